@@ -1,0 +1,185 @@
+package calendar
+
+import (
+	"bytes"
+	"time"
+)
+
+// Parser reads ISO 8601 times and their common variants. It remembers the last date it read,
+// which the next row of a stream nearly always shares.
+type Parser struct {
+	// Zone is the zone of text that names none.
+	Zone *time.Location
+
+	lastText [dateLength]byte
+	lastDate int64
+}
+
+const dateLength = len("2006-01-02")
+
+// Instant reads a date with an optional time of day and zone. Digits past the microsecond are cut.
+func (p *Parser) Instant(text []byte) (int64, bool) {
+	date, rest, ok := p.date(text)
+	if !ok {
+		return 0, false
+	}
+	wall := date * Day
+	if len(rest) > 0 {
+		var timeOfDay int64
+		if rest[0] != ' ' && rest[0] != 'T' && rest[0] != 't' {
+			return 0, false
+		}
+		if timeOfDay, rest, ok = parseTimeOfDay(rest[1:]); !ok {
+			return 0, false
+		}
+		wall += timeOfDay
+	}
+	if len(rest) == 0 {
+		instant := FromWall(wall, p.Zone)
+		return instant, InRange(instant)
+	}
+	offset, rest, ok := parseOffset(bytes.TrimPrefix(rest, []byte(" ")))
+	return wall - offset, ok && len(rest) == 0 && InRange(wall-offset)
+}
+
+// Date reads a date that has no time of day.
+func (p *Parser) Date(text []byte) (int64, bool) {
+	date, rest, ok := p.date(text)
+	return date, ok && len(rest) == 0
+}
+
+func (p *Parser) date(text []byte) (date int64, rest []byte, ok bool) {
+	if len(text) >= dateLength && [dateLength]byte(text) == p.lastText && p.lastText[0] != 0 {
+		return p.lastDate, text[dateLength:], true
+	}
+	year, rest, ok := digits(text, 4, 4)
+	if !ok || year == 0 || len(rest) == 0 || rest[0] != '-' && rest[0] != '/' {
+		return 0, nil, false
+	}
+	separator := rest[0]
+	month, rest, ok := digits(rest[1:], 1, 2)
+	if !ok || month < 1 || month > 12 || len(rest) == 0 || rest[0] != separator {
+		return 0, nil, false
+	}
+	day, rest, ok := digits(rest[1:], 1, 2)
+	if !ok || day < 1 || day > DaysInMonth(year, month) {
+		return 0, nil, false
+	}
+	date = Date(year, month, day)
+	if len(text)-len(rest) == dateLength {
+		p.lastText, p.lastDate = [dateLength]byte(text), date
+	}
+	return date, rest, true
+}
+
+func parseTimeOfDay(text []byte) (micros int64, rest []byte, ok bool) {
+	hour, rest, ok := digits(text, 1, 2)
+	if !ok || hour > 23 || len(rest) == 0 || rest[0] != ':' {
+		return 0, nil, false
+	}
+	minute, rest, ok := twoDigits(rest[1:])
+	if !ok || minute > 59 {
+		return 0, nil, false
+	}
+	micros = hour*Hour + minute*Minute
+	if len(rest) == 0 || rest[0] != ':' {
+		return micros, rest, true
+	}
+	second, rest, ok := twoDigits(rest[1:])
+	if !ok || second > 59 {
+		return 0, nil, false
+	}
+	micros += second * Second
+	if len(rest) < 2 || rest[0] != '.' && rest[0] != ',' {
+		return micros, rest, true
+	}
+	worth := [...]int64{100_000, 10_000, 1000, 100, 10, 1}
+	n := 0
+	for rest = rest[1:]; n < len(rest) && rest[n]-'0' <= 9; n++ {
+		if n < len(worth) {
+			micros += int64(rest[n]-'0') * worth[n]
+		}
+	}
+	return micros, rest[n:], n > 0
+}
+
+// parseOffset reads Z, UTC, GMT, +08, +0800 or +08:00.
+func parseOffset(text []byte) (micros int64, rest []byte, ok bool) {
+	switch string(text) {
+	case "Z", "z", "UTC", "utc", "GMT":
+		return 0, nil, true
+	}
+	if len(text) == 0 || text[0] != '+' && text[0] != '-' {
+		return 0, nil, false
+	}
+	hour, rest, ok := twoDigits(text[1:])
+	var minute int64
+	if ok && len(rest) > 0 {
+		minute, rest, ok = twoDigits(bytes.TrimPrefix(rest, []byte(":")))
+	}
+	micros = hour*Hour + minute*Minute
+	if text[0] == '-' {
+		micros = -micros
+	}
+	return micros, rest, ok && hour <= 23 && minute <= 59
+}
+
+func digits(text []byte, least, most int) (value int64, rest []byte, ok bool) {
+	n := 0
+	for ; n < most && n < len(text) && text[n]-'0' <= 9; n++ {
+		value = value*10 + int64(text[n]-'0')
+	}
+	return value, text[n:], n >= least
+}
+
+func twoDigits(text []byte) (value int64, rest []byte, ok bool) {
+	if len(text) < 2 || text[0]-'0' > 9 || text[1]-'0' > 9 {
+		return 0, nil, false
+	}
+	return int64((text[0]-'0')*10 + text[1] - '0'), text[2:], true
+}
+
+// AppendDate writes 2026-01-01.
+func AppendDate(dst []byte, date int64) []byte {
+	return time.Unix(date*(Day/Second), 0).UTC().AppendFormat(dst, time.DateOnly)
+}
+
+// AppendInstant writes 2026-01-01 10:00:00 in zone, with 3 or 6 more digits where they are needed.
+func AppendInstant(dst []byte, instant int64, zone *time.Location) []byte {
+	wall := ToWall(instant, zone)
+	date := FloorDiv(wall, Day)
+	micros := wall - date*Day
+	if year, month, day := Civil(date); 0 <= year && year <= 9999 {
+		dst = appendPair(appendPair(dst, year/100), year%100)
+		dst = appendPair(append(appendPair(append(dst, '-'), month), '-'), day)
+	} else {
+		dst = AppendDate(dst, date)
+	}
+	dst = appendPair(append(dst, ' '), micros/Hour)
+	dst = appendPair(append(dst, ':'), micros/Minute%60)
+	dst = appendPair(append(dst, ':'), micros/Second%60)
+	if micros %= Second; micros == 0 {
+		return dst
+	}
+	dst = appendPair(appendPair(appendPair(append(dst, '.'), micros/10_000), micros/100%100), micros%100)
+	if micros%Millisecond == 0 {
+		return dst[:len(dst)-3]
+	}
+	return dst
+}
+
+func appendPair(dst []byte, n int64) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+
+// EpochUnit tells the unit of an epoch number from its magnitude and returns the number of decimal
+// places between that unit and a microsecond: 6 for seconds down to -3 for nanoseconds.
+func EpochUnit(magnitude float64) int {
+	switch {
+	case magnitude < 1e11:
+		return 6
+	case magnitude < 1e14:
+		return 3
+	case magnitude < 1e17:
+		return 0
+	}
+	return -3
+}

@@ -1,0 +1,125 @@
+// Package ast is the syntax tree of stsql's SQL. It is not part of the public API.
+package ast
+
+import "stsql/internal/diag"
+
+// Node is anything that has a place in the SQL text.
+type Node interface{ Position() diag.Pos }
+
+// Name is an identifier without its quotes, in the case in which it was written.
+type Name struct {
+	diag.Pos
+	Text string
+}
+
+// Statement is a *Query or one of the statements in this file.
+type Statement interface {
+	Node
+	statement()
+}
+
+// Option is name = value in WITH (…) or SET. Name is in lower case. Value is a string's value,
+// or else the tokens as written, with single spaces: 5, -1, true, skip, 5 SECONDS.
+type Option struct {
+	Name     Name
+	Value    string
+	ValuePos diag.Pos
+}
+
+// Creation is what all CREATE statements share.
+type Creation struct {
+	diag.Pos
+	Name        Name
+	OrReplace   bool
+	IfNotExists bool
+}
+
+// CreateStream is CREATE STREAM. With no Columns they are inferred.
+type CreateStream struct {
+	Creation
+	Columns   []ColumnDef
+	Watermark *Watermark
+	Options   []Option
+}
+
+// ColumnDef is "name type" or, when Computed is set, "name AS expression".
+type ColumnDef struct {
+	Name         Name
+	Type         TypeName
+	Computed     Expr
+	ComputedText string // Computed as written
+}
+
+// CreateView is CREATE VIEW name [(columns)] AS query.
+type CreateView struct {
+	Creation
+	Columns   []Name
+	Query     *Query
+	QueryText string // Query as written
+}
+
+// Drop is DROP STREAM or DROP VIEW; Kind is "STREAM" or "VIEW".
+type Drop struct {
+	diag.Pos
+	Kind     string
+	Name     Name
+	IfExists bool
+}
+
+// Insert is INSERT INTO target [(columns)] query. With VALUES, the query's body is a *Values.
+type Insert struct {
+	diag.Pos
+	Target  Name
+	Columns []Name
+	Query   *Query
+}
+
+// Copy is COPY (query) TO 'path' [[WITH] (options)]. COPY name TO is COPY (SELECT * FROM name) TO.
+type Copy struct {
+	diag.Pos
+	Query   *Query
+	Path    *Literal
+	Options []Option
+}
+
+// Explain is EXPLAIN query.
+type Explain struct {
+	diag.Pos
+	Query *Query
+}
+
+// Set is SET name = value.
+type Set struct {
+	diag.Pos
+	Option Option
+}
+
+// Show is SHOW STREAMS, VIEWS, FUNCTIONS or SETTINGS; What is that word.
+type Show struct {
+	diag.Pos
+	What string
+}
+
+// ShowCreate is SHOW CREATE [STREAM | VIEW] name.
+type ShowCreate struct {
+	diag.Pos
+	Name Name
+}
+
+// Describe is DESCRIBE name or DESCRIBE 'path'.
+type Describe struct {
+	diag.Pos
+	Table *Table
+}
+
+func (*Query) statement()        {}
+func (*CreateStream) statement() {}
+func (*CreateView) statement()   {}
+func (*Drop) statement()         {}
+func (*Insert) statement()       {}
+func (*Copy) statement()         {}
+func (*Explain) statement()      {}
+func (*Set) statement()          {}
+func (*Show) statement()         {}
+func (*ShowCreate) statement()   {}
+func (*Describe) statement()     {}

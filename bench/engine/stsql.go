@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"stsql/bench/answer"
+)
+
+type stsql struct {
+	binary, version string
+}
+
+func buildStsql(ctx context.Context, root, buildDir string) (Engine, error) {
+	binary := filepath.Join(buildDir, "stsql")
+	if _, err := output(ctx, "go", "build", "-C", root, "-o", binary, "./cmd/stsql"); err != nil {
+		return nil, err
+	}
+	goVersion, err := output(ctx, "go", "env", "-C", root, "GOVERSION")
+	if err != nil {
+		return nil, err
+	}
+	commit, err := output(ctx, "git", "-C", root, "describe", "--always", "--dirty")
+	if err != nil {
+		commit = "at an unknown commit" // a source archive has no history
+	}
+	return stsql{binary: binary, version: "stsql " + commit + " (" + goVersion + ")"}, nil
+}
+
+func (e stsql) Name() string    { return "stsql" }
+func (e stsql) Version() string { return e.version }
+
+func (e stsql) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
+	setup, query, err := job.Data.SQL(e.Name(), job.Query)
+	if err != nil {
+		return Cost{}, nil, err
+	}
+	n := strconv.Itoa(job.Parallelism)
+	// GOMAXPROCS keeps readers and the garbage collector from using further cores.
+	cost, stdout, err := measure(ctx, job.Scratch, []string{"GOMAXPROCS=" + n},
+		e.binary, "--parallelism", n, "--format", "csv", "-c", strings.Join(append(setup, query), ";\n"))
+	if err != nil {
+		return Cost{}, nil, err
+	}
+	rows, err := readAnswer(true, stdout)
+	return cost, rows, err
+}

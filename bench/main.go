@@ -1,0 +1,139 @@
+// Command bench compares stsql with DuckDB and Flink on a generated workload. It
+// checks that their answers agree and prints their costs as a Markdown table.
+//
+//	scripts/install-tools.sh duckdb flink                         # once
+//	go run ./bench                                                # every query on every engine
+//	go run ./bench -engines stsql,duckdb tumble join              # some of them
+//	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
+//	go run ./bench -memory                                        # peak memory as the data grows
+//
+// Generated data is kept in .cache/data. The exit status is 1 if an engine fails
+// or answers differ, and 2 for wrong usage.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"stsql/bench/engine"
+	"stsql/bench/race"
+	"stsql/bench/report"
+	"stsql/bench/workload"
+)
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	o, err := parseOptions(os.Args[1:])
+	if err != nil {
+		log.Print(err)
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err = run(ctx, o)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	root, err := engine.Root(ctx)
+	if err != nil {
+		return err
+	}
+	buildDir, err := os.MkdirTemp("", "stsql-bench-build-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(buildDir)
+	engines, err := openEngines(ctx, o.engines, root, buildDir)
+	if err != nil {
+		return err
+	}
+
+	sizes := []int{o.orders}
+	if o.memory {
+		sizes = append(sizes, o.orders*memoryGrowth)
+	}
+	data := make([]workload.Dataset, len(sizes))
+	outcomes := make([][]race.Outcome, len(sizes))
+	for i, size := range sizes {
+		w := workload.Orders(size, o.files, o.seed)
+		log.Printf("preparing %s", w.Title)
+		if data[i], err = w.Dataset(ctx, filepath.Join(root, ".cache", "data")); err != nil {
+			return err
+		}
+		if outcomes[i], err = raceQueries(ctx, o, data[i], engines); err != nil {
+			return err
+		}
+	}
+
+	report.Setting(os.Stdout, data, engines, o.runs)
+	if o.memory {
+		report.Growth(os.Stdout, sizes[0], outcomes[0], sizes[1], outcomes[1])
+	} else {
+		report.Speed(os.Stdout, outcomes[0])
+	}
+	return mismatches(slices.Concat(outcomes...))
+}
+
+// openEngines opens the named engines or, given none, all that are installed.
+func openEngines(ctx context.Context, names []string, root, buildDir string) ([]engine.Engine, error) {
+	optional := names == nil
+	if optional {
+		names = engine.Names
+	}
+	var engines []engine.Engine
+	for _, name := range names {
+		e, err := engine.Open(ctx, name, root, buildDir)
+		switch {
+		case optional && errors.Is(err, engine.ErrNotInstalled):
+			log.Print(err)
+		case err != nil:
+			return nil, err
+		default:
+			engines = append(engines, e)
+		}
+	}
+	return engines, nil
+}
+
+func raceQueries(ctx context.Context, o options, data workload.Dataset, engines []engine.Engine) ([]race.Outcome, error) {
+	var entrants []race.Entrant
+	for _, e := range engines {
+		for _, n := range o.parallelism {
+			entrants = append(entrants, race.Entrant{Engine: e, Parallelism: n})
+		}
+	}
+	var outcomes []race.Outcome
+	for _, query := range o.queries {
+		log.Printf("running %s", query)
+		outcome, err := race.Run(ctx, data, query, entrants, o.runs)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes, nil
+}
+
+// mismatches returns an error that shows every differing answer, or nil.
+func mismatches(outcomes []race.Outcome) error {
+	var errs []error
+	for _, o := range outcomes {
+		for _, r := range o.Results {
+			if r.Mismatch != "" {
+				errs = append(errs, fmt.Errorf("answers to %s differ; %s", o.Query, r.Mismatch))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stsql/bench/engine"
+	"stsql/bench/workload"
+)
+
+// memoryGrowth is how many times larger the second data set of -memory is.
+const memoryGrowth = 10
+
+type options struct {
+	orders, files, runs int
+	seed                uint64
+	memory              bool
+	engines             []string // nil means those that are installed
+	parallelism         []int
+	queries             []string
+}
+
+// parseOptions reads the command line. On wrong usage it exits with status 2 or returns an error.
+func parseOptions(args []string) (options, error) {
+	var o options
+	known := workload.Orders(0, 0, 0).Queries
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	flags.Usage = func() {
+		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
+		flags.PrintDefaults()
+	}
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000)")
+	flags.IntVar(&o.files, "files", 2, "files in each stream")
+	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
+	flags.IntVar(&o.runs, "runs", 3, "runs of each query on each engine")
+	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
+	engines := flags.String("engines", "", "comma-separated `list` from "+strings.Join(engine.Names, ", ")+
+		"; ratios are to the first (default: those installed; with -memory stsql)")
+	parallelism := flags.String("parallelism", "all", "comma-separated `list` of core counts to run each engine at, such as 1,all")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+
+	if o.orders == 0 {
+		o.orders = 5_000_000
+		if o.memory {
+			o.orders = 2_000_000
+		}
+	}
+	if min(o.orders, o.files, o.runs) < 1 {
+		return o, errors.New("-orders, -files and -runs must be positive")
+	}
+	if *engines != "" {
+		o.engines = strings.Split(*engines, ",")
+	} else if o.memory {
+		o.engines = []string{"stsql"}
+	}
+	if o.queries = flags.Args(); len(o.queries) == 0 {
+		o.queries = known
+	}
+	var err error
+	o.parallelism, err = parseParallelism(*parallelism)
+	return o, errors.Join(err, checkNames("engine", o.engines, engine.Names), checkNames("query", o.queries, known))
+}
+
+func parseParallelism(list string) ([]int, error) {
+	var counts []int
+	for item := range strings.SplitSeq(list, ",") {
+		if item == "all" {
+			// Unlike NumCPU, this respects a container's CPU limit.
+			counts = append(counts, runtime.GOMAXPROCS(0))
+			continue
+		}
+		n, err := strconv.Atoi(item)
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("-parallelism takes positive numbers or all, not %q", item)
+		}
+		counts = append(counts, n)
+	}
+	return counts, nil
+}
+
+func checkNames(kind string, names, known []string) error {
+	for _, name := range names {
+		if strings.HasPrefix(name, "-") {
+			return fmt.Errorf("%s must come before the queries", name)
+		}
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("unknown %s %q; choose from %s", kind, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}

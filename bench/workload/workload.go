@@ -1,0 +1,73 @@
+// Package workload defines what the benchmark runs: seeded data, and the same
+// queries in each engine's SQL. It is not public API.
+package workload
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Workload is a data set with the queries to run on it.
+type Workload struct {
+	// Key names the data: workloads with equal keys generate equal bytes.
+	Key string
+	// Title describes the data to the reader of a report.
+	Title string
+	// Files is the number of files in each stream.
+	Files int
+	// Queries are the names of the queries, in their usual order.
+	Queries []string
+
+	scripts  map[string]script // by dialect
+	generate func(ctx context.Context, dir string) error
+}
+
+// A Dataset is a workload whose files are on disk.
+type Dataset struct {
+	Workload
+	// Dir holds one folder for each stream.
+	Dir string
+}
+
+// Dataset returns the workload's data from under cache, generating it if it is not there.
+func (w Workload) Dataset(ctx context.Context, cache string) (Dataset, error) {
+	data := Dataset{Workload: w, Dir: filepath.Join(cache, w.Key)}
+	if _, err := os.Stat(data.Dir); err == nil {
+		return data, nil
+	}
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return Dataset{}, err
+	}
+	// The folder gets its name last, so half-written data is never taken for a cache hit.
+	partial, err := os.MkdirTemp(cache, "partial-")
+	if err != nil {
+		return Dataset{}, err
+	}
+	defer os.RemoveAll(partial)
+	if err := w.generate(ctx, partial); err != nil {
+		return Dataset{}, fmt.Errorf("generating %s: %w", w.Key, err)
+	}
+	return data, os.Rename(partial, data.Dir)
+}
+
+// SQL returns, in the given dialect, the statements that declare the data's
+// streams and the named query. None of them ends in a semicolon.
+func (d Dataset) SQL(dialect, name string) (setup []string, query string, err error) {
+	s := d.scripts[dialect]
+	query, ok := s.queries[name]
+	if !ok {
+		return nil, "", fmt.Errorf("the workload has no query %q for %s", name, dialect)
+	}
+	for _, statement := range s.setup {
+		setup = append(setup, strings.ReplaceAll(statement, "$DATA", EscapePath(d.Dir)))
+	}
+	return setup, query, nil
+}
+
+// EscapePath makes a path fit to stand inside an SQL string literal.
+func EscapePath(path string) string {
+	return strings.ReplaceAll(filepath.ToSlash(path), "'", "''")
+}

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Runs the tests that need other programs, after installing them. Arguments go to go test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-tools.sh duckdb flink
+
+# The tests build and run programs that go test's cache knows nothing about, hence -count=1.
+go test -tags integration -count=1 ./tests/integration/... "$@"

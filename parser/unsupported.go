@@ -1,0 +1,133 @@
+package parser
+
+import (
+	"slices"
+	"strings"
+
+	"stsql/internal/diag"
+)
+
+// feature is SQL that is recognised by its first tokens only to be refused by name.
+type feature struct {
+	keys []string
+	name string
+	hint string
+}
+
+func (f *feature) errAt(pos diag.Pos) *diag.Error {
+	err := errUnsupported(pos, f.name)
+	err.Hint = f.hint
+	return err
+}
+
+// phrases makes features that are named by their own words.
+func phrases(list ...string) []feature {
+	features := make([]feature, len(list))
+	for i, phrase := range list {
+		features[i] = feature{keys: strings.Fields(phrase), name: phrase}
+	}
+	return features
+}
+
+// spelled makes one feature for each way to start the same thing.
+func spelled(name, hint string, list ...string) []feature {
+	features := phrases(list...)
+	for i := range features {
+		features[i].name, features[i].hint = name, hint
+	}
+	return features
+}
+
+// In each table the first match wins, so a phrase comes before its own beginning.
+var (
+	// unsupportedAnywhere is consulted wherever the parser cannot go on, and before it takes an alias.
+	unsupportedAnywhere = slices.Concat(
+		phrases("EMIT CHANGES", "EMIT FINAL", "EMIT", "ALLOWED LATENESS", "QUALIFY", "OVER", "WINDOW",
+			"FOR SYSTEM_TIME", "FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
+			"INTERSECT", "EXCEPT", "WITH ROLLUP", "WITH CUBE", "WITH TIES", "WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS",
+			"AT TIME ZONE", "COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",
+			"TABLESAMPLE", "MATCH_RECOGNIZE", "LATERAL", "STRAIGHT_JOIN", "CROSS APPLY", "OUTER APPLY",
+			"ASOF JOIN", "ASOF LEFT JOIN", "SEMI JOIN", "ANTI JOIN", "POSITIONAL JOIN"),
+		spelled("NATURAL JOIN", "name the columns with USING (…)", "NATURAL"),
+		spelled("SELECT INTO", "use INSERT INTO or COPY", "INTO"),
+		spelled("PIVOT", "", "PIVOT (", "UNPIVOT ("),
+		spelled("an index hint", "", "USE INDEX", "USE KEY", "FORCE INDEX", "FORCE KEY", "IGNORE INDEX", "IGNORE KEY"),
+		spelled("ISNULL or NOTNULL after a value", "write IS NULL or IS NOT NULL", "ISNULL", "NOTNULL"),
+		spelled("an operator for regular expressions", "use regexp_matches", "REGEXP", "RLIKE", "NOT REGEXP", "NOT RLIKE", "~", "! ~"),
+		spelled("an array or a subscript", "", "["),
+		spelled("a value in braces", "", "{"),
+		spelled("a parameter", "write the value in the statement", "?", "$", ":"),
+		spelled("a variable", "", "@", ":="),
+		spelled("the operator ->", "", "->"),
+		spelled("the operator ->>", "", "->>"),
+		spelled("the operator <=>", "write IS NOT DISTINCT FROM", "<=>"),
+		spelled("the operator &&", "write AND", "&&"),
+		spelled("the operator !", "write NOT", "!"),
+		spelled("the operator ^", "use power", "^"),
+		spelled("a bitwise operator", "", "&", "|", "<<", ">>"),
+		spelled("a comment that starts with #", "start it with --", "#"),
+	)
+
+	unsupportedStatements = phrases("DELETE", "UPDATE", "MERGE", "TRUNCATE", "ALTER", "PAUSE", "RESUME", "WAIT",
+		"ADVANCE WATERMARK", "ADVANCE CLOCK", "ADVANCE", "RESTART", "SOURCE", "RESET", "USE", "CALL", "GRANT", "REVOKE",
+		"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "REPLACE INTO", "UPSERT",
+		"INSERT OVERWRITE", "INSERT IGNORE", "INSERT OR REPLACE", "EXPLAIN ANALYZE", "EXPLAIN JOB", "EXPLAIN INSERT",
+		"EXPLAIN CREATE", "SHOW JOBS", "SHOW TABLES", "SHOW MATERIALIZED VIEWS")
+
+	// unsupportedObjects follow CREATE, DROP or SHOW CREATE.
+	unsupportedObjects = phrases("TABLE", "JOB", "MATERIALIZED VIEW", "TEMPORARY", "TEMP", "INDEX", "FUNCTION", "SCHEMA", "DATABASE")
+
+	unsupportedConstraints = slices.Concat(
+		phrases("PRIMARY KEY", "FOREIGN KEY"),
+		spelled("UNIQUE", "", "UNIQUE ("),
+		spelled("CHECK", "", "CHECK ("),
+	)
+
+	unsupportedColumnOptions = phrases("NOT NULL", "PRIMARY KEY", "DEFAULT", "UNIQUE", "CHECK", "REFERENCES", "CONSTRAINT",
+		"GENERATED", "METADATA", "COMMENT", "AUTO_INCREMENT")
+
+	unsupportedOperands = slices.Concat(
+		spelled("EXISTS", "use a join", "EXISTS ("),
+		spelled("a comparison with ANY, SOME or ALL", "", "ANY (", "SOME (", "ALL ("),
+		spelled("ARRAY", "", "ARRAY [", "ARRAY ("),
+		spelled("ROW", "", "ROW ("),
+		spelled("UNNEST", "", "UNNEST ("),
+	)
+
+	unsupportedGroupings = slices.Concat(
+		phrases("GROUPING SETS"),
+		spelled("ROLLUP", "", "ROLLUP ("),
+		spelled("CUBE", "", "CUBE ("),
+		spelled("GROUP BY ALL", "list the columns", "ALL"),
+		spelled("GROUP BY ()", "leave GROUP BY out", "( )"),
+	)
+
+	windowFunctions = wordSet("TUMBLE HOP CUMULATE SESSION")
+)
+
+func errUnsupported(pos diag.Pos, name string) *diag.Error {
+	return diag.At(pos, "%s is not supported yet", name)
+}
+
+func (p *parser) refuse(pos diag.Pos, name string) { p.fail(errUnsupported(pos, name)) }
+
+// refuseAny fails if one of the features comes next.
+func (p *parser) refuseAny(features []feature) {
+	if f := p.match(features); f != nil {
+		p.fail(f.errAt(p.pos()))
+	}
+}
+
+func (p *parser) match(features []feature) *feature {
+	key := p.peek().key
+	for i := range features {
+		if f := &features[i]; f.keys[0] == key && p.sees(f.keys...) {
+			return f
+		}
+	}
+	return nil
+}
+
+func (p *parser) unsupportedHere() *feature { return p.match(unsupportedAnywhere) }
+
+func (p *parser) seesLastN() bool { return p.sees("LAST") && p.ahead(1).kind == numberToken }

@@ -92,7 +92,7 @@ func (p *parser) unit() string {
 	if t := p.peek(); !t.isUnit() {
 		err := p.errExpected("a unit of time").Hintf("the units are %s", diag.List(calendar.UnitNames()))
 		if t.kind == wordToken && !reserved[t.key] {
-			err.Suggest(t.key, unitWords(t.key))
+			err = err.Suggest(t.key, unitWords(t.key))
 		}
 		p.fail(err)
 	}

@@ -29,14 +29,14 @@ func (p *parser) unexpected(wanted string) {
 	err := p.errExpected(wanted)
 	switch t := p.peek(); {
 	case t.key == ")" && wanted == "":
-		err.Hintf("no parenthesis is open here")
+		err = err.Hintf("no parenthesis is open here")
 	case t.key == "SELECT" && wanted == "":
-		err.Hintf("end the statement before it with a semicolon")
+		err = err.Hintf("end the statement before it with a semicolon")
 	case p.at-1 == p.bareAlias && t.kind != endToken && !reserved[t.key]:
-		err.Hintf("%s was read as an alias; is a comma or a keyword missing?", p.describe(p.previous()))
+		err = err.Hintf("%s was read as an alias; is a comma or a keyword missing?", p.describe(p.previous()))
 	}
 	if t := p.peek(); t.kind == wordToken && !reserved[t.key] {
-		err.Suggest(t.key, p.candidates())
+		err = err.Suggest(t.key, p.candidates())
 	}
 	p.fail(err)
 }

@@ -86,7 +86,7 @@ func ParseDuration(text string) (Duration, error) {
 			return Duration{}, diag.Errorf("unknown unit of time %s", diag.Quote(term[2])).
 				Hintf("the units are %s", diag.List(UnitNames())).Suggest(term[2], UnitNames())
 		}
-		part, err := length.times(term[1])
+		part, err := length.timesText(term[1])
 		if err != nil {
 			return Duration{}, err
 		}
@@ -101,8 +101,8 @@ func ParseDuration(text string) (Duration, error) {
 
 func errTooLong() error { return diag.Errorf("a duration cannot be longer than 10000 years") }
 
-// times multiplies a unit by a decimal number.
-func (d Duration) times(number string) (Duration, error) {
+// timesText multiplies a unit by a decimal number.
+func (d Duration) timesText(number string) (Duration, error) {
 	factor, _ := new(big.Rat).SetString(number)
 	scaled := func(n int64) *big.Rat { return new(big.Rat).Mul(factor, big.NewRat(n, 1)) }
 	span, months, days := scaled(d.Longest()), scaled(d.Months), scaled(d.Days)
@@ -117,6 +117,15 @@ func (d Duration) times(number string) (Duration, error) {
 		return Duration{Micros: span.Num().Int64()}, nil
 	}
 	return Duration{Months: months.Num().Int64(), Days: days.Num().Int64(), Weeks: d.Weeks}, nil
+}
+
+// Times returns n times d, and reports whether that is within MaxSpan.
+func (d Duration) Times(n int64) (Duration, bool) {
+	length := max(d.Months, -d.Months)*31*Day + max(d.Days, -d.Days)*Day + max(d.Micros, -d.Micros)
+	if length > 0 && (n > MaxSpan/length || n < -MaxSpan/length) {
+		return Duration{}, false
+	}
+	return Duration{d.Months * n, d.Days * n, d.Micros * n, d.Weeks}, true
 }
 
 // Negate returns -d.

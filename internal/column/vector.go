@@ -1,0 +1,225 @@
+package column
+
+import (
+	"slices"
+
+	"stsql/internal/decimal"
+)
+
+// Vector is the values of one column. Only the slices of its type's Layout are used.
+// A NULL row still has a place in them, which may hold any value.
+type Vector struct {
+	Type   Type
+	Ints   []int64
+	Floats []float64
+	Wides  []decimal.Int128
+	// Row i of a text is Bytes[Offsets[i]:Offsets[i+1]].
+	Offsets []int
+	Bytes   []byte
+	// Nulls may be shorter than the vector: rows past its end are not NULL.
+	Nulls []bool
+}
+
+// Fixed is the Go type of a layout whose values all have one size.
+type Fixed interface {
+	int64 | float64 | decimal.Int128
+}
+
+// Values returns the slice of v that holds values of type T.
+func Values[T Fixed](v *Vector) []T {
+	if values, ok := any(&v.Ints).(*[]T); ok {
+		return *values
+	}
+	if values, ok := any(&v.Floats).(*[]T); ok {
+		return *values
+	}
+	return *any(&v.Wides).(*[]T)
+}
+
+// NewVector returns an empty vector.
+func NewVector(t Type) *Vector {
+	v := &Vector{Type: t}
+	v.Reset()
+	return v
+}
+
+// Reset empties v and keeps its memory.
+func (v *Vector) Reset() {
+	v.Ints, v.Floats, v.Wides, v.Bytes, v.Nulls = v.Ints[:0], v.Floats[:0], v.Wides[:0], v.Bytes[:0], v.Nulls[:0]
+	if v.Type.Layout() == Texts {
+		v.Offsets = append(v.Offsets[:0], 0)
+	}
+}
+
+// Len returns the number of rows.
+func (v *Vector) Len() int {
+	return len(v.Ints) + len(v.Floats) + len(v.Wides) + max(len(v.Offsets)-1, 0)
+}
+
+// Resize sets the number of rows of a fixed layout. New rows hold any value until they are set.
+func (v *Vector) Resize(n int) {
+	switch v.Type.Layout() {
+	case Ints:
+		v.Ints = Resize(v.Ints, n)
+	case Floats:
+		v.Floats = Resize(v.Floats, n)
+	case Wides:
+		v.Wides = Resize(v.Wides, n)
+	}
+}
+
+// Resize returns s with length n. New elements may hold old values.
+func Resize[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = slices.Grow(s, max(n, cap(s)+cap(s)/2)-len(s))
+	}
+	return s[:n]
+}
+
+// Extend returns s with at least n elements; the new ones are zero.
+func Extend[T any](s []T, n int) []T {
+	if old := len(s); old < n {
+		s = Resize(s, n)
+		clear(s[old:])
+	}
+	return s
+}
+
+// IsNull reports whether a row is NULL.
+func (v *Vector) IsNull(row int) bool { return row < len(v.Nulls) && v.Nulls[row] }
+
+// SetNull makes a row NULL.
+func (v *Vector) SetNull(row int) {
+	v.Nulls = Extend(v.Nulls, row+1)
+	v.Nulls[row] = true
+}
+
+// IsTrue reports whether a row of a BOOLEAN vector is true, and so not NULL.
+func (v *Vector) IsTrue(row int) bool { return v.Ints[row] != 0 && !v.IsNull(row) }
+
+// Text returns a row of a text. It is valid until v changes.
+func (v *Vector) Text(row int) []byte { return v.Bytes[v.Offsets[row]:v.Offsets[row+1]] }
+
+// Exact returns a row of an exact number, whichever layout it has.
+func (v *Vector) Exact(row int) decimal.Int128 {
+	if len(v.Wides) > 0 {
+		return v.Wides[row]
+	}
+	return decimal.From(v.Ints[row])
+}
+
+// SetExact sets a row of an exact number to a value that its type holds.
+func (v *Vector) SetExact(row int, n decimal.Int128) {
+	if len(v.Wides) > 0 {
+		v.Wides[row] = n
+	} else {
+		v.Ints[row] = int64(n.Lo)
+	}
+}
+
+// AppendText adds a row to a text.
+func (v *Vector) AppendText(text []byte) {
+	v.Bytes = append(v.Bytes, text...)
+	v.EndText()
+}
+
+// EndText makes a row of what has been appended to Bytes since the last row.
+func (v *Vector) EndText() { v.Offsets = append(v.Offsets, len(v.Bytes)) }
+
+// AppendNulls adds n NULL rows.
+func (v *Vector) AppendNulls(n int) {
+	start := v.Len()
+	v.Resize(start + n)
+	for row := start; row < start+n; row++ {
+		if v.Type.Layout() == Texts {
+			v.EndText()
+		}
+		v.SetNull(row)
+	}
+}
+
+// AppendRange adds the rows of src from start up to end.
+func (v *Vector) AppendRange(src *Vector, start, end int) {
+	if start < len(src.Nulls) {
+		v.Nulls = append(Extend(v.Nulls, v.Len()), src.Nulls[start:min(end, len(src.Nulls))]...)
+	}
+	switch v.Type.Layout() {
+	case Ints:
+		v.Ints = append(v.Ints, src.Ints[start:end]...)
+	case Floats:
+		v.Floats = append(v.Floats, src.Floats[start:end]...)
+	case Wides:
+		v.Wides = append(v.Wides, src.Wides[start:end]...)
+	case Texts:
+		shift := len(v.Bytes) - src.Offsets[start]
+		v.Bytes = append(v.Bytes, src.Bytes[src.Offsets[start]:src.Offsets[end]]...)
+		for _, offset := range src.Offsets[start+1 : end+1] {
+			v.Offsets = append(v.Offsets, offset+shift)
+		}
+	}
+}
+
+// AppendRows adds the selected rows of src. To compact a vector in place, src may be a copy of
+// its header from before a Reset, with rows ascending.
+func (v *Vector) AppendRows(src *Vector, rows []int32) {
+	if len(src.Nulls) > 0 {
+		start := v.Len()
+		for i, row := range rows {
+			if src.IsNull(int(row)) {
+				v.SetNull(start + i)
+			}
+		}
+	}
+	switch v.Type.Layout() {
+	case Ints:
+		v.Ints = Gather(v.Ints, src.Ints, rows)
+	case Floats:
+		v.Floats = Gather(v.Floats, src.Floats, rows)
+	case Wides:
+		v.Wides = Gather(v.Wides, src.Wides, rows)
+	case Texts:
+		bytes, start := v.Bytes, len(v.Offsets)
+		v.Offsets = Resize(v.Offsets, start+len(rows))
+		for i, row := range rows {
+			bytes = append(bytes, src.Text(int(row))...)
+			v.Offsets[start+i] = len(bytes)
+		}
+		v.Bytes = bytes
+	}
+}
+
+// Keep drops all but the selected rows, which must ascend.
+func (v *Vector) Keep(rows []int32) {
+	old := *v
+	v.Reset()
+	v.AppendRows(&old, rows)
+}
+
+// Gather appends the selected elements of src to dst.
+func Gather[T any](dst, src []T, rows []int32) []T {
+	start := len(dst)
+	dst = Resize(dst, start+len(rows))
+	for i, row := range rows {
+		dst[start+i] = src[row]
+	}
+	return dst
+}
+
+// Sequence returns the selection of the rows from start up to end, reusing buffer.
+func Sequence(buffer []int32, start, end int) []int32 {
+	buffer = Resize(buffer, end-start)
+	for i := range buffer {
+		buffer[i] = int32(start + i)
+	}
+	return buffer
+}
+
+// Prefix returns the first n rows of v, sharing its memory.
+func (v *Vector) Prefix(n int) Vector {
+	return Vector{
+		Type: v.Type, Ints: head(v.Ints, n), Floats: head(v.Floats, n), Wides: head(v.Wides, n),
+		Offsets: head(v.Offsets, n+1), Bytes: v.Bytes, Nulls: head(v.Nulls, n),
+	}
+}
+
+func head[T any](s []T, n int) []T { return s[:min(n, len(s))] }

@@ -1,0 +1,35 @@
+// Package output writes results as text, for programs and for screens.
+//
+// No format writes anything before the first row or Close, so a query that fails early prints nothing.
+package output
+
+import (
+	"io"
+	"strings"
+	"time"
+
+	"stsql/internal/column"
+	"stsql/internal/diag"
+	"stsql/internal/format"
+)
+
+// Names lists the formats, without their aliases.
+func Names() []string { return []string{"table", "csv", "tsv", "jsonl"} }
+
+// New returns a writer of the named format that shows instants in zone.
+func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (format.Writer, error) {
+	switch strings.ToLower(name) {
+	case "table":
+		return &table{w: w, fields: fields, zone: zone}, nil
+	case "csv":
+		return newDelimited(w, ',', fields, zone), nil
+	case "tsv":
+		return newDelimited(w, '\t', fields, zone), nil
+	case "jsonl", "json":
+		return newJSONLines(w, fields, zone), nil
+	case "spreadsheet":
+		return nil, diag.Errorf("the format spreadsheet is not supported yet").Hintf("use csv")
+	}
+	return nil, diag.Errorf("unknown output format %s", diag.Quote(name)).
+		Hintf("the formats are %s", diag.List(Names())).Suggest(name, Names())
+}

@@ -1,0 +1,57 @@
+package oracle
+
+import "testing"
+
+var features = []string{
+	"stored as local", "stored as jsonl", "stored as csv", "several splits", "no watermark",
+	"empty stream", "large stream", "before 1970", "long gap",
+
+	"WHERE", "CASE", "IN", "BETWEEN", "COALESCE", "IS NULL", "AND, OR, NOT", "arithmetic", "division",
+	"SELECT DISTINCT", "BEHIND", "UNION ALL", "subquery", "WITH", "view",
+	"ORDER BY", "ORDER BY with LIMIT", "LIMIT alone",
+
+	"COUNT(*)", "COUNT", "SUM", "AVG", "MIN", "MAX", "DISTINCT aggregate", "FILTER", "HAVING",
+	"no GROUP BY", "GROUP BY without a window",
+
+	"TUMBLE", "HOP", "HOP with gaps", "HOP with many windows", "HOP of uneven size", "window offset",
+	"window with 0 keys", "window with 1 keys", "window with 2 keys", "WATERMARK LAG",
+	"window over UNION ALL", "window over a window",
+
+	"INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "symmetric join", "asymmetric join", "join by BETWEEN",
+	"join on 0 keys", "join on 1 keys", "join on 2 keys", "ON condition on one side", "ON condition on both sides",
+	"join of 2", "join of 3", "join of 4", "self-join", "aggregate after a join",
+	"window after a join", "window after a RIGHT or FULL join", "window on another side's time",
+	"window over a join in a subquery",
+}
+
+// A generator that drifts towards empty results or plain queries would pass while testing nothing.
+func TestGeneratorReachesEveryFeature(t *testing.T) {
+	reached := map[string]int{}
+	var withRows, lateInWindows, lateInJoins int
+	for seed := range uint64(defaultSeeds) {
+		c := generate(seed + 1)
+		if len(c.rows) == 0 {
+			continue
+		}
+		withRows++
+		for feature := range c.features {
+			reached[feature]++
+		}
+		if !c.looseLate {
+			lateInWindows += min(c.tally.lateInWindows, 1)
+			lateInJoins += min(c.tally.lateInJoins, 1)
+		}
+	}
+	atLeast := func(what string, got, want int) {
+		t.Logf("%s: %d", what, got)
+		if got < want {
+			t.Errorf("%s: %d of %d cases, want at least %d", what, got, defaultSeeds, want)
+		}
+	}
+	for _, feature := range features {
+		atLeast(feature, reached[feature], 3)
+	}
+	atLeast("some rows", withRows, defaultSeeds*3/4)
+	atLeast("late rows counted in a window", lateInWindows, defaultSeeds/10)
+	atLeast("late rows counted in a join", lateInJoins, defaultSeeds/10)
+}

@@ -1,0 +1,201 @@
+package oracle
+
+import (
+	"fmt"
+	"slices"
+)
+
+// table is a source that has no alias yet. If it has an event time, that is its last column.
+type table struct {
+	source source
+	fields []field
+}
+
+// input is a whole FROM clause.
+type input struct {
+	source source
+	scope  scope
+	// times are what a window may use, with the rows' own event time first.
+	times []expr
+	// timeIsColumn says that times[0] is never NULL as a column, so a subquery can pass it on.
+	timeIsColumn bool
+	hasJoin      bool
+}
+
+func (t table) columns(alias string, offset int) scope {
+	columns := make(scope, len(t.fields))
+	for i, f := range t.fields {
+		columns[i] = cell(alias+"."+f.name, f.kind, offset+i)
+	}
+	return columns
+}
+
+func (g *generator) alias(t table) input {
+	alias := g.name("t")
+	columns := t.columns(alias, 0)
+	return input{source: aliased{t.source, alias}, scope: columns, times: columns[len(columns)-1:], timeIsColumn: true}
+}
+
+// over makes an input of a table, and finds out whether there is a join inside it.
+func (g *generator) over(build func() table) input {
+	joins := g.joins
+	in := g.alias(build())
+	in.hasJoin = g.joins > joins
+	return in
+}
+
+func (g *generator) scan(s *stream) scan {
+	g.note("stored as " + string(s.storage))
+	g.noteIf(s.lag == nil, "no watermark")
+	g.noteIf(s.splits > 1, "several splits")
+	g.noteIf(len(s.records) == 0, "empty stream")
+	g.noteIf(len(s.records) > 1000, "large stream")
+	return scan{s, s.lag}
+}
+
+func (g *generator) streamTable() table {
+	return table{g.scan(pick(g, g.streams...)), streamFields}
+}
+
+func (g *generator) behindTable() table {
+	streams := keep(g.streams, func(s *stream) bool { return s.lag != nil })
+	if len(streams) == 0 {
+		return g.streamTable()
+	}
+	g.note("BEHIND")
+	return table{behind{g.scan(pick(g, streams...))}, append(slices.Clone(streamFields), field{"_watermark", timestamp})}
+}
+
+func (g *generator) nest(q query) table {
+	how := pick(g, subquery, subquery, commonTable, view)
+	g.note(string(how))
+	return table{nested{q, how, g.name("q")}, q.fields()}
+}
+
+// timedTable has an event time as its only time, and no operator that leaves rows out as late.
+func (g *generator) timedTable(depth int) table {
+	if depth == 0 || g.chance(70) {
+		return g.streamTable()
+	}
+	branch := func() query { return g.timedSelection(g.alias(g.timedTable(depth - 1))) }
+	if g.chance(50) {
+		return g.nest(g.union(branch))
+	}
+	return g.nest(branch())
+}
+
+// timedInput is what a window can read.
+func (g *generator) timedInput() input {
+	switch {
+	case g.sometimes(15, "window over UNION ALL"):
+		return g.alias(g.nest(g.union(func() query { return g.timedSelection(g.alias(g.timedTable(1))) })))
+	case g.sometimes(15, "window over a window"):
+		return g.over(func() table { return g.nest(g.windowed(g.timedInput(), true)) })
+	case g.chance(55):
+		return g.timedJoin()
+	}
+	return g.alias(g.timedTable(2))
+}
+
+func (g *generator) timedJoin() input {
+	g.note("window after a join")
+	in := g.joinChain()
+	if in.timeIsColumn && g.sometimes(30, "window over a join in a subquery") {
+		return g.over(func() table {
+			g.joins++
+			return g.nest(g.timedSelection(in))
+		})
+	}
+	g.noteIf(!in.timeIsColumn, "window after a RIGHT or FULL join")
+	return in
+}
+
+// anyInput is for queries that need no event time.
+func (g *generator) anyInput(depth int) input {
+	switch {
+	case g.chance(45):
+		return g.joinChain()
+	case g.chance(20):
+		return g.alias(g.behindTable())
+	case depth > 0 && g.chance(40):
+		return g.over(func() table { return g.nest(g.anyQuery(depth - 1)) })
+	}
+	return g.alias(g.timedTable(2))
+}
+
+func (g *generator) joinChain() input {
+	first := g.timedTable(1)
+	in := g.alias(first)
+	length, allInner := pick(g, 2, 2, 2, 2, 3, 3, 4), true
+	g.note(fmt.Sprintf("join of %d", length))
+	// Only a chain of inner joins lets a window use any side's time, and chance alone makes few.
+	kinds := []joinKind{innerJoin, innerJoin, leftJoin, leftJoin, rightJoin, fullJoin}
+	if g.chance(25) {
+		kinds = kinds[:1]
+	}
+	for range length - 1 {
+		next := first
+		if !g.sometimes(10, "self-join") {
+			next = g.timedTable(1)
+		}
+		kind := pick(g, kinds...)
+		in = g.join(in, kind, next)
+		if allInner = allInner && kind == innerJoin; !allInner {
+			in.times = in.times[:1]
+		}
+	}
+	return in
+}
+
+func (g *generator) join(left input, kind joinKind, right table) input {
+	g.joins++
+	g.note(string(kind))
+	alias := g.name("t")
+	alone, joined := right.columns(alias, 0), right.columns(alias, len(left.scope))
+	j := &join{
+		kind:   kind,
+		left:   side{left.source, len(left.scope), left.times[0]},
+		right:  side{aliased{right.source, alias}, len(alone), alone[len(alone)-1]},
+		before: g.ticks(0, pick(g, 2, 6, 20)),
+		on:     g.joinCondition(left.scope, joined),
+		// BETWEEN names the first stream's column, which is NULL where that stream is missing.
+		asBetween: left.timeIsColumn && g.sometimes(25, "join by BETWEEN"),
+	}
+	if j.after = j.before; g.chance(50) {
+		j.after = g.ticks(0, pick(g, 2, 6, 20))
+	}
+	g.noteIf(j.before == j.after, "symmetric join")
+	g.noteIf(j.before != j.after, "asymmetric join")
+
+	rightTime := joined[len(joined)-1]
+	time := coalesce(left.times[0], rightTime)
+	time.sql = left.times[0].sql
+	return input{
+		source:       j,
+		scope:        slices.Concat(left.scope, joined),
+		times:        slices.Concat([]expr{time}, left.times[1:], []expr{rightTime}),
+		timeIsColumn: left.timeIsColumn && !kind.keepsRight(),
+		hasJoin:      true,
+	}
+}
+
+// joinCondition relies on every timed table having columns of all the valueKinds.
+func (g *generator) joinCondition(left, right scope) []expr {
+	var on []expr
+	keys := pick(g, 0, 1, 1, 1, 1, 2)
+	g.note(fmt.Sprintf("join on %d keys", keys))
+	for range keys {
+		k := pick(g, integer, integer, varchar)
+		a, b := g.leaf(left, k), g.leaf(right, k)
+		on = append(on, pick(g, comparison(a, "=", b), comparison(b, "=", a)))
+	}
+	if g.sometimes(20, "ON condition on both sides") {
+		k := pick(g, valueKinds...)
+		on = append(on, comparison(g.leaf(left, k), pick(g, "<>", "<", ">="), g.leaf(right, k)))
+	}
+	if g.sometimes(15, "ON condition on one side") {
+		g.looseLate = true
+		on = append(on, g.condition(pick(g, left, right).of(valueKinds...), 1))
+	}
+	return on
+}

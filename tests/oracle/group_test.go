@@ -1,0 +1,165 @@
+package oracle
+
+import (
+	"slices"
+	"strings"
+)
+
+// grouping makes rows of the keys, then the window's columns if there is one, then the aggregates.
+type grouping struct {
+	keys       []expr
+	window     *window
+	aggregates []aggregate
+}
+
+// columns returns the three parts of the grouping's rows.
+func (g *grouping) columns() (keys, bounds, aggregates []expr) {
+	for i, key := range g.keys {
+		keys = append(keys, cell(key.sql, key.kind, i))
+	}
+	if g.window != nil {
+		for i, name := range []string{"window_start", "window_end", "window_time"} {
+			bounds = append(bounds, cell(name, timestamp, len(keys)+i))
+		}
+	}
+	for i, a := range g.aggregates {
+		aggregates = append(aggregates, cell(a.sql(), a.kind(), len(keys)+len(bounds)+i))
+	}
+	return keys, bounds, aggregates
+}
+
+func (g *grouping) sql() string {
+	terms := each(g.keys, func(key expr) string { return key.sql })
+	if g.window != nil {
+		terms = append(terms, g.window.sql())
+	}
+	if len(terms) == 0 {
+		return ""
+	}
+	return "\nGROUP BY " + strings.Join(terms, ", ")
+}
+
+func (g *grouping) eval(rows []row, t *tally) []row {
+	var heads []row
+	if len(g.keys) == 0 && g.window == nil {
+		heads = []row{{}} // this group exists even if it is empty
+	}
+	members := map[string][]row{}
+	for _, r := range rows {
+		for _, head := range g.groupsOf(r, t) {
+			key := head.key()
+			if members[key] == nil && len(head) > 0 {
+				heads = append(heads, head)
+			}
+			members[key] = append(members[key], r)
+		}
+	}
+	return each(heads, func(head row) row {
+		group := members[head.key()]
+		return append(head, each(g.aggregates, func(a aggregate) any { return a.eval(group) })...)
+	})
+}
+
+func (g *grouping) groupsOf(r row, t *tally) []row {
+	keys := evalAll(g.keys, r)
+	if g.window == nil {
+		return []row{keys}
+	}
+	ends, late := g.window.openEnds(g.window.time.eval(r).(stamp))
+	if late {
+		t.lateInWindows++
+	}
+	return each(ends, func(end int64) row {
+		return slices.Concat(keys, row{onTime(end - g.window.size), onTime(end), onTime(end - 1)})
+	})
+}
+
+type window struct {
+	time                expr
+	hop                 bool
+	slide, size, offset int64
+}
+
+func (w *window) sql() string {
+	sql := "TUMBLE(" + w.time.sql
+	if w.hop {
+		sql = "HOP(" + w.time.sql + ", " + durationSQL(w.slide)
+	}
+	sql += ", " + durationSQL(w.size)
+	if w.offset != 0 {
+		sql += ", " + durationSQL(w.offset)
+	}
+	return sql + ")"
+}
+
+// openEnds returns the ends of the windows that count a row, and whether it missed any.
+func (w *window) openEnds(s stamp) (ends []int64, late bool) {
+	// Division rounds towards zero, so begin one slide too far on and skip what starts after the row.
+	for start := ((s.at-w.offset)/w.slide+1)*w.slide + w.offset; start+w.size > s.at; start -= w.slide {
+		switch end := start + w.size; {
+		case start > s.at:
+		case end > s.watermark:
+			ends = append(ends, end)
+		default:
+			late = true
+		}
+	}
+	return ends, late
+}
+
+type aggregate struct {
+	function string
+	argument expr
+	distinct bool
+	filter   *expr
+}
+
+// star is the argument of COUNT(*), which is never NULL.
+var star = expr{"*", boolean, func(row) any { return true }}
+
+func (a aggregate) kind() kind {
+	switch a.function {
+	case "COUNT":
+		return integer
+	case "AVG":
+		return quotient
+	}
+	return a.argument.kind
+}
+
+func (a aggregate) sql() string {
+	sql := a.function + "("
+	if a.distinct {
+		sql += "DISTINCT "
+	}
+	sql += a.argument.sql + ")"
+	if a.filter != nil {
+		sql += " FILTER (WHERE " + a.filter.sql + ")"
+	}
+	return sql
+}
+
+func (a aggregate) eval(rows []row) any {
+	values := keep(each(filter(rows, a.filter), a.argument.eval), func(v any) bool { return v != nil })
+	if a.distinct {
+		values = unique(values, show)
+	}
+	switch {
+	case a.function == "COUNT":
+		return int64(len(values))
+	case len(values) == 0:
+		return nil
+	case a.function == "MIN":
+		return slices.MinFunc(values, compare)
+	case a.function == "MAX":
+		return slices.MaxFunc(values, compare)
+	}
+	sum := values[0]
+	for _, v := range values[1:] {
+		sum = add(sum, v)
+	}
+	if a.function == "AVG" {
+		return toFloat(sum) / float64(len(values))
+	}
+	return sum
+}

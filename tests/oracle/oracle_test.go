@@ -1,0 +1,152 @@
+package oracle
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const defaultSeeds = 400
+
+var (
+	seedCount = flag.Uint64("seeds", 0, "run the seeds from 1 to this one")
+	onlySeed  = flag.Uint64("seed", 0, "run only this seed")
+)
+
+func seedRange() (first, last uint64) {
+	switch {
+	case *onlySeed > 0:
+		return *onlySeed, *onlySeed
+	case *seedCount > 0:
+		return 1, *seedCount
+	case raceDetector || testing.Short():
+		return 1, defaultSeeds / 8
+	}
+	return 1, defaultSeeds
+}
+
+func TestEngineAgreesWithOracle(t *testing.T) {
+	first, last := seedRange()
+	for seed := first; seed <= last; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			c := generate(seed)
+			script, err := c.store(t.ArtifactDir())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := c.check(t.Context(), script); err != nil {
+				t.Fatalf("seed %d: %v\n\n%s\nto keep the whole script and its files: go test ./tests/oracle -seed %[1]d -artifacts",
+					seed, err, abridge(script))
+			}
+		})
+	}
+}
+
+// store writes the case's script and files, and returns the script.
+func (c *testCase) store(dir string) (string, error) {
+	p := &printer{}
+	sql := p.statement(c.query)
+	var statements []string
+	for _, s := range p.streams {
+		setup, err := s.store(dir)
+		if err != nil {
+			return "", err
+		}
+		statements = append(statements, setup...)
+	}
+	statements = slices.Concat(statements, p.views, []string{sql})
+	if c.limit > 0 {
+		statements = append(statements, fmt.Sprintf("%s\nLIMIT %d", sql, c.limit))
+	}
+	script := strings.Join(statements, ";\n") + ";\n"
+	return script, os.WriteFile(filepath.Join(dir, "script.sql"), []byte(script), 0o600)
+}
+
+// abridge leaves out the rows of INSERT where there are too many to read.
+func abridge(script string) string {
+	all := strings.Split(script, "\n")
+	if len(all) <= 80 {
+		return script
+	}
+	return strings.Join(keep(all, func(line string) bool {
+		return !strings.HasPrefix(line, "INSERT") && !strings.HasPrefix(line, "  (")
+	}), "\n") + "(INSERT statements left out)"
+}
+
+func (c *testCase) check(ctx context.Context, script string) error {
+	statements, err := parse(script)
+	if err != nil {
+		return err
+	}
+	want := c.lines(each(c.rows, row.texts))
+	var first []*output
+	for _, s := range allSettings {
+		results, err := run(ctx, s, statements)
+		if first == nil {
+			first = results
+		}
+		if err == nil {
+			err = c.checkResults(results, first, want)
+		}
+		if err != nil {
+			return fmt.Errorf("with %v: %w", s, err)
+		}
+	}
+	return nil
+}
+
+func (c *testCase) lines(rows [][]string) []string { return lines(rows, c.query.fields()) }
+
+// checkResults compares a run with the oracle's rows and, where they leave a choice, with the first run.
+func (c *testCase) checkResults(results, first []*output, want []string) error {
+	if queries := 1 + min(c.limit, 1); len(results) != queries {
+		return fmt.Errorf("got %d results, want %d", len(results), queries)
+	}
+	if err := c.checkRows(c.lines(results[0].rows), want); err != nil {
+		return err
+	}
+	if err := c.checkWarnings(results[0].warnings, first[0].warnings); err != nil {
+		return err
+	}
+	if c.limit == 0 {
+		return nil
+	}
+	return c.checkLimited(c.lines(results[1].rows), c.lines(first[1].rows), want)
+}
+
+func (c *testCase) checkRows(got, want []string) error {
+	if err := sameRows(got, want); err != nil || !c.ordered {
+		return err
+	}
+	return sameOrder(got, want)
+}
+
+func (c *testCase) checkWarnings(got, first []string) error {
+	if !slices.Equal(got, first) {
+		return fmt.Errorf("the warnings differ from those with %v:\n  got   %q\n  first %q", allSettings[0], got, first)
+	}
+	if late := lateRows(got); !c.looseLate && late != c.tally.lateInWindows+c.tally.lateInJoins {
+		return fmt.Errorf("got %d late rows, want %d in windows and %d in joins; warnings: %q",
+			late, c.tally.lateInWindows, c.tally.lateInJoins, got)
+	}
+	return nil
+}
+
+func (c *testCase) checkLimited(got, first, whole []string) error {
+	if want := min(c.limit, len(whole)); len(got) != want {
+		return fmt.Errorf("LIMIT %d gave %d rows, want %d", c.limit, len(got), want)
+	}
+	if extra := without(got, whole); len(extra) > 0 {
+		return fmt.Errorf("LIMIT %d gave rows that are not in the whole answer%s", c.limit, sample("extra", extra))
+	}
+	if err := sameRows(got, first); err != nil {
+		return fmt.Errorf("LIMIT %d gave other rows than with %v: %w", c.limit, allSettings[0], err)
+	}
+	return nil
+}

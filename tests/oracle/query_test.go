@@ -1,0 +1,221 @@
+package oracle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// source is something in FROM.
+type source interface {
+	from(*printer) string
+	eval(*tally) []row
+}
+
+// query is a SELECT or something made of them.
+type query interface {
+	sql(*printer) string
+	eval(*tally) []row
+	fields() []field
+}
+
+// tally is what an evaluation finds besides its rows.
+type tally struct {
+	lateInWindows, lateInJoins int
+	// tooLarge says that a join gave up, so the rows are no answer.
+	tooLarge bool
+}
+
+// maxRows keeps a hot key from making one case take minutes.
+const maxRows = 10_000
+
+// printer collects what has to be declared ahead of the SQL that is being printed.
+type printer struct {
+	streams  []*stream
+	views    []string
+	with     []string
+	declared []string
+}
+
+// statement prints a query with the WITH clause that it needs.
+func (p *printer) statement(q query) string {
+	outer := p.with
+	p.with = nil
+	sql := q.sql(p)
+	if len(p.with) > 0 {
+		sql = "WITH " + strings.Join(p.with, ",\n") + "\n" + sql
+	}
+	p.with = outer
+	return sql
+}
+
+type nesting string
+
+const (
+	subquery    nesting = "subquery"
+	commonTable nesting = "WITH"
+	view        nesting = "view"
+)
+
+// nested is a query used as a source.
+type nested struct {
+	query
+	how  nesting
+	name string
+}
+
+func (n nested) from(p *printer) string {
+	if n.how == subquery {
+		return "(" + n.sql(p) + ")"
+	}
+	if slices.Contains(p.declared, n.name) {
+		return n.name
+	}
+	p.declared = append(p.declared, n.name)
+	if n.how == view {
+		sql := p.statement(n.query)
+		p.views = append(p.views, "CREATE VIEW "+n.name+" AS "+sql)
+	} else {
+		sql := n.sql(p)
+		p.with = append(p.with, n.name+" AS ("+sql+")")
+	}
+	return n.name
+}
+
+type aliased struct {
+	source
+	alias string
+}
+
+func (a aliased) from(p *printer) string { return a.source.from(p) + " " + a.alias }
+
+// selection is one SELECT block. With a grouping, having and items read the grouping's rows.
+type selection struct {
+	source   source
+	where    *expr
+	grouping *grouping
+	having   *expr
+	lag      *int64
+	distinct bool
+	items    []expr
+	names    []string
+}
+
+func (s *selection) fields() []field {
+	fields := make([]field, len(s.items))
+	for i, item := range s.items {
+		fields[i] = field{s.names[i], item.kind}
+	}
+	return fields
+}
+
+func (s *selection) sql(p *printer) string {
+	sql := "SELECT "
+	if s.distinct {
+		sql += "DISTINCT "
+	}
+	items := make([]string, len(s.items))
+	for i, item := range s.items {
+		items[i] = item.sql + " AS " + s.names[i]
+	}
+	sql += strings.Join(items, ", ") + "\nFROM " + s.source.from(p)
+	if s.where != nil {
+		sql += "\nWHERE " + s.where.sql
+	}
+	if s.grouping != nil {
+		sql += s.grouping.sql()
+	}
+	if s.having != nil {
+		sql += "\nHAVING " + s.having.sql
+	}
+	if s.lag != nil {
+		sql += "\nWATERMARK LAG " + durationSQL(*s.lag)
+	}
+	return sql
+}
+
+func (s *selection) eval(t *tally) []row {
+	rows := filter(s.source.eval(t), s.where)
+	if s.grouping != nil {
+		rows = filter(s.grouping.eval(rows, t), s.having)
+	}
+	rows = each(rows, func(r row) row { return evalAll(s.items, r) })
+	if s.distinct {
+		return unique(rows, row.key)
+	}
+	return rows
+}
+
+func filter(rows []row, condition *expr) []row {
+	if condition == nil {
+		return rows
+	}
+	return keep(rows, condition.holds)
+}
+
+func unique[T any](items []T, key func(T) string) []T {
+	seen := map[string]bool{}
+	return keep(items, func(item T) bool {
+		k := key(item)
+		first := !seen[k]
+		seen[k] = true
+		return first
+	})
+}
+
+type unionAll []query
+
+func (u unionAll) fields() []field { return u[0].fields() }
+
+func (u unionAll) sql(p *printer) string {
+	return strings.Join(each(u, func(q query) string { return q.sql(p) }), "\nUNION ALL\n")
+}
+
+func (u unionAll) eval(t *tally) []row {
+	return slices.Concat(each(u, func(q query) []row { return q.eval(t) })...)
+}
+
+// sorted is ORDER BY over every column, so only equal rows tie.
+type sorted struct {
+	query
+	keys  []sortKey
+	limit int // 0 for none
+}
+
+type sortKey struct {
+	column     int
+	descending bool
+}
+
+func (s sorted) sql(p *printer) string {
+	keys := each(s.keys, func(key sortKey) string {
+		if key.descending {
+			return s.fields()[key.column].name + " DESC"
+		}
+		return s.fields()[key.column].name
+	})
+	sql := s.query.sql(p) + "\nORDER BY " + strings.Join(keys, ", ")
+	if s.limit > 0 {
+		sql += fmt.Sprintf(" LIMIT %d", s.limit)
+	}
+	return sql
+}
+
+func (s sorted) eval(t *tally) []row {
+	rows := s.query.eval(t)
+	slices.SortFunc(rows, func(a, b row) int {
+		for _, key := range s.keys {
+			switch order := compare(a[key.column], b[key.column]); {
+			case order != 0 && key.descending:
+				return -order
+			case order != 0:
+				return order
+			}
+		}
+		return 0
+	})
+	if s.limit > 0 {
+		return rows[:min(s.limit, len(rows))]
+	}
+	return rows
+}

@@ -1,0 +1,124 @@
+package oracle
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"stsql/internal/clock"
+	"stsql/internal/column"
+	"stsql/internal/convert"
+	"stsql/internal/diag"
+	"stsql/internal/engine"
+	"stsql/internal/format"
+	"stsql/parser"
+	"stsql/parser/ast"
+)
+
+// settings are what must make no difference to an answer.
+type settings struct {
+	parallelism int
+	batchSize   int // 0 for the default
+	// rescale has all state saved after every step and restored at another parallelism.
+	rescale bool
+}
+
+var allSettings = []settings{
+	{parallelism: 1}, {parallelism: 1, batchSize: 1},
+	{parallelism: 2}, {parallelism: 2, batchSize: 1},
+	{parallelism: 7}, {parallelism: 7, batchSize: 1},
+	{parallelism: 2, batchSize: 3, rescale: true},
+}
+
+func (s settings) String() string {
+	text := fmt.Sprintf("parallelism %d", s.parallelism)
+	if s.batchSize > 0 {
+		text += fmt.Sprintf(", batch_size %d", s.batchSize)
+	}
+	if s.rescale {
+		text += ", restored and rescaled after every step"
+	}
+	return text
+}
+
+func (s settings) open() (*engine.Session, error) {
+	config := engine.Config{Clock: clock.Fixed(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
+	if s.rescale {
+		cycle, steps := []int{7, 1, 3, 3, 2}, 0
+		config.AfterStep = func(int) int {
+			steps++
+			return cycle[steps%len(cycle)]
+		}
+	}
+	db := engine.New(config)
+	if s.batchSize > 0 {
+		if err := db.Set("batch_size", strconv.Itoa(s.batchSize)); err != nil {
+			return nil, err
+		}
+	}
+	return db, db.Set("parallelism", strconv.Itoa(s.parallelism))
+}
+
+func parse(script string) ([]ast.Statement, error) {
+	var statements []ast.Statement
+	for _, text := range parser.Split(&diag.Source{Name: "script.sql", Text: script}) {
+		statement, err := parser.Parse(text)
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, statement)
+	}
+	return statements, nil
+}
+
+// run executes statements in a fresh engine and returns the output of those that are queries.
+func run(ctx context.Context, s settings, statements []ast.Statement) (results []*output, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	db, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	for _, statement := range statements {
+		out := &output{}
+		if err := db.Execute(ctx, statement, out); err != nil {
+			return nil, err
+		}
+		if out.hasRows {
+			results = append(results, out)
+		}
+	}
+	return results, nil
+}
+
+// output keeps what one statement gives.
+type output struct {
+	hasRows  bool
+	zone     *time.Location
+	rows     [][]string
+	warnings []string
+}
+
+func (o *output) Rows(_ []column.Field, zone *time.Location) format.Writer {
+	o.hasRows, o.zone = true, zone
+	return o
+}
+
+func (o *output) Write(b *column.Batch) error {
+	for i := range b.Rows {
+		if len(b.Weights) > 0 && b.Weights[i] != 1 {
+			return fmt.Errorf("a final result has a row of weight %d", b.Weights[i])
+		}
+		o.rows = append(o.rows, each(b.Columns, func(v *column.Vector) string { return convert.String(v, i, o.zone) }))
+	}
+	return nil
+}
+
+func (o *output) Warn(message string) { o.warnings = append(o.warnings, message) }
+
+func (*output) Text(string) error { return nil }
+
+func (*output) Flush() error { return nil }
+
+func (*output) Close() error { return nil }

@@ -1,0 +1,98 @@
+package oracle
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// storage is where a stream's rows are kept. For files it is their suffix.
+type storage string
+
+const (
+	local     storage = "local"
+	jsonLines storage = "jsonl"
+	csv       storage = "csv"
+)
+
+// store writes the stream's files, if it has any, and returns the statements that make it.
+func (s *stream) store(dir string) ([]string, error) {
+	columns := streamColumnsSQL
+	if s.lag != nil {
+		columns += ", WATERMARK FOR ts LAG " + durationSQL(*s.lag)
+	}
+	create := fmt.Sprintf("CREATE STREAM %s (%s) WITH ", s.name, columns)
+	if s.storage == local {
+		return append([]string{create + fmt.Sprintf("(partitions = %d)", s.splits)}, s.inserts()...), nil
+	}
+	path := func(split string) string { return filepath.Join(dir, s.name+"-"+split+"."+string(s.storage)) }
+	for split := range s.splits {
+		if err := os.WriteFile(path(strconv.Itoa(split)), []byte(s.file(split)), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return []string{create + "(connector = 'file', path = " + literalSQL(path("*")) + ")"}, nil
+}
+
+// inserts uses several statements, because a split's watermark must carry over from one to the next.
+func (s *stream) inserts() []string {
+	var statements []string
+	for records := range slices.Chunk(s.records, 100) {
+		tuples := each(records, func(r record) string {
+			return fmt.Sprintf("(%s, %d)", strings.Join(each(r.values, literalSQL), ", "), r.split)
+		})
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s (%s, _partition) VALUES\n  %s",
+			s.name, strings.Join(names(streamFields), ", "), strings.Join(tuples, ",\n  ")))
+	}
+	return statements
+}
+
+func (s *stream) file(split int) string {
+	var text strings.Builder
+	line := jsonLine
+	if s.storage == csv {
+		line = csvLine
+		text.WriteString(strings.Join(names(streamFields), ",") + "\n")
+	}
+	for _, r := range s.records {
+		if r.split == split {
+			text.WriteString(line(r.values) + "\n")
+		}
+	}
+	return text.String()
+}
+
+func jsonLine(r row) string {
+	var members []string
+	for i, v := range r {
+		text := show(v)
+		switch v.(type) {
+		case nil:
+			if i%2 == 0 {
+				continue // a missing field is NULL too
+			}
+			text = "null"
+		case string, stamp:
+			text = strconv.Quote(text)
+		}
+		members = append(members, strconv.Quote(streamFields[i].name)+":"+text)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+func csvLine(r row) string {
+	return strings.Join(each(r, func(v any) string {
+		switch v {
+		case nil:
+			return ""
+		case "":
+			return `""`
+		}
+		return show(v)
+	}), ",")
+}
+
+func names(fields []field) []string { return each(fields, func(f field) string { return f.name }) }

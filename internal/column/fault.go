@@ -19,13 +19,21 @@ func FirstFaults(faults []Fault) []Fault {
 
 // SoundRows selects those of n rows that have none of the sorted faults, reusing buffer.
 func SoundRows(buffer []int32, n int, faults []Fault) []int32 {
-	buffer = buffer[:0]
-	for row := range n {
-		if len(faults) > 0 && faults[0].Row == row {
+	return WithoutFaults(Sequence(buffer, 0, n), faults)
+}
+
+// WithoutFaults removes from an ascending selection the rows that have one of the sorted faults.
+func WithoutFaults(rows []int32, faults []Fault) []int32 {
+	return slices.DeleteFunc(rows, func(row int32) bool {
+		for len(faults) > 0 && faults[0].Row < int(row) {
 			faults = faults[1:]
-		} else {
-			buffer = append(buffer, int32(row))
 		}
-	}
-	return buffer
+		return len(faults) > 0 && faults[0].Row == int(row)
+	})
+}
+
+// RowsBefore cuts an ascending selection to the rows that are less than end.
+func RowsBefore(rows []int32, end int) []int32 {
+	n, _ := slices.BinarySearch(rows, int32(end))
+	return rows[:n]
 }

@@ -1,0 +1,118 @@
+// Package aggregate holds the aggregate functions. Each keeps the state of many groups side by side.
+package aggregate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"stsql/internal/column"
+	"stsql/internal/decimal"
+	"stsql/internal/diag"
+)
+
+// Accumulator is one aggregate's state for groups numbered from 0. In every method,
+// row i of a vector belongs to groups[i].
+type Accumulator interface {
+	// Grow makes sure that there are n groups. New ones are empty.
+	Grow(n int)
+	// Reset drops all groups.
+	Reset()
+	// Update takes rows, leaving out NULLs. For weights, see column.Batch.
+	Update(groups []int32, arg *column.Vector, weights []int64)
+	// Export appends the groups' partial results to vectors of the function's State types.
+	Export(groups []int32, state []*column.Vector)
+	// Merge adds exported partial results or, if sign is -1, takes them away.
+	Merge(groups []int32, state []*column.Vector, sign int64)
+	// Finish fills the empty vector out with the groups' results, and returns those that overflow.
+	Finish(groups []int32, out *column.Vector) []column.Fault
+}
+
+// Function is an aggregate, resolved for its argument's type.
+type Function struct {
+	Result column.Type
+	State  []column.Type
+	// Retracts says that rows can be taken away again exactly. Only then may a weight or a sign be -1.
+	Retracts bool
+	New      func() Accumulator
+}
+
+// Doc describes an aggregate to users.
+type Doc struct{ Signature, Summary string }
+
+// Docs describes each aggregate, by name.
+var Docs = map[string]Doc{
+	"count": {"count(*), count(x)", "The number of rows, or of values that are not NULL."},
+	"sum":   {"sum(number)", "The total; exact unless the numbers are DOUBLE."},
+	"avg":   {"avg(number)", "The mean, as a DOUBLE."},
+	"min":   {"min(x)", "The least value."},
+	"max":   {"max(x)", "The greatest value."},
+}
+
+// Names lists the aggregates.
+func Names() []string { return slices.Sorted(maps.Keys(Docs)) }
+
+// Resolve returns the aggregate with one of the Names for an argument of type arg.
+func Resolve(name string, arg column.Type, distinct bool) (Function, error) {
+	var fn Function
+	switch mean := name == "avg"; {
+	case name == "min" || name == "max":
+		return newExtreme(arg, name == "max"), nil
+	case name == "count":
+		fn = Function{column.BigInt, []column.Type{column.BigInt}, true, func() Accumulator { return &count{} }}
+	case arg == column.Double:
+		fn = Function{column.Double, floatSumState, false, func() Accumulator { return &floatSum{mean: mean} }}
+	case arg.IsExact() || arg == column.Null:
+		fn = Function{column.BigInt, exactSumState, true, func() Accumulator { return &exactSum{mean: mean, scale: arg.Scale} }}
+		if mean {
+			fn.Result = column.Double
+		} else if arg.Kind == column.KindDecimal {
+			fn.Result = column.Decimal(decimal.MaxDigits, arg.Scale)
+		}
+	default:
+		return fn, diag.Errorf("%s needs a number, not %s", strings.ToUpper(name), arg).Hintf("convert the argument with CAST(… AS DOUBLE)")
+	}
+	if distinct {
+		fn = newDistinct(fn, arg)
+	}
+	return fn, nil
+}
+
+// states is the part of an Accumulator that is the same for all whose groups each have one T.
+type states[T any] struct{ groups []T }
+
+func (s *states[T]) Grow(n int) { s.groups = column.Extend(s.groups, n) }
+func (s *states[T]) Reset()     { s.groups = s.groups[:0] }
+
+func weight(weights []int64, row int) int64 {
+	if row < len(weights) {
+		return weights[row]
+	}
+	return 1
+}
+
+type count struct{ states[int64] }
+
+// Update counts every row if arg is nil.
+func (c *count) Update(groups []int32, arg *column.Vector, weights []int64) {
+	for row, g := range groups {
+		if arg == nil || !arg.IsNull(row) {
+			c.groups[g] += weight(weights, row)
+		}
+	}
+}
+
+func (c *count) Export(groups []int32, state []*column.Vector) {
+	state[0].Ints = column.Gather(state[0].Ints, c.groups, groups)
+}
+
+func (c *count) Merge(groups []int32, state []*column.Vector, sign int64) {
+	for row, g := range groups {
+		c.groups[g] += sign * state[0].Ints[row]
+	}
+}
+
+func (c *count) Finish(groups []int32, out *column.Vector) []column.Fault {
+	out.Ints = column.Gather(out.Ints, c.groups, groups)
+	return nil
+}

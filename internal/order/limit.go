@@ -1,0 +1,66 @@
+package order
+
+import (
+	"stsql/internal/column"
+	"stsql/internal/operator"
+	"stsql/internal/stats"
+)
+
+type limit struct {
+	operator.Emitter
+	start, end int64
+	seen       int64
+	rows       []int32
+}
+
+// NewLimit returns the operator that passes the rows from number start up to number end.
+// After those its output has ended, whatever its input still holds.
+func NewLimit(out operator.Emitter, start, end int64) operator.Stateful {
+	return &limit{Emitter: out, start: start, end: end}
+}
+
+func (l *limit) Push(b *column.Batch) error {
+	within := func(number int64) int { return int(min(max(number-l.seen, 0), int64(b.Rows))) }
+	l.rows = column.Sequence(l.rows, within(l.start), within(l.end))
+	l.seen += int64(b.Rows)
+	return l.EmitRows(b, l.rows, nil)
+}
+
+func (l *limit) Advance(watermark int64) error {
+	if l.seen >= l.end {
+		watermark = operator.End
+	}
+	return l.Next.Advance(watermark)
+}
+
+// Save emits one row with the count. A limit has one partition, so the row needs no key.
+func (l *limit) Save(emit func(*column.Batch)) {
+	emit(&column.Batch{Columns: []*column.Vector{{Type: column.BigInt, Ints: []int64{l.seen}}}, Rows: 1})
+}
+
+func (l *limit) Restore(b *column.Batch) { l.seen = b.Columns[0].Ints[0] }
+
+type dropBehind struct {
+	operator.Emitter
+	time, arrival int
+	late          *stats.Late
+	rows          []int32
+}
+
+// NewDropBehind returns the operator that counts and drops the rows whose column time is before
+// their column arrival. Their place in event-time order may have passed already.
+func NewDropBehind(out operator.Emitter, time, arrival int, late *stats.Late) operator.Operator {
+	return &dropBehind{Emitter: out, time: time, arrival: arrival, late: late}
+}
+
+func (d *dropBehind) Push(b *column.Batch) error {
+	d.rows = d.rows[:0]
+	for row, t := range b.Columns[d.time].Ints {
+		if arrival := b.Columns[d.arrival].Ints[row]; t < arrival {
+			d.late.Add(arrival - t)
+		} else {
+			d.rows = append(d.rows, int32(row))
+		}
+	}
+	return d.EmitRows(b, d.rows, nil)
+}

@@ -1,0 +1,106 @@
+package order
+
+import (
+	"slices"
+
+	"stsql/internal/column"
+	"stsql/internal/operator"
+)
+
+// Spec describes a sort.
+type Spec struct {
+	Types []column.Type
+	Keys  []Key
+	// ByTime says that the first key is the time that the watermark speaks of, ascending.
+	// Rows then leave as soon as the watermark is past them, not at the end of input.
+	ByTime bool
+	// Needed is how many rows from the start are wanted, or 0 for all.
+	Needed int
+}
+
+type sort struct {
+	operator.Emitter
+	Spec
+	held, out *column.Batch
+	earliest  int64
+	// worst is a held row that at least Needed rows are not after, or -1.
+	worst     int
+	sorter    sorter
+	due, rest []int32
+}
+
+// NewSort returns the operator that sorts all rows.
+func NewSort(out operator.Emitter, spec Spec) operator.Stateful {
+	return &sort{Emitter: out, Spec: spec, held: column.NewBatch(spec.Types), out: column.NewBatch(spec.Types), earliest: operator.End, worst: -1}
+}
+
+func (s *sort) Push(b *column.Batch) error {
+	s.Restore(b)
+	return nil
+}
+
+func (s *sort) Restore(b *column.Batch) {
+	if s.ByTime {
+		s.earliest = min(s.earliest, slices.Min(b.Columns[s.Keys[0].Column].Ints))
+	}
+	if s.worst < 0 {
+		s.held.Append(b)
+	} else {
+		s.due = s.due[:0]
+		for row := range b.Rows {
+			if compareRows(s.Keys, b, row, s.held, s.worst) < 0 {
+				s.due = append(s.due, int32(row))
+			}
+		}
+		s.held.AppendRows(b, s.due)
+	}
+	if s.Needed > 0 && s.held.Rows/2 >= s.Needed {
+		s.dropUnneeded()
+	}
+}
+
+func (s *sort) dropUnneeded() {
+	s.due = column.Sequence(s.due, 0, s.held.Rows)
+	s.sorter.sort(s.held, s.Keys, s.due)
+	s.out.Select(s.held, s.due[:s.Needed])
+	s.held, s.out, s.worst = s.out, s.held, s.Needed-1
+}
+
+func (s *sort) Advance(watermark int64) error {
+	if watermark == operator.End || s.ByTime && watermark > s.earliest {
+		if err := s.release(watermark); err != nil {
+			return err
+		}
+	}
+	return s.Next.Advance(watermark)
+}
+
+func (s *sort) release(watermark int64) error {
+	s.due, s.rest, s.earliest, s.worst = column.Sequence(s.due, 0, s.held.Rows), s.rest[:0], operator.End, -1
+	if watermark != operator.End {
+		s.due = s.due[:0]
+		for row, t := range s.held.Columns[s.Keys[0].Column].Ints {
+			if t < watermark {
+				s.due = append(s.due, int32(row))
+			} else {
+				s.rest, s.earliest = append(s.rest, int32(row)), min(s.earliest, t)
+			}
+		}
+	}
+	s.sorter.sort(s.held, s.Keys, s.due)
+	for rows := range slices.Chunk(s.due, s.BatchRows) {
+		s.out.Select(s.held, rows)
+		if err := s.Next.Push(s.out); err != nil {
+			return err
+		}
+	}
+	s.held.Keep(s.rest)
+	return nil
+}
+
+func (s *sort) Save(emit func(*column.Batch)) {
+	for rows := range slices.Chunk(column.Sequence(nil, 0, s.held.Rows), s.BatchRows) {
+		s.out.Select(s.held, rows)
+		emit(s.out)
+	}
+}

@@ -1,0 +1,130 @@
+// Package order holds the operators that put rows in order and cut them off.
+package order
+
+import (
+	"cmp"
+	"slices"
+
+	"stsql/internal/column"
+)
+
+// Key is one column to sort by.
+type Key struct {
+	Column                 int
+	Descending, NullsFirst bool
+}
+
+func compareRows(keys []Key, a *column.Batch, i int, b *column.Batch, j int) int {
+	for _, key := range keys {
+		x, y := a.Columns[key.Column], b.Columns[key.Column]
+		order, reversed := 0, key.Descending
+		switch xNull, yNull := x.IsNull(i), y.IsNull(j); {
+		case xNull && yNull:
+		case xNull:
+			order, reversed = 1, key.NullsFirst
+		case yNull:
+			order, reversed = -1, key.NullsFirst
+		default:
+			order = column.Compare(x, i, y, j)
+		}
+		if order != 0 && reversed {
+			return -order
+		} else if order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+// sorter sorts rows a key at a time, by a word that stands for the key's value. Only rows that
+// tie on that word look at their columns again.
+type sorter struct {
+	entries, spare []entry
+}
+
+type entry struct {
+	prefix uint64
+	row    int32
+}
+
+// sort puts ascending rows of b in the order of keys. Rows that tie stay as they were.
+func (s *sorter) sort(b *column.Batch, keys []Key, rows []int32) {
+	s.entries, s.spare = column.Resize(s.entries, len(rows)), column.Resize(s.spare, len(rows))
+	for i, row := range rows {
+		s.entries[i].row = row
+	}
+	s.sortEntries(b, keys, s.entries)
+	for i, e := range s.entries {
+		rows[i] = e.row
+	}
+}
+
+func (s *sorter) sortEntries(b *column.Batch, keys []Key, entries []entry) {
+	if len(keys) == 0 || len(entries) < 2 {
+		return
+	}
+	key, v := keys[0], b.Columns[keys[0].Column]
+	for i, e := range entries {
+		entries[i].prefix = key.prefix(v, int(e.row))
+	}
+	s.sortByPrefix(entries)
+	prefixIsValue := len(v.Nulls) == 0 && (v.Type.Layout() == column.Ints || v.Type.Layout() == column.Floats)
+	for len(entries) > 0 {
+		n := 1
+		for n < len(entries) && entries[n].prefix == entries[0].prefix {
+			n++
+		}
+		if prefixIsValue {
+			s.sortEntries(b, keys[1:], entries[:n])
+		} else if n > 1 {
+			slices.SortFunc(entries[:n], func(x, y entry) int {
+				return cmp.Or(compareRows(keys, b, int(x.row), b, int(y.row)), cmp.Compare(x.row, y.row))
+			})
+		}
+		entries = entries[n:]
+	}
+}
+
+func (k Key) prefix(v *column.Vector, row int) uint64 {
+	prefix, reversed := ^uint64(0), k.NullsFirst
+	if !v.IsNull(row) {
+		prefix, reversed = v.OrderPrefix(row), k.Descending
+	}
+	if reversed {
+		return ^prefix
+	}
+	return prefix
+}
+
+// sortByPrefix is a stable radix sort that passes over the bytes in which all prefixes agree.
+func (s *sorter) sortByPrefix(entries []entry) {
+	const fewEntries = 64
+	if len(entries) <= fewEntries {
+		slices.SortStableFunc(entries, func(x, y entry) int { return cmp.Compare(x.prefix, y.prefix) })
+		return
+	}
+	var varying uint64
+	for _, e := range entries {
+		varying |= e.prefix ^ entries[0].prefix
+	}
+	from, to := entries, s.spare[:len(entries)]
+	for shift := 0; shift < 64; shift += 8 {
+		if byte(varying>>shift) == 0 {
+			continue
+		}
+		var places [256]int
+		for _, e := range from {
+			places[byte(e.prefix>>shift)]++
+		}
+		start := 0
+		for digit, count := range places {
+			places[digit], start = start, start+count
+		}
+		for _, e := range from {
+			to[places[byte(e.prefix>>shift)]] = e
+			places[byte(e.prefix>>shift)]++
+		}
+		from, to = to, from
+	}
+	copy(entries, from)
+}

@@ -1,0 +1,100 @@
+// Package stats counts the rows that a query leaves out, so that none vanishes unreported.
+// Its counters are safe for concurrent use.
+package stats
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"stsql/internal/column"
+	"stsql/internal/diag"
+)
+
+// Late counts the late rows of one operator.
+type Late struct {
+	mu     sync.Mutex
+	rows   int64
+	behind int64
+}
+
+// Add counts a row whose time was that many microseconds behind its arrival watermark.
+func (l *Late) Add(behind int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.rows++
+	l.behind = max(l.behind, behind)
+}
+
+// Total returns the number of late rows and the furthest that one was behind.
+func (l *Late) Total() (rows, behind int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.rows, l.behind
+}
+
+// RowError is what is wrong with one row, and where the row was read if that is known.
+type RowError struct {
+	Split, Unit string
+	Line        int64
+	Cause       error
+}
+
+// Place returns the error of a fault in b.
+func Place(b *column.Batch, fault column.Fault) RowError {
+	if len(b.Origin.Lines) == 0 {
+		return RowError{Cause: fault.Err}
+	}
+	return RowError{b.Origin.Split, b.Origin.Unit, b.Origin.Lines[fault.Row], fault.Err}
+}
+
+// Message is the cause, after the row's place.
+func (e RowError) Message() string {
+	message := diag.From(e.Cause).Message
+	if e.Split == "" {
+		return message
+	}
+	return fmt.Sprintf("%s, %s %d: %s", e.Split, e.Unit, e.Line, message)
+}
+
+// Fatal returns the error with which the row stops a statement.
+func (e RowError) Fatal() error {
+	err := diag.From(e.Cause)
+	err.Message = e.Message()
+	if err.Hint == "" {
+		err.Hint = "to leave out bad rows and count them, SET on_error = 'skip'"
+	}
+	return err
+}
+
+func (e RowError) before(other RowError) bool {
+	if order := cmp.Or(cmp.Compare(e.Split, other.Split), cmp.Compare(e.Line, other.Line)); order != 0 {
+		return order < 0
+	}
+	return e.Message() < other.Message()
+}
+
+// Rows counts rows that have something wrong with them. It keeps one as an example, chosen so
+// that it does not depend on the order in which they were counted.
+type Rows struct {
+	mu      sync.Mutex
+	count   int64
+	example RowError
+}
+
+// Add counts n rows, of which example is one.
+func (r *Rows) Add(n int, example RowError) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.count == 0 || example.before(r.example) {
+		r.example = example
+	}
+	r.count += int64(n)
+}
+
+// Total returns the number of rows and the example.
+func (r *Rows) Total() (int64, RowError) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.count, r.example
+}

@@ -1,0 +1,74 @@
+// Package window aggregates rows into tumbling and hopping windows of event time.
+// It is not part of stsql's public API.
+//
+// Windows are numbered. A row counts in a range of them, from the first that ends after both its
+// time and its arrival watermark to the last that starts at or before its time. The rows of one
+// range form a pane, so a row updates one partial result however many windows it is in.
+package window
+
+import (
+	"stsql/internal/calendar"
+	"stsql/internal/column"
+	"stsql/internal/operator"
+	"stsql/internal/stats"
+)
+
+type assign struct {
+	operator.Emitter
+	grid          calendar.Grid
+	time, arrival int
+	late          *stats.Late
+
+	// Every time from paneStart up to paneEnd is in the windows paneFirst to paneLast.
+	paneStart, paneEnd, paneFirst, paneLast int64
+
+	first, last *column.Vector
+	view        column.Batch
+	rows        []int32
+}
+
+// NewAssign returns the operator that adds two columns to each row: its first and its last window.
+// It drops rows that are in none. Time and arrival are columns of its input; arrival is -1 if
+// the input has no watermark.
+func NewAssign(out operator.Emitter, grid calendar.Grid, time, arrival int, late *stats.Late) operator.Operator {
+	return &assign{
+		Emitter: out, grid: grid, time: time, arrival: arrival, late: late,
+		first: column.NewVector(column.BigInt), last: column.NewVector(column.BigInt),
+	}
+}
+
+func (a *assign) Push(b *column.Batch) error {
+	times := b.Columns[a.time].Ints
+	arrivals := times
+	if a.arrival >= 0 {
+		arrivals = b.Columns[a.arrival].Ints
+	}
+	a.first.Resize(b.Rows)
+	a.last.Resize(b.Rows)
+	rows := a.rows[:0]
+	for row, t := range times {
+		if t < a.paneStart || t >= a.paneEnd {
+			a.findPane(t)
+		}
+		first := a.paneFirst
+		if arrival := arrivals[row]; t < arrival && first <= a.paneLast {
+			if first = a.grid.First(arrival); first > a.paneFirst {
+				a.late.Add(arrival - t)
+			}
+		}
+		a.first.Ints[row], a.last.Ints[row] = first, a.paneLast
+		if first <= a.paneLast {
+			rows = append(rows, int32(row))
+		}
+	}
+	a.rows = rows
+	a.view.View(b, nil)
+	a.view.Columns = append(append(a.view.Columns, b.Columns...), a.first, a.last)
+	return a.EmitRows(&a.view, rows, nil)
+}
+
+func (a *assign) findPane(t int64) {
+	a.paneFirst, a.paneLast = a.grid.First(t), a.grid.Last(t)
+	a.paneStart = max(a.grid.End(a.paneFirst-1), a.grid.Start(a.paneLast))
+	a.paneEnd = min(a.grid.End(a.paneFirst), a.grid.Start(a.paneLast+1))
+}

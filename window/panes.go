@@ -1,0 +1,103 @@
+package window
+
+import (
+	"container/heap"
+	"slices"
+
+	"stsql/internal/column"
+	"stsql/internal/group"
+)
+
+// span is a range of windows, both ends included.
+type span struct{ first, last int64 }
+
+// pane is the partial results, one for each key, of the rows that count in one span.
+type pane struct {
+	span
+	groups []int32 // in the table of panes
+	slots  []int32 // the same keys in the slider, while the pane is in the current window
+}
+
+// panes holds all panes in one table, whose last two keys are the span. A pane therefore costs
+// little more than its rows, however many there are.
+type panes struct {
+	table, spare *group.Table
+	batchRows    int
+	// waiting has the panes whose first window is still open; only they can get more rows.
+	waiting paneHeap
+	bySpan  map[span]*pane
+	dropped int // the groups in table that belong to no pane
+}
+
+func newPanes(spec group.Spec, batchRows int) *panes {
+	return &panes{table: group.NewTable(spec), spare: group.NewTable(spec), batchRows: batchRows, bySpan: map[span]*pane{}}
+}
+
+func (p *panes) merge(partials *column.Batch) {
+	known := p.table.Len()
+	p.table.Merge(partials)
+	keys := p.table.Keys()
+	firsts, lasts := keys[len(keys)-2].Ints, keys[len(keys)-1].Ints
+	var current *pane
+	for g := known; g < p.table.Len(); g++ {
+		if s := (span{firsts[g], lasts[g]}); current == nil || current.span != s {
+			if current = p.bySpan[s]; current == nil {
+				current = &pane{span: s}
+				p.bySpan[s] = current
+				heap.Push(&p.waiting, current)
+			}
+		}
+		current.groups = append(current.groups, int32(g))
+	}
+}
+
+// take removes and returns a waiting pane whose first window is at most window, or nil.
+func (p *panes) take(window int64) *pane {
+	if len(p.waiting) == 0 || p.waiting[0].first > window {
+		return nil
+	}
+	taken := heap.Pop(&p.waiting).(*pane)
+	delete(p.bySpan, taken.span)
+	return taken
+}
+
+func (p *panes) drop(taken *pane) { p.dropped += len(taken.groups) }
+
+// export lends the partial results of some panes to emit.
+func (p *panes) export(of []*pane, emit func(*column.Batch)) {
+	for _, each := range of {
+		for groups := range slices.Chunk(each.groups, p.batchRows) {
+			emit(p.table.Export(groups))
+		}
+	}
+}
+
+// compact moves the waiting panes and those in use to an empty table, once at least half of the
+// groups have been dropped. So a key that never comes again leaves nothing behind.
+func (p *panes) compact(inUse func() []*pane) {
+	if p.dropped == 0 || p.dropped*2 < p.table.Len() {
+		return
+	}
+	for _, each := range append(inUse(), p.waiting...) {
+		for groups := range slices.Chunk(each.groups, p.batchRows) {
+			copy(groups, p.spare.Merge(p.table.Export(groups)))
+		}
+	}
+	p.table.Reset()
+	p.table, p.spare, p.dropped = p.spare, p.table, 0
+}
+
+// paneHeap has the pane with the earliest first window on top.
+type paneHeap []*pane
+
+func (h paneHeap) Len() int           { return len(h) }
+func (h paneHeap) Less(i, j int) bool { return h[i].first < h[j].first }
+func (h paneHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *paneHeap) Push(p any)        { *h = append(*h, p.(*pane)) }
+
+func (h *paneHeap) Pop() any {
+	end := len(*h) - 1
+	p := (*h)[end]
+	(*h)[end], *h = nil, (*h)[:end]
+	return p
+}

@@ -27,6 +27,9 @@ type Parser struct {
 	// EpochUnit is the length in microseconds of an epoch number's unit, as a power of ten.
 	// If it is nil, each number's magnitude tells.
 	EpochUnit *int
+	// Layout, if it is not nil, is tried first for times. Numbers are then epochs only if EpochUnit
+	// is set, so that a mistyped 20261399 is not taken for one.
+	Layout *calendar.Layout
 }
 
 // NewParser returns a parser that takes times with no zone to be in zone.
@@ -44,7 +47,7 @@ func (p *Parser) Column(out *column.Vector, data []byte, spans []Span, faults []
 		return p.parseNarrowNumbers(out, data, spans, faults)
 	case t == column.Double:
 		return p.parseDoubles(out, data, spans, faults)
-	case t == column.Timestamp:
+	case t == column.Timestamp && p.Layout == nil:
 		return p.parseInstants(out, data, spans, faults)
 	}
 	for row, span := range spans {
@@ -60,7 +63,7 @@ func (p *Parser) parseValue(out *column.Vector, row int, data []byte, span Span,
 		out.SetNull(row)
 	} else if text := data[span.Start:span.End]; !p.set(out, row, text) {
 		out.SetNull(row)
-		faults = append(faults, column.Fault{Row: row, Err: unreadable(text, out.Type)})
+		faults = append(faults, column.Fault{Row: row, Err: p.unreadable(text, out.Type)})
 	}
 	if out.Type.Layout() == column.Texts {
 		out.EndText()
@@ -81,7 +84,7 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (ok bool) {
 	case column.KindDate:
 		out.Ints[row], ok = p.date(text)
 	case column.KindTimestamp:
-		if out.Ints[row], ok = p.times.Instant(text); !ok {
+		if out.Ints[row], ok = p.instant(text); !ok && (p.Layout == nil || p.EpochUnit != nil) {
 			out.Ints[row], ok = p.epoch(text)
 		}
 	default:
@@ -93,10 +96,12 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (ok bool) {
 	return ok
 }
 
-func unreadable(text []byte, t column.Type) error {
+func (p *Parser) unreadable(text []byte, t column.Type) error {
 	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t)
 	number, isNumber := decimal.Scan(bytes.TrimSpace(text))
 	switch _, whole, fits := number.Scaled(0); {
+	case t.IsTime() && p.Layout != nil:
+		err.Message += ": it does not match the timestamp_format"
 	case isNumber && t.IsInteger() && fits && !whole:
 		err.Message += ": it is not a whole number"
 	case isNumber && (t.IsNumber() || t == column.Timestamp):
@@ -137,11 +142,20 @@ func parseFloat(text []byte) (float64, bool) {
 	return f, err == nil
 }
 
+func (p *Parser) instant(text []byte) (int64, bool) {
+	if p.Layout != nil {
+		if instant, ok := p.Layout.Parse(text, p.times.Zone); ok {
+			return instant, true
+		}
+	}
+	return p.times.Instant(text)
+}
+
 func (p *Parser) date(text []byte) (int64, bool) {
-	if date, ok := p.times.Date(text); ok {
+	if date, ok := p.times.Date(text); ok && p.Layout == nil {
 		return date, true
 	}
-	instant, ok := p.times.Instant(text)
+	instant, ok := p.instant(text)
 	return calendar.FloorDiv(calendar.ToWall(instant, p.times.Zone), calendar.Day), ok
 }
 

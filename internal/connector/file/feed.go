@@ -1,0 +1,118 @@
+package file
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"stsql/internal/diag"
+)
+
+// feed is the unread bytes of a split.
+type feed interface {
+	// head returns the first bytes, from which the format is told. It is called before the others.
+	head() ([]byte, error)
+	// peek returns at most limit bytes, and whether the input ends with them. Unless it does, they
+	// are more than seen. They are valid until the next call of any method.
+	peek(seen, limit int) (data []byte, atEnd bool, err error)
+	// take hands over the first n bytes of the last peek.
+	take(n int) *buffer
+	park()
+	close()
+}
+
+// fileFeed reads a regular file up to the size it had when it was listed. It reads by offset and
+// always as much as is asked for, so parking it cannot move the boundaries of blocks.
+type fileFeed struct {
+	entry
+	file   *os.File
+	offset int64
+	held   *buffer // the bytes at offset, or nil
+}
+
+func (f *fileFeed) head() ([]byte, error) {
+	data, _, err := f.peek(0, firstBlockSize)
+	return data, err
+}
+
+func (f *fileFeed) peek(_, limit int) ([]byte, bool, error) {
+	left := f.info.Size() - f.offset
+	size := int(min(int64(limit), left))
+	if f.held == nil {
+		f.held = newBuffer(size)
+	} else if old := f.held; old.room() < size {
+		f.held = newBuffer(size)
+		f.held.data = append(f.held.data, old.data...)
+		old.release()
+	}
+	if known := len(f.held.data); known < size {
+		if err := f.read(f.held.data[known:size], f.offset+int64(known)); err != nil {
+			return nil, false, err
+		}
+		f.held.data = f.held.data[:size]
+	}
+	return f.held.data[:size], int64(size) == left, nil
+}
+
+func (f *fileFeed) read(into []byte, offset int64) error {
+	if f.file == nil {
+		if err := f.open(); err != nil {
+			return err
+		}
+	}
+	_, err := f.file.ReadAt(into, offset)
+	if errors.Is(err, io.EOF) {
+		return diag.Errorf("the file '%s' became shorter while it was being read", f.name)
+	}
+	return readError(f.name, err)
+}
+
+func (f *fileFeed) open() error {
+	file, err := os.Open(f.path)
+	if err != nil {
+		return readError(f.name, err)
+	}
+	if info, err := file.Stat(); err == nil && !os.SameFile(info, f.info) {
+		file.Close()
+		return diag.Errorf("the file '%s' was replaced while it was being read", f.name)
+	}
+	f.file = file
+	return nil
+}
+
+// take drops what was read beyond n. Reading that again costs no more than copying it would.
+func (f *fileFeed) take(n int) *buffer {
+	taken := f.held
+	taken.data = taken.data[:n]
+	f.held, f.offset = nil, f.offset+int64(n)
+	return taken
+}
+
+func (f *fileFeed) park() {
+	f.held.release()
+	if f.held = nil; f.file != nil {
+		f.file.Close()
+		f.file = nil
+	}
+}
+
+func (f *fileFeed) close() { f.park() }
+
+// readError words a failure of the operating system. It returns nil for nil.
+func readError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return diag.Errorf("cannot read %s: %v", quoteName(name), err)
+}
+
+func quoteName(name string) string {
+	if name == stdinName {
+		return "standard input"
+	}
+	return "'" + name + "'"
+}

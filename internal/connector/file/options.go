@@ -1,0 +1,82 @@
+package file
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"stsql/internal/calendar"
+	"stsql/internal/diag"
+)
+
+// options are a source's WITH options, checked.
+type options struct {
+	path      string
+	format    format
+	delimiter byte // 0 if it is to be sniffed
+	noHeader  bool
+	epochUnit *int
+	layout    *calendar.Layout
+}
+
+var optionNames = []string{"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "connector", "on_error"}
+
+// epochUnits has the length of each unit in microseconds, as a power of ten.
+var epochUnits = map[string]int{"s": 6, "ms": 3, "us": 0, "ns": -3}
+
+func parseOptions(given map[string]string) (options, error) {
+	var o options
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if err := o.set(strings.ToLower(name), given[name]); err != nil {
+			return o, err
+		}
+	}
+	if o.format == jsonFormat && o.isDelimited() {
+		return o, diag.Errorf("the options delimiter and header do not apply to the format json")
+	}
+	return o, nil
+}
+
+// isDelimited reports whether an option was given that only CSV and TSV have.
+func (o *options) isDelimited() bool { return o.delimiter != 0 || o.noHeader }
+
+func (o *options) set(name, value string) (err error) {
+	switch name {
+	case "connector", "on_error":
+	case "path":
+		o.path = value
+	case "format":
+		o.format, err = parseFormat(strings.ToLower(value))
+	case "delimiter":
+		o.delimiter, err = parseDelimiter(value)
+	case "header":
+		if o.noHeader = strings.EqualFold(value, "false"); !o.noHeader && !strings.EqualFold(value, "true") {
+			return diag.Errorf("the option header is true or false, not %s", diag.Quote(value))
+		}
+	case "timestamp_unit":
+		unit, known := epochUnits[strings.ToLower(value)]
+		if !known {
+			return diag.Errorf("the option timestamp_unit is 's', 'ms', 'us' or 'ns', not %s", diag.Quote(value))
+		}
+		o.epochUnit = &unit
+	case "timestamp_format":
+		o.layout, err = calendar.ParseLayout(value)
+	case "follow", "start":
+		return diag.Errorf("the option %s is not supported yet", name).Hintf("to follow a file, pipe tail -F into a query FROM stdin")
+	default:
+		return diag.Errorf("unknown option %s", name).Hintf("the options are %s", diag.List(optionNames)).Suggest(name, optionNames)
+	}
+	return err
+}
+
+func parseDelimiter(value string) (byte, error) {
+	if value == `\t` || strings.EqualFold(value, "tab") {
+		return '\t', nil
+	}
+	if len(value) != 1 || value[0] >= utf8.RuneSelf || strings.ContainsAny(value, "\"\r\n\x00") {
+		return 0, diag.Errorf("cannot use %s as a delimiter", diag.Quote(value)).
+			Hintf(`a delimiter is one ASCII character other than a quote or a line end, or '\t' for a tab`)
+	}
+	return value[0], nil
+}

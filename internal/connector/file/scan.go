@@ -1,0 +1,158 @@
+package file
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"stsql/internal/column"
+	"stsql/internal/connector"
+	"stsql/internal/convert"
+	"stsql/internal/diag"
+	"stsql/internal/format/csv"
+	"stsql/internal/format/jsonl"
+	"stsql/internal/format/record"
+)
+
+// scan is what the splits of one request share.
+type scan struct {
+	source    *Source
+	declared  []string
+	blockRows int
+	// requested is the request's fields, of which stored are those that are not hidden.
+	requested []column.Field
+	isHidden  []bool
+	stored    []column.Field
+	decoders  sync.Pool
+}
+
+// decoder is the memory that decoding a block needs.
+type decoder struct {
+	table   *record.Table
+	json    *jsonl.Decoder
+	csv     csv.Decoder
+	vectors []*column.Vector
+}
+
+func newScan(source *Source, request connector.Request) *scan {
+	s := &scan{source: source, declared: source.declared(), blockRows: max(request.BatchRows, 1), requested: slices.Clone(request.Fields)}
+	hidden := source.Hidden()
+	for _, field := range request.Fields {
+		isHidden := slices.Contains(hidden, field)
+		if s.isHidden = append(s.isHidden, isHidden); !isHidden {
+			s.stored = append(s.stored, field)
+		}
+	}
+	parser := convert.NewParser(cmp.Or(request.Zone, time.UTC))
+	parser.EpochUnit, parser.Layout = source.options.epochUnit, source.options.layout
+	s.decoders.New = func() any {
+		return &decoder{table: record.NewTable(s.stored, *parser, request.Inferred), json: jsonl.NewDecoder(s.stored)}
+	}
+	return s
+}
+
+type split struct {
+	scan *scan
+	entry
+
+	// A live split's input is found once, so that opening the split again fails.
+	findInput sync.Once
+	input     *Input
+}
+
+func (s *split) Name() string { return s.name }
+func (s *split) Live() bool   { return s.isLive() }
+
+// Open leaves all reading to Next, since that of a live split may wait.
+func (s *split) Open() (connector.Cursor, error) {
+	if !s.isLive() {
+		return &cursor{split: s, feed: &fileFeed{entry: s.entry}}, nil
+	}
+	s.findInput.Do(func() { s.input = s.scan.source.input(s.entry, false) })
+	f, err := s.input.claim()
+	if err != nil {
+		return nil, err
+	}
+	return &cursor{split: s, feed: f}, nil
+}
+
+type cursor struct {
+	*split
+	feed   feed
+	reader *reader
+	plan   *csv.Plan // nil for JSON
+}
+
+func (c *cursor) Next() (connector.Block, bool, error) {
+	if c.reader == nil {
+		if err := c.start(); err != nil {
+			return nil, false, err
+		}
+	}
+	records, err := c.reader.next(c.scan.blockRows)
+	if err != nil {
+		return nil, false, err
+	}
+	return &block{c.split, c.plan, records}, records.last, nil
+}
+
+func (c *cursor) start() error {
+	r, err := newReader(c.name, c.feed, &c.scan.source.options, c.scan.declared)
+	if err != nil {
+		return err
+	}
+	if r.header != nil {
+		if c.plan, err = r.header.Plan(c.scan.stored); err != nil {
+			located := diag.From(err)
+			located.Message = c.name + ": " + located.Message
+			return located
+		}
+	}
+	c.reader = r
+	return nil
+}
+
+func (c *cursor) Park()  { c.feed.park() }
+func (c *cursor) Close() { c.feed.close() }
+
+type block struct {
+	*split
+	plan    *csv.Plan
+	records chunk
+}
+
+func (b *block) Decode(out *column.Batch) []column.Fault {
+	d, data := b.scan.decoders.Get().(*decoder), b.records.data
+	d.table.Reset()
+	if b.plan != nil {
+		d.csv.Decode(d.table, b.plan, data, b.records.line)
+	} else {
+		d.json.Decode(d.table, data, b.records.line)
+	}
+	out.Rows = len(d.table.Lines)
+	out.Origin = column.Origin{Split: b.name, Unit: "line", Lines: append(out.Origin.Lines[:0], d.table.Lines...)}
+	d.vectors = d.vectors[:0]
+	for i, v := range out.Columns {
+		if b.scan.isHidden[i] {
+			fillHidden(v, b.scan.requested[i], out.Origin)
+		} else {
+			d.vectors = append(d.vectors, v)
+		}
+	}
+	faults := d.table.Convert(d.vectors, data)
+	b.scan.decoders.Put(d)
+	b.records.release()
+	return faults
+}
+
+func fillHidden(v *column.Vector, field column.Field, origin column.Origin) {
+	if field == lineField {
+		v.Ints = append(v.Ints, origin.Lines...)
+		return
+	}
+	for range origin.Lines {
+		v.Bytes = append(v.Bytes, origin.Split...)
+		v.EndText()
+	}
+}

@@ -1,0 +1,133 @@
+// Package file is the connector of files, folders, globs, pipes and standard input.
+package file
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"stsql/internal/column"
+	"stsql/internal/connector"
+	"stsql/internal/diag"
+)
+
+var (
+	fileField = column.Field{Name: "_file", Type: column.Varchar}
+	lineField = column.Field{Name: "_line", Type: column.BigInt}
+)
+
+// Source reads JSON Lines, CSV or TSV. It is safe for concurrent use.
+type Source struct {
+	options options
+	dir     string
+	stdin   *Input // nil for a path
+
+	mutex sync.Mutex
+	// columns are the names of all the stream's stored columns, once declared or inferred.
+	columns []string
+	// sampled has, by path, the pipes that inference has begun to read.
+	sampled map[string]*Input
+}
+
+// New returns the source of the option path, which is relative to dir. It does not touch the disk.
+func New(options map[string]string, dir string) (*Source, error) {
+	o, err := parseOptions(options)
+	if err != nil {
+		return nil, err
+	}
+	if o.path == "" {
+		return nil, diag.Errorf("the connector file needs the option path").Hintf("add path = 'orders.jsonl', which may also be a folder or a glob")
+	}
+	if scheme, _, isURL := strings.Cut(o.path, "://"); isURL && !strings.Contains(scheme, "/") {
+		return nil, diag.Errorf("reading from %s:// is not supported yet", scheme).Hintf("pipe the rows into a query FROM stdin")
+	}
+	if err := refuseUnsupported(o.path, nil); err != nil {
+		return nil, err
+	}
+	return &Source{options: o, dir: dir, sampled: map[string]*Input{}}, nil
+}
+
+// NewStdin returns the source of standard input. In is nil if the SQL script is read from there.
+func NewStdin(options map[string]string, in *Input) (*Source, error) {
+	o, err := parseOptions(options)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.path != "":
+		return nil, diag.Errorf("the connector stdin has no option path").Hintf("to read a file, use connector = 'file'")
+	case in == nil:
+		return nil, diag.Errorf("cannot read rows from standard input, because the SQL is read from it").
+			Hintf("give the SQL as an argument or in a file")
+	}
+	return &Source{options: o, stdin: in}, nil
+}
+
+// Declare gives all the columns that the stream stores, in order; Infer does so itself.
+// Records that have no header are matched with them by position.
+func (s *Source) Declare(fields []column.Field) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.columns = column.Names(fields)
+}
+
+func (s *Source) declared() []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.columns
+}
+
+// Describe implements connector.Source.
+func (s *Source) Describe() string {
+	place := "file '" + s.options.path + "'"
+	if s.stdin != nil {
+		place = "standard input"
+	}
+	return strings.TrimSpace(string(s.options.formatOf(s.options.path)) + " " + place)
+}
+
+// Hidden returns _file and _line, but for one whose name a stored column has.
+func (s *Source) Hidden() []column.Field {
+	columns := s.declared()
+	return slices.DeleteFunc([]column.Field{fileField, lineField}, func(hidden column.Field) bool {
+		return slices.ContainsFunc(columns, func(name string) bool { return strings.EqualFold(name, hidden.Name) })
+	})
+}
+
+// Splits returns a split for each file.
+func (s *Source) Splits(request connector.Request) ([]connector.Split, error) {
+	entries, err := s.entries()
+	if err != nil {
+		return nil, err
+	}
+	shared := newScan(s, request)
+	splits := make([]connector.Split, len(entries))
+	for i, e := range entries {
+		splits[i] = &split{scan: shared, entry: e}
+	}
+	return splits, nil
+}
+
+func (s *Source) entries() ([]entry, error) {
+	if s.stdin != nil {
+		return []entry{{name: stdinName}}, nil
+	}
+	return list(s.dir, s.options.path)
+}
+
+// input returns the Input of a live entry. A pipe's is kept, if asked, for the next call: what has
+// been read of a pipe cannot be read from it again.
+func (s *Source) input(e entry, keep bool) *Input {
+	if s.stdin != nil {
+		return s.stdin
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	in := s.sampled[e.path]
+	if in == nil {
+		in = newPipeInput(e)
+	}
+	if delete(s.sampled, e.path); keep {
+		s.sampled[e.path] = in
+	}
+	return in
+}

@@ -1,0 +1,141 @@
+package csv
+
+import (
+	"bytes"
+
+	"stsql/internal/convert"
+	"stsql/internal/diag"
+	"stsql/internal/format/record"
+)
+
+// field is one value of a record. The span of a quoted field leaves out the outer quotes.
+type field struct {
+	convert.Span
+	quoted  bool
+	escaped bool // it has doubled quotes
+}
+
+// text returns the value of f, first undoubling its quotes where they lie in data.
+func (f *field) text(data []byte) []byte {
+	if f.escaped {
+		end := f.Start
+		for i := f.Start; i < f.End; i++ {
+			data[end] = data[i]
+			if end++; data[i] == '"' {
+				i++
+			}
+		}
+		f.End, f.escaped = end, false
+	}
+	return data[f.Start:f.End]
+}
+
+// scanner takes records apart. Its data is empty or ends with a line feed.
+type scanner struct {
+	data      []byte
+	delimiter byte
+	// most is how many fields of a record are kept, so that a malformed one takes little memory.
+	most int
+
+	position int
+	nextLine int64
+
+	// The last record.
+	start   int
+	line    int64
+	fields  []field
+	count   int
+	problem string
+}
+
+// next reads the next record, passing blank lines, and reports whether there was one.
+func (s *scanner) next() bool {
+	data, i := s.data, s.position
+	for ; i < len(data) && isLineEnd(data, i); i++ {
+		if data[i] == '\n' {
+			s.nextLine++
+		}
+	}
+	if i == len(data) {
+		return false
+	}
+	s.start, s.line, s.problem = i, s.nextLine, ""
+	fields, count := s.fields[:0], 0
+	for more := true; more; i++ {
+		var f field
+		if data[i] == '"' {
+			f, i = s.quoted(i)
+		} else {
+			f.Start = int32(i)
+			i = fieldEnd(data, i, s.delimiter)
+			if f.End = int32(i); data[i] == '\n' && f.End > f.Start && data[i-1] == '\r' {
+				f.End--
+			}
+		}
+		if count++; count <= s.most {
+			fields = append(fields, f)
+		}
+		more = data[i] != '\n'
+	}
+	s.fields, s.count, s.position = fields, count, i
+	s.nextLine++
+	return true
+}
+
+func isLineEnd(data []byte, i int) bool {
+	return data[i] == '\n' || data[i] == '\r' && data[i+1] == '\n'
+}
+
+// quoted reads a quoted field and returns the position of the delimiter or line feed after it.
+func (s *scanner) quoted(quote int) (f field, end int) {
+	data := s.data
+	f.Start, f.quoted = int32(quote+1), true
+	for i := quote + 1; ; i++ {
+		i = fieldEnd(data, i, '"')
+		switch {
+		case i == len(data)-1:
+			s.problem, f.End = "a quote is never closed", f.Start
+			return f, i
+		case data[i] == '\n':
+			s.nextLine++
+		case data[i+1] == '"':
+			f.escaped = true
+			i++
+		default:
+			f.End = int32(i)
+			if i++; data[i] == s.delimiter {
+				return f, i
+			}
+			if !isLineEnd(data, i) {
+				s.problem = "there is text after a closing quote"
+			}
+			return f, fieldEnd(data, i, s.delimiter)
+		}
+	}
+}
+
+// fieldEnd returns the position of the next stop or line feed, searching a word at a time.
+func fieldEnd(data []byte, i int, stop byte) int {
+	for stops := record.Repeat(stop); i+record.WordSize <= len(data); i += record.WordSize {
+		w := record.Load(data, i)
+		if marks := w.Equal(stops) | w.Equal(record.Repeat('\n')); marks != 0 {
+			return i + marks.First()
+		}
+	}
+	for data[i] != stop && data[i] != '\n' {
+		i++
+	}
+	return i
+}
+
+// check returns what is wrong with the last record, which should have width fields.
+func (s *scanner) check(width int) error {
+	if s.problem == "" && s.count == width {
+		return nil
+	}
+	text := diag.Quote(bytes.TrimRight(s.data[s.start:s.position], "\r\n"))
+	if s.problem != "" {
+		return diag.Errorf("malformed CSV: %s: %s", s.problem, text).Hintf("a quote inside a quoted field is written twice")
+	}
+	return diag.Errorf("malformed CSV: expected %s but found %d: %s", diag.Count(width, "field"), s.count, text)
+}

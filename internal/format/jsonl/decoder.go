@@ -1,0 +1,116 @@
+// Package jsonl reads JSON Lines: one object on each line.
+package jsonl
+
+import (
+	"stsql/internal/column"
+	"stsql/internal/convert"
+	"stsql/internal/format/record"
+)
+
+// Decoder finds the values of some fields. One goroutine may use it at a time.
+type Decoder struct {
+	scanner
+	// shapes are those of recent lines, the latest first. Streams often mix a few kinds of event.
+	shapes [4]*shape
+
+	names   []string
+	columns map[string][]int // by folded name
+	// Scratch space for finding the columns' keys.
+	exact       []bool
+	key, folded []byte
+}
+
+// NewDecoder returns a decoder of fields.
+func NewDecoder(fields []column.Field) *Decoder {
+	d := &Decoder{names: column.Names(fields), columns: map[string][]int{}, exact: make([]bool, len(fields))}
+	for i, name := range d.names {
+		folded := record.Fold(name)
+		d.columns[folded] = append(d.columns[folded], i)
+	}
+	for i := range d.shapes {
+		d.shapes[i] = &shape{members: make([]int, len(fields))}
+	}
+	return d
+}
+
+// Decode adds a row to table for each line of data that is not blank. Data starts on the given
+// line and is empty or ends with a line feed. Strings are unescaped where they lie.
+func (d *Decoder) Decode(table *record.Table, data []byte, line int64) {
+	d.data = data
+	for i := 0; i < len(data); line++ {
+		next := d.shapes[0].match(&d.scanner, i)
+		if next == failed {
+			if next = d.blankLine(i); next != failed {
+				i = next
+				continue
+			}
+			next = d.reshape(i)
+		}
+		if next == failed {
+			var err error
+			i, err = d.malformed(i)
+			table.AddBadRow(line, err)
+			continue
+		}
+		for c, member := range d.shapes[0].members {
+			table.Spans[c] = append(table.Spans[c], d.span(member))
+		}
+		table.EndRow(line)
+		i = next
+	}
+	d.data = nil
+}
+
+func (d *Decoder) span(member int) convert.Span {
+	if member == absent || d.values[member].kind == null {
+		return convert.Missing
+	}
+	v := &d.values[member]
+	if v.kind == escapedString {
+		v.unescape(d.data)
+	}
+	return v.Span
+}
+
+// reshape reads a line that lacks the latest shape, and makes its shape the latest.
+func (d *Decoder) reshape(start int) (next int) {
+	for k := 1; k < len(d.shapes); k++ {
+		if next = d.shapes[k].match(&d.scanner, start); next != failed {
+			d.promote(k)
+			return next
+		}
+	}
+	if next = d.line(start); next != failed {
+		d.promote(len(d.shapes) - 1)
+		d.shapes[0].learn(&d.scanner, start, next)
+		d.findMembers(d.shapes[0].members)
+	}
+	return next
+}
+
+func (d *Decoder) promote(k int) {
+	for ; k > 0; k-- {
+		d.shapes[k], d.shapes[k-1] = d.shapes[k-1], d.shapes[k]
+	}
+}
+
+// findMembers gives each column the last key that is spelled like it, or failing that the last
+// that differs only in case.
+func (d *Decoder) findMembers(members []int) {
+	for c := range members {
+		members[c], d.exact[c] = absent, false
+	}
+	for member, key := range d.keys {
+		name := d.data[key.Start:key.End]
+		if key.kind == escapedString {
+			d.key = appendUnescaped(d.key[:0], name)
+			name = d.key
+		}
+		d.folded = record.AppendFolded(d.folded[:0], name)
+		for _, c := range d.columns[string(d.folded)] {
+			if exact := string(name) == d.names[c]; exact || !d.exact[c] {
+				members[c], d.exact[c] = member, exact
+			}
+		}
+	}
+}

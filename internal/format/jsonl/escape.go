@@ -1,0 +1,64 @@
+package jsonl
+
+import (
+	"bytes"
+	"encoding/hex"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const unitSize = len(`\u0000`)
+
+// shortEscapes maps the letter after a backslash to the byte that the two stand for.
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// escapeSize returns the size of the escape that text starts with, or 0 if it is invalid.
+func escapeSize(text []byte) int {
+	if shortEscapes[text[1]] != 0 {
+		return 2
+	}
+	if _, ok := codeUnit(text); ok {
+		return unitSize
+	}
+	return 0
+}
+
+// codeUnit reads the \uXXXX that text starts with.
+func codeUnit(text []byte) (unit rune, ok bool) {
+	if len(text) < unitSize || text[0] != '\\' || text[1] != 'u' {
+		return 0, false
+	}
+	var pair [2]byte
+	_, err := hex.Decode(pair[:], text[2:unitSize])
+	return rune(pair[0])<<8 | rune(pair[1]), err == nil
+}
+
+// appendUnescaped appends the value of a string that has been scanned. No escape is shorter than
+// what it stands for, so dst may be text[:0]. Half of a surrogate pair becomes U+FFFD.
+func appendUnescaped(dst, text []byte) []byte {
+	for {
+		i := bytes.IndexByte(text, '\\')
+		if i < 0 {
+			return append(dst, text...)
+		}
+		dst, text = append(dst, text[:i]...), text[i:]
+		r, isUnit := codeUnit(text)
+		if !isUnit {
+			dst, text = append(dst, shortEscapes[text[1]]), text[2:]
+			continue
+		}
+		if text = text[unitSize:]; utf16.IsSurrogate(r) {
+			low, _ := codeUnit(text)
+			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+				text = text[unitSize:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+// unescape makes v a plain string by rewriting its bytes in data.
+func (v *value) unescape(data []byte) {
+	text := data[v.Start:v.End]
+	v.End, v.kind = v.Start+int32(len(appendUnescaped(text[:0], text))), plainString
+}

@@ -1,0 +1,81 @@
+// Package record holds what the text input formats share: cutting input into whole records,
+// turning the places of values into columns, and inferring types from a sample.
+package record
+
+import (
+	"stsql/internal/column"
+	"stsql/internal/convert"
+	"stsql/internal/diag"
+)
+
+// Table collects where the wanted values of a block's records lie, so that each column can then
+// be converted in one loop. One goroutine may use it at a time.
+type Table struct {
+	// Spans has a slice for each field. A decoder appends to all of them, then calls EndRow.
+	Spans [][]convert.Span
+	// Lines has the line on which each row starts.
+	Lines []int64
+
+	fields   []column.Field
+	parsers  []convert.Parser // one for each column, since a parser remembers the last date it read
+	inferred bool
+	faults   []column.Fault
+}
+
+// NewTable returns an empty table whose columns are read by copies of parser.
+// Inferred says that the fields' types came from a sample.
+func NewTable(fields []column.Field, parser convert.Parser, inferred bool) *Table {
+	t := &Table{Spans: make([][]convert.Span, len(fields)), fields: fields, inferred: inferred}
+	for range fields {
+		t.parsers = append(t.parsers, parser)
+	}
+	return t
+}
+
+// Reset empties t and keeps its memory.
+func (t *Table) Reset() {
+	for i := range t.Spans {
+		t.Spans[i] = t.Spans[i][:0]
+	}
+	t.Lines, t.faults = t.Lines[:0], nil
+}
+
+// EndRow makes a row of the spans appended last.
+func (t *Table) EndRow(line int64) { t.Lines = append(t.Lines, line) }
+
+// AddBadRow adds a row of NULLs for a malformed record.
+func (t *Table) AddBadRow(line int64, err error) {
+	for i := range t.Spans {
+		t.Spans[i] = append(t.Spans[i], convert.Missing)
+	}
+	t.faults = append(t.faults, column.Fault{Row: len(t.Lines), Err: err})
+	t.EndRow(line)
+}
+
+// Convert fills a vector for each field from data, to which the spans refer.
+// It returns the first fault of each bad row, sorted by row.
+func (t *Table) Convert(out []*column.Vector, data []byte) []column.Fault {
+	faults := t.faults
+	for i, field := range t.fields {
+		known := len(faults)
+		faults = t.parsers[i].Column(out[i], data, t.Spans[i], faults)
+		for k := known; k < len(faults); k++ {
+			faults[k].Err = t.explain(faults[k].Err, field)
+		}
+	}
+	return column.FirstFaults(faults)
+}
+
+func (t *Table) explain(cause error, field column.Field) error {
+	err := diag.From(cause)
+	err.Message = "column " + field.Name + ": " + err.Message
+	if t.inferred {
+		wider := column.Varchar
+		if field.Type == column.Varchar {
+			wider = column.Bytes
+		}
+		err.Hint = "the type " + field.Type.String() + " was inferred from a sample; to choose another, declare it: " +
+			"CREATE STREAM s (" + field.Name + " " + wider.String() + ", ...) WITH (...)"
+	}
+	return err
+}

@@ -44,7 +44,8 @@ func LoadZone(name string) (*time.Location, error) {
 		}
 		return time.FixedZone(name, int(offset/Second)), nil
 	}
-	if zone, err := time.LoadLocation(name); err == nil && name != "" {
+	// Go reads "Local" as the host's zone, which would make results depend on where they are computed.
+	if zone, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
 		return zone, nil
 	}
 	return nil, diag.Errorf("unknown time zone %s", diag.Quote(name)).Hintf("write a name such as 'Europe/Berlin' or an offset such as '+08:00'")

@@ -73,6 +73,7 @@ func (b *Batch) weightsBefore(src *Batch) []int64 {
 }
 
 func (b *Batch) grow(rows int) {
+	b.Origin.Lines = b.Origin.Lines[:0] // they would no longer cover every row
 	if b.Rows += rows; len(b.Weights) > 0 {
 		b.fillWeights()
 	}

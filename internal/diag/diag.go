@@ -125,7 +125,7 @@ func Locate(err error, pos Pos) error {
 	return e
 }
 
-// Recover, when deferred, turns a panic into an error, so that a bug fails one statement only.
+// Recover turns a panic into an error, so that a bug fails one statement only. It must be deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
 		*err = Errorf("internal error in %s: %v", panicSite(), r).Hintf("this is a bug in stsql; please report it with the statement")

@@ -57,6 +57,10 @@ func parameterOf(word string) parameter {
 			if arg.Type().IsNumber() {
 				return arg, true, nil
 			}
+			if text, ok := expr.ConstText(arg); ok {
+				number, err := expr.Number(text)
+				return number, true, err
+			}
 			return expr.Coerce(env, arg, column.Int)
 		}
 	}

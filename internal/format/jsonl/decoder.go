@@ -52,24 +52,26 @@ func (d *Decoder) Decode(table *record.Table, data []byte, line int64) {
 			table.AddBadRow(line, err)
 			continue
 		}
-		for c, member := range d.shapes[0].members {
-			table.Spans[c] = append(table.Spans[c], d.span(member))
-		}
+		d.addSpans(table.Spans)
 		table.EndRow(line)
 		i = next
 	}
 	d.data = nil
 }
 
-func (d *Decoder) span(member int) convert.Span {
-	if member == absent || d.values[member].kind == null {
-		return convert.Missing
+// addSpans appends the wanted values of the last line to their columns.
+func (d *Decoder) addSpans(spans [][]convert.Span) {
+	for c, member := range d.shapes[0].members {
+		span := convert.Missing
+		if member != absent && d.values[member].kind != null {
+			v := &d.values[member]
+			if v.kind == escapedString {
+				v.unescape(d.data)
+			}
+			span = v.Span
+		}
+		spans[c] = append(spans[c], span)
 	}
-	v := &d.values[member]
-	if v.kind == escapedString {
-		v.unescape(d.data)
-	}
-	return v.Span
 }
 
 // reshape reads a line that lacks the latest shape, and makes its shape the latest.

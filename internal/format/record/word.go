@@ -32,11 +32,5 @@ func (w Word) Below(c byte) Marks { return Marks((w - Repeat(c)) &^ w & topBits)
 // Equal finds the bytes that are the same in other.
 func (w Word) Equal(other Word) Marks { return (w ^ other).Below(1) }
 
-// NonDigits finds the bytes that are not decimal digits.
-func (w Word) NonDigits() Marks {
-	w ^= Repeat('0')
-	return Marks((w + Repeat(0x80-10) | w) & topBits)
-}
-
 // First returns the place of the first byte found.
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) >> 3 }

@@ -1,0 +1,27 @@
+//go:build unix
+
+package file
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestFIFO(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "fifo")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = os.WriteFile(path, []byte("{\"a\":1}\n{\"a\":2}\n"), 0o600) }()
+	source := must(New(optionMap{"path": path}, ""))
+	request := requestOf(showFields(must(source.Infer(time.UTC))))
+	if !must(source.Splits(request))[0].Live() {
+		t.Error("the split is not live")
+	}
+	if got := showRows(must(readAll(source, request))); got != "1: 1\n2: 2" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -144,7 +144,11 @@ func (d Duration) String() string {
 		for _, u := range units {
 			n := size(u.length)
 			if amount != 0 && n != 0 && amount%n == 0 && u.name != "QUARTER" && (d.Weeks || !u.length.Weeks) {
-				parts = append(parts, strings.ToUpper(diag.Count(amount/n, u.name)))
+				sign := ""
+				if amount < 0 {
+					sign, amount = "-", -amount
+				}
+				parts = append(parts, sign+strings.ToUpper(diag.Count(amount/n, u.name)))
 				return
 			}
 		}

@@ -3,7 +3,6 @@ package expr
 import (
 	"math"
 	"time"
-	"unicode/utf8"
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
@@ -58,8 +57,6 @@ func castKernel(from, to column.Type, zone *time.Location) (newKernel func() Ker
 	switch {
 	case from == column.Null:
 		return Stateless(func(f *Frame) { f.Out.Reset(); f.Out.AppendNulls(f.Rows) }), false
-	case from.Layout() == column.Texts && to.Layout() == column.Texts:
-		return Stateless(copyText), to == column.Varchar
 	case from == column.Varchar:
 		return func() Kernel { return newTextParser(zone) }, true
 	case to == column.Varchar:
@@ -93,15 +90,6 @@ func (f *Frame) OutOfRange(row int) {
 	}
 }
 
-func copyText(f *Frame) {
-	for row := range f.Rows {
-		text := f.Args[0].Text(row)
-		if f.Out.AppendText(text); f.Out.Type == column.Varchar && !utf8.Valid(text) {
-			f.Fail(row, diag.Errorf("%s is not valid UTF-8", diag.Quote(text)))
-		}
-	}
-}
-
 func newTextParser(zone *time.Location) Kernel {
 	parser := convert.NewParser(zone)
 	var spans []convert.Span
@@ -110,7 +98,10 @@ func newTextParser(zone *time.Location) Kernel {
 		spans = column.Resize(spans, f.Rows)
 		for row := range spans {
 			spans[row] = convert.Span{Start: int32(texts.Offsets[row]), End: int32(texts.Offsets[row+1])}
-			if texts.IsNull(row) {
+			if texts.Offsets[row+1] > math.MaxInt32 {
+				f.Fail(row, diag.Errorf("one batch has more than 2 GiB of text to cast").Hintf("SET batch_size to a smaller number"))
+			}
+			if f.Out.IsNull(row) {
 				spans[row] = convert.Missing
 			}
 		}

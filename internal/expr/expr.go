@@ -30,16 +30,23 @@ type Env struct {
 // Column is a column of a plan. Its address is its identity; its name is only for people.
 type Column struct {
 	Name string
-	typ  column.Type
+	// Relation is the alias of the stream that the column comes from, if that has one.
+	Relation string
+	typ      column.Type
 }
 
 // NewColumn returns a column that differs from all others.
-func NewColumn(name string, t column.Type) *Column { return &Column{name, t} }
+func NewColumn(name string, t column.Type) *Column { return &Column{Name: name, typ: t} }
 
 // Type returns the column's type.
 func (c *Column) Type() column.Type { return c.typ }
 
-func (c *Column) String() string { return c.Name }
+func (c *Column) String() string {
+	if c.Relation == "" {
+		return c.Name
+	}
+	return c.Relation + "." + c.Name
+}
 
 // Types returns the type of each expression.
 func Types[E Expr](exprs []E) []column.Type {
@@ -117,23 +124,37 @@ func (c *Call) String() string {
 // maxSize bounds an expression once BETWEEN, aliases and the like have repeated their operands.
 const maxSize = 500_000
 
+func newCall(fn Function, args []Expr) *Call {
+	call := &Call{Function: fn, Args: args, size: 1 + len(args)}
+	for _, arg := range args {
+		if inner, ok := arg.(*Call); ok {
+			call.size += inner.size
+		}
+	}
+	return call
+}
+
+// CheckSize refuses an expression that has grown too large to evaluate.
+func CheckSize(e Expr) error {
+	if call, ok := e.(*Call); ok && call.size > maxSize {
+		return diag.Errorf("the expression is too large").Hintf("compute its repeated parts in a subquery")
+	}
+	return nil
+}
+
 // Apply returns the call of fn or, if all arguments are constant, its value. A constant call that
 // fails stays a call: it is an error only for the rows that reach it.
 func Apply(fn Function, args ...Expr) (Expr, error) {
-	call, constant := &Call{Function: fn, Args: args, size: 1}, true
+	call, constant := newCall(fn, args), true
 	for _, arg := range args {
 		if err := RequireValue(arg); err != nil {
 			return nil, err
 		}
-		call.size++
-		if inner, ok := arg.(*Call); ok {
-			call.size += inner.size
-		}
 		_, isConst := arg.(*Const)
 		constant = constant && isConst
 	}
-	if call.size > maxSize {
-		return nil, diag.Errorf("the expression is too large").Hintf("compute its repeated parts in a subquery")
+	if err := CheckSize(call); err != nil {
+		return nil, err
 	}
 	if constant {
 		if value, err := Value(call); err == nil {
@@ -260,10 +281,9 @@ func Replace(e Expr, substitute func(Expr) Expr) Expr {
 	if !ok {
 		return e
 	}
-	clone := *call
-	clone.Args = make([]Expr, len(call.Args))
+	args := make([]Expr, len(call.Args))
 	for i, arg := range call.Args {
-		clone.Args[i] = Replace(arg, substitute)
+		args[i] = Replace(arg, substitute)
 	}
-	return &clone
+	return newCall(call.Function, args)
 }

@@ -1,0 +1,118 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"stsql/internal/diag"
+	"stsql/internal/operator"
+	"stsql/internal/source"
+	"stsql/planner"
+)
+
+// stage is a planned stage that is running.
+type stage struct {
+	*planner.Stage
+	context    operator.Context
+	scan       *source.Scan
+	partitions []*partition
+	inputs     []*exchange
+	// watermarks has what each input was last advanced to.
+	watermarks []int64
+}
+
+// partition is one instance of a stage's operators.
+type partition struct {
+	// mu is for senders that deliver early. While the stage itself runs, none does.
+	mu       sync.Mutex
+	inputs   []operator.Operator
+	stateful []operator.Stateful // those among inputs first
+	sender   *sender             // nil in the last stage
+}
+
+func (s *stage) ended() bool {
+	return len(s.watermarks) > 0 && slices.Min(s.watermarks) == operator.End
+}
+
+// runScan gives each partition a run of the step's chunks, so that the partitions' outputs,
+// one after another, are in the order in which the rows were read.
+func (s *stage) runScan(chunks []*source.Chunk) error {
+	if s.ended() {
+		return nil
+	}
+	s.watermarks = append(s.watermarks[:0], s.scan.Progress())
+	n := len(s.partitions)
+	share := func(i int) []*source.Chunk { return chunks[(i*len(chunks)+n-1)/n : ((i+1)*len(chunks)+n-1)/n] }
+	errs := s.inParallel(func(i int) bool { return len(share(i)) > 0 }, func(i int, p *partition) error {
+		for _, c := range share(i) {
+			if c.Batch.Rows == 0 {
+				continue
+			}
+			if err := p.inputs[0].Push(&c.Batch); err != nil {
+				return err
+			}
+		}
+		return p.inputs[0].Advance(s.watermarks[0])
+	})
+	failed := slices.IndexFunc(errs, func(err error) bool { return err != nil })
+	if failed < 0 {
+		return nil
+	}
+	for _, p := range s.partitions[failed+1:] {
+		p.sender.discard() // these rows were read after the bad one
+	}
+	return errs[failed]
+}
+
+// runPartitions gives each partition what the exchanges hold for it, and then their watermarks.
+func (s *stage) runPartitions() error {
+	if s.ended() {
+		return nil
+	}
+	s.watermarks = s.watermarks[:0]
+	for _, input := range s.inputs {
+		s.watermarks = append(s.watermarks, input.watermark())
+	}
+	isBusy := func(i int) bool {
+		return slices.ContainsFunc(s.inputs, func(e *exchange) bool { return e.holdsRowsFor(i) }) || s.ended()
+	}
+	return cmp.Or(s.inParallel(isBusy, func(i int, p *partition) error {
+		for port, input := range s.inputs {
+			if err := input.deliver(i, p.inputs[port]); err != nil {
+				return err
+			}
+		}
+		return p.advance(s.watermarks)
+	})...)
+}
+
+func (p *partition) advance(watermarks []int64) error {
+	for port, watermark := range watermarks {
+		if err := p.inputs[port].Advance(watermark); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inParallel runs work on all partitions and returns their errors. Partitions with little to do
+// are not worth a goroutine.
+func (s *stage) inParallel(isBusy func(i int) bool, work func(i int, p *partition) error) []error {
+	errs := make([]error, len(s.partitions))
+	run := func(i int) {
+		defer diag.Recover(&errs[i])
+		errs[i] = work(i, s.partitions[i])
+	}
+	var running sync.WaitGroup
+	for i := len(errs) - 1; i > 0; i-- {
+		if isBusy(i) {
+			running.Go(func() { run(i) })
+		} else {
+			run(i)
+		}
+	}
+	run(0)
+	running.Wait()
+	return errs
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"stsql/internal/diag"
+	"stsql/internal/format/output"
+	"stsql/parser/ast"
+	"stsql/planner"
+)
+
+// copy writes a query's result to a file. The file appears whole or not at all.
+func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) error {
+	format, err := copyFormat(statement)
+	if err != nil {
+		return err
+	}
+	plan, err := planner.Query(s.environment(ctx), statement.Query)
+	if err != nil {
+		return err
+	}
+	path := statement.Path.Text
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.config.Dir, path)
+	}
+	err = replaceFile(path, func(f *os.File) error {
+		rows, err := output.New(format, f, plan.Fields, s.settings.zone)
+		if err != nil {
+			return diag.Locate(err, statement.Pos)
+		}
+		return s.run(ctx, plan, rows, out)
+	})
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return diag.At(statement.Path.Pos, "cannot write %s: %v", statement.Path.Text, failure.Err)
+	}
+	return err
+}
+
+func copyFormat(statement *ast.Copy) (string, error) {
+	format := ""
+	for _, option := range statement.Options {
+		switch name := option.Name.Text; {
+		case name == "format":
+			format = strings.ToLower(option.Value)
+		case name != "header" || !strings.EqualFold(option.Value, "true"):
+			return "", diag.At(option.Name.Pos, "COPY does not support %s = %s", name, option.Value).Hintf("its one option is format; CSV always has a header")
+		}
+	}
+	switch suffix := strings.ToLower(strings.TrimPrefix(filepath.Ext(statement.Path.Text), ".")); {
+	case slices.Contains([]string{"gz", "zst", "parquet", "avro"}, suffix):
+		return "", diag.At(statement.Path.Pos, "writing .%s files is not supported yet", suffix)
+	case format != "":
+		return format, nil
+	case suffix == "ndjson":
+		return "jsonl", nil
+	case slices.Contains([]string{"csv", "tsv", "json", "jsonl"}, suffix):
+		return suffix, nil
+	}
+	return "", diag.At(statement.Path.Pos, "cannot tell a format from the name %s", statement.Path.Text).
+		Hintf("end it in .csv, .tsv or .jsonl, or add WITH (format = 'csv')")
+}
+
+// replaceFile has write fill a hidden file, which then takes the place of path.
+// A pipe or a device is written directly.
+func replaceFile(path string, write func(*os.File) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	existing, err := os.Stat(path)
+	if err == nil && !existing.Mode().IsRegular() {
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(write(f), f.Close())
+	}
+	mode := fs.FileMode(0o666)
+	if err == nil {
+		mode = existing.Mode().Perm()
+	}
+	draft := filepath.Join(filepath.Dir(path), ".stsql-"+rand.Text())
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft) }() // there is nothing left to remove after the rename
+	if err := cmp.Or(write(f), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}

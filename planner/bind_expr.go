@@ -1,0 +1,246 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"stsql/internal/aggregate"
+	"stsql/internal/column"
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+	"stsql/internal/function"
+	"stsql/parser/ast"
+)
+
+// exprBinder resolves the expressions of one clause.
+type exprBinder struct {
+	env    expr.Env
+	clause string
+	scope  scope
+	// aliases are the select items that a name may refer to when no column has it.
+	aliases []ast.SelectItem
+	// grouping is nil where aggregates are not allowed.
+	grouping *grouping
+}
+
+func (b *binder) in(clause string, s scope) exprBinder {
+	return exprBinder{env: b.Expr, clause: clause, scope: s}
+}
+
+// value binds an expression that must be able to stand as a column.
+func (x exprBinder) value(e ast.Expr) (expr.Expr, error) {
+	bound, err := x.bind(e)
+	if err == nil {
+		err = diag.Locate(expr.RequireValue(bound), e.Position())
+	}
+	return bound, err
+}
+
+// conditions binds a BOOLEAN expression and returns the parts that it joins with AND.
+func (x exprBinder) conditions(e ast.Expr) ([]expr.Expr, error) {
+	bound, err := x.bind(e)
+	if err == nil {
+		bound, err = expr.Condition(bound, x.clause)
+	}
+	if err != nil {
+		return nil, diag.Locate(err, e.Position())
+	}
+	return expr.Conjuncts(bound), nil
+}
+
+func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
+	switch e := e.(type) {
+	case *ast.Column:
+		return x.column(e)
+	case *ast.Unary:
+		if literal, ok := e.Operand.(*ast.Literal); ok && e.Op == "-" && literal.Kind == ast.Number {
+			return x.bind(&ast.Literal{Pos: e.Pos, Kind: ast.Number, Text: "-" + literal.Text})
+		}
+	case *ast.Call:
+		if _, ok := aggregate.Docs[e.Name]; ok {
+			bound, err = x.aggregate(e)
+			return bound, diag.Locate(err, e.Pos)
+		}
+		if err := checkScalarCall(e); err != nil {
+			return nil, err
+		}
+	}
+	var args []expr.Expr
+	for _, operand := range ast.Operands(e) {
+		arg, err := x.bind(operand)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, arg)
+	}
+	bound, err = x.apply(e, args)
+	return bound, diag.Locate(err, e.Position())
+}
+
+// apply makes e from its operands, which come in the order of ast.Operands.
+func (x exprBinder) apply(e ast.Expr, args []expr.Expr) (expr.Expr, error) {
+	switch e := e.(type) {
+	case *ast.Literal:
+		return literal(e)
+	case *ast.Interval:
+		return expr.NewInterval(e.Value), nil
+	case *ast.Unary:
+		if e.Op == "NOT" {
+			return expr.Not(args[0])
+		}
+		return expr.Sign(x.env, e.Op, args[0])
+	case *ast.Binary:
+		return x.binary(e.Op, args[0], args[1])
+	case *ast.Is:
+		return expr.Is(args[0], e.What)
+	case *ast.In:
+		return expr.In(x.env, args[0], args[1:])
+	case *ast.Between:
+		return x.between(args[0], args[1], args[2])
+	case *ast.Like:
+		return function.Like(x.env, args[0], args[1], e.Escape, e.IgnoreCase)
+	case *ast.Case:
+		return x.choice(e, args)
+	case *ast.Cast:
+		return x.cast(e, args[0])
+	case *ast.Call:
+		return function.Bind(x.env, e.Name, args)
+	}
+	return nil, diag.Errorf("this expression is not supported yet")
+}
+
+func literal(e *ast.Literal) (expr.Expr, error) {
+	switch e.Kind {
+	case ast.Bool:
+		return expr.Bool(e.Text == "true"), nil
+	case ast.Number:
+		return expr.Number(e.Text)
+	case ast.String:
+		return expr.Text(e.Text), nil
+	}
+	return expr.Null(column.Null), nil
+}
+
+func (x exprBinder) column(ref *ast.Column) (expr.Expr, error) {
+	if c := x.grouping.windowColumn(ref); c != nil {
+		return c, nil
+	}
+	if ref.Relation == "" && len(x.scope.matching(ref)) == 0 {
+		for _, item := range x.aliases {
+			if strings.EqualFold(item.Alias, ref.Name) {
+				x.aliases = nil
+				return x.bind(item.Expr)
+			}
+		}
+	}
+	c, err := x.scope.resolve(ref)
+	if err != nil {
+		return nil, x.suggestMore(err, ref)
+	}
+	x.grouping.saw(c, ref.Pos)
+	return c, nil
+}
+
+// suggestMore looks for a near name among those that are not in the scope.
+func (x exprBinder) suggestMore(err error, ref *ast.Column) error {
+	if len(x.scope.matching(ref)) > 0 || ref.Relation != "" {
+		return err
+	}
+	names := column.Names(x.scope.fields())
+	for _, item := range x.aliases {
+		names = append(names, item.Alias)
+	}
+	if x.grouping != nil && x.grouping.window != nil {
+		names = append(names, windowColumns...)
+	}
+	return diag.From(err).Suggest(ref.Name, names)
+}
+
+func (x exprBinder) binary(op string, left, right expr.Expr) (expr.Expr, error) {
+	switch op {
+	case "AND", "OR":
+		return expr.Logic(op, left, right)
+	case "||":
+		return function.Concat(x.env, left, right)
+	case "+", "-", "*", "/", "DIV", "%":
+		return expr.Arithmetic(x.env, op, left, right)
+	}
+	return expr.Compare(x.env, op, left, right)
+}
+
+func (x exprBinder) between(operand, low, high expr.Expr) (expr.Expr, error) {
+	above, err := expr.Compare(x.env, ">=", operand, low)
+	if err != nil {
+		return nil, err
+	}
+	below, err := expr.Compare(x.env, "<=", operand, high)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Logic("AND", above, below)
+}
+
+func (x exprBinder) choice(e *ast.Case, args []expr.Expr) (_ expr.Expr, err error) {
+	var operand expr.Expr
+	if e.Operand != nil {
+		operand, args = args[0], args[1:]
+	}
+	if e.Else == nil {
+		args = append(args, expr.Null(column.Null))
+	}
+	var conditions, results []expr.Expr
+	for _, when := range e.Whens {
+		condition := args[0]
+		if operand != nil {
+			if condition, err = expr.Compare(x.env, "=", operand, condition); err != nil {
+				return nil, diag.Locate(err, when.Condition.Position())
+			}
+		}
+		conditions, results, args = append(conditions, condition), append(results, args[1]), args[2:]
+	}
+	return expr.Case(x.env, conditions, append(results, args[0]))
+}
+
+func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
+	to, err := column.ParseType(e.Type.Name, e.Type.Args)
+	if err != nil {
+		return nil, diag.Locate(err, e.Type.Pos)
+	}
+	if e.Try {
+		return expr.TryCast(x.env, operand, to)
+	}
+	return expr.Cast(x.env, operand, to)
+}
+
+// laterFunctions are names that SQL or stream SQL gives a meaning which stsql does not have yet.
+var laterFunctions = strings.Fields(`session cumulate proctime tumble_start tumble_end tumble_rowtime hop_start hop_end
+	hop_rowtime stddev stddev_pop stddev_samp variance var_pop var_samp median percentile_cont arg_min arg_max first_value
+	last_value array_agg string_agg bool_and bool_or approx_count_distinct approx_percentile row_number rank lag`)
+
+func checkScalarCall(call *ast.Call) error {
+	name := strings.ToUpper(call.Name)
+	switch {
+	case isWindow(call):
+		return diag.At(call.Pos, "%s belongs in GROUP BY", name).Hintf("select the window as window_start or window_end")
+	case slices.Contains(laterFunctions, call.Name):
+		return diag.At(call.Pos, "%s is not supported yet", name)
+	case !function.Exists(call.Name):
+		names := slices.Concat(aggregate.Names(), []string{"tumble", "hop"}, function.Names())
+		return diag.At(call.Pos, "unknown function %s", call.Name).Hintf("SHOW FUNCTIONS lists them all").Suggest(call.Name, names)
+	case call.Star || call.Distinct || call.Filter != nil:
+		return diag.At(call.Pos, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER", call.Name)
+	case len(call.Named) > 0:
+		return diag.At(call.Named[0].Name.Pos, "%s takes no named arguments", call.Name)
+	}
+	return nil
+}
+
+// conjuncts returns the parts that e, which may be nil, joins with AND.
+func conjuncts(e ast.Expr) []ast.Expr {
+	if and, ok := e.(*ast.Binary); ok && and.Op == "AND" {
+		return append(conjuncts(and.Left), conjuncts(and.Right)...)
+	} else if e == nil {
+		return nil
+	}
+	return []ast.Expr{e}
+}

@@ -1,0 +1,233 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"stsql/internal/column"
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+	"stsql/parser/ast"
+)
+
+// joinBuilder turns a join's clauses into keys, a time bound and further conditions.
+type joinBuilder struct {
+	*binder
+	node  *Join
+	scope scope
+	sides [2]joinSide
+}
+
+type joinSide struct {
+	*relation
+	input *JoinInput
+	// computed has the keys and the time that are not plain columns; columns has those of the relation.
+	computed extension
+	columns  []*expr.Column
+}
+
+func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
+	// WHERE may move only into joins whose rows no outer join pads with NULLs.
+	whereUnless := func(padded bool) *whereClause {
+		if padded {
+			return nil
+		}
+		return where
+	}
+	left, err := b.from(join.Left, whereUnless(join.Kind.KeepsRight()))
+	if err != nil {
+		return nil, err
+	}
+	right, err := b.from(join.Right, whereUnless(join.Kind.KeepsLeft()))
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range right.scope {
+		if _, err := left.of(n.relation, join.Pos); n.relation != "" && err == nil {
+			return nil, diag.At(join.Right.Position(), "FROM has %s twice", n.relation).Hintf("give each an alias, as in %[1]s a JOIN %[1]s b", n.relation)
+		}
+	}
+	node := &Join{Kind: join.Kind}
+	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope)}
+	j.sides[0] = joinSide{relation: left, input: &node.Left, columns: left.node.Columns()}
+	j.sides[1] = joinSide{relation: right, input: &node.Right, columns: right.node.Columns()}
+	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner)); err != nil {
+		return nil, err
+	}
+	var result extension
+	if err := j.using(join.Using, &result); err != nil {
+		return nil, err
+	}
+	for _, side := range j.sides {
+		side.input.Node = side.computed.over(side.node)
+		node.Output = append(node.Output, side.input.Columns()...)
+	}
+	times, err := j.resultTimes(&result)
+	return &relation{node: result.over(node), scope: j.scope, times: times, order: slices.Concat(left.order, right.order), flow: unordered}, err
+}
+
+func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
+	on := conjuncts(join.On)
+	if where == nil {
+		where = &whereClause{taken: map[ast.Expr]bool{}}
+	}
+	offered := slices.DeleteFunc(slices.Clone(where.conditions), func(e ast.Expr) bool { return where.taken[e] })
+	if join.Within != nil {
+		if err := j.within(join.Within); err != nil {
+			return err
+		}
+	} else {
+		for _, condition := range j.findTimeBound(slices.Concat(on, offered)) {
+			where.taken[condition] = true
+		}
+	}
+	x := j.in("ON", j.scope)
+	for _, condition := range on {
+		bound, err := x.conditions(condition)
+		if err != nil {
+			return err
+		}
+		if !where.taken[condition] {
+			j.node.Conditions = append(j.node.Conditions, slices.DeleteFunc(bound, j.addKey)...)
+		}
+	}
+	for _, condition := range offered {
+		// A condition that does not bind here is about another part of FROM.
+		if bound, err := x.bind(condition); err == nil && j.addKey(bound) {
+			where.taken[condition] = true
+		}
+	}
+	return nil
+}
+
+// sideOf returns the side that has all the columns of e, or -1.
+func (j *joinBuilder) sideOf(e expr.Expr) int {
+	for i, side := range j.sides {
+		if len(expr.Columns(e)) > 0 && readsOnly(e, side.columns) {
+			return i
+		}
+	}
+	return -1
+}
+
+// addKey takes a condition that equates the two sides, and reports whether it was one.
+func (j *joinBuilder) addKey(condition expr.Expr) bool {
+	call, ok := condition.(*expr.Call)
+	if !ok || call.Name != "=" {
+		return false
+	}
+	first, second := j.sideOf(call.Args[0]), j.sideOf(call.Args[1])
+	if first < 0 || second < 0 || first == second {
+		return false
+	}
+	for arg, i := range []int{first, second} {
+		side := &j.sides[i]
+		side.input.Keys = append(side.input.Keys, side.computed.column("", call.Args[arg]))
+	}
+	return true
+}
+
+// using makes each named column a key, and one column of the result.
+func (j *joinBuilder) using(names []ast.Name, result *extension) error {
+	for i, name := range names {
+		var pair []expr.Expr
+		for _, side := range j.sides {
+			c, err := side.resolve(&ast.Column{Pos: name.Pos, Name: name.Text})
+			if err != nil {
+				return err
+			}
+			pair = append(pair, c)
+		}
+		equal, err := expr.Compare(j.Expr, "=", pair[0], pair[1])
+		merged := pair[0]
+		if err == nil && j.node.Kind.KeepsRight() {
+			merged, err = expr.Coalesce(j.Expr, pair...)
+		}
+		if err != nil {
+			return diag.Locate(err, name.Pos)
+		}
+		if !j.addKey(equal) {
+			j.node.Conditions = append(j.node.Conditions, equal)
+		}
+		for n := range j.scope {
+			j.scope[n].shadowed = j.scope[n].shadowed || strings.EqualFold(j.scope[n].name, name.Text)
+		}
+		j.scope = slices.Insert(j.scope, i, binding{name: name.Text, column: result.column(name.Text, merged)})
+	}
+	return nil
+}
+
+func (j *joinBuilder) within(within *ast.Within) error {
+	before, fixedBefore := within.Before.Value.Fixed()
+	after, fixedAfter := within.After.Value.Fixed()
+	if !fixedBefore || !fixedAfter {
+		return diag.At(within.Pos, "WITHIN cannot be in months or years, whose length varies").Hintf("write it in days")
+	}
+	if before+after < 0 {
+		return diag.At(within.Pos, "no two rows can be WITHIN these bounds").Hintf("WITHIN (before, after) counts before backwards and after forwards")
+	}
+	j.node.Left.Reach, j.node.Right.Reach = after, before
+	for i := range j.sides {
+		side := &j.sides[i]
+		named, err := side.timeForWithin([]string{"left", "right"}[i])
+		if err == nil {
+			side.input.EventTime, err = j.eventTime(side.relation, named, &side.computed)
+		}
+		if err != nil {
+			return diag.Locate(err, within.Pos)
+		}
+	}
+	return nil
+}
+
+// timeForWithin returns a relation's event time or, if it has none, its only TIMESTAMP column.
+func (r *relation) timeForWithin(side string) (*expr.Column, error) {
+	if len(r.times) > 0 {
+		return r.times[0].Named, nil
+	}
+	candidates := r.timestamps()
+	if len(candidates) == 1 {
+		return candidates[0].column, nil
+	}
+	has := "no TIMESTAMP column"
+	if len(candidates) > 1 {
+		has = "several: " + diag.List(column.Names(candidates.fields()))
+	}
+	return nil, diag.Errorf("WITHIN needs the event time of its %s side, which has %s", side, has).
+		Hintf("name it with WATERMARK FOR ts LAG 5 SECONDS, or write the bound as b.ts BETWEEN a.ts AND a.ts + 1 MINUTE")
+}
+
+// resultTimes returns the event times of the join's result. Its watermark speaks of the left time.
+func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
+	left, right := j.node.Left, j.node.Right
+	if left.Time == nil {
+		return nil, nil
+	}
+	times := rebase(j.sides[0].times, left.EventTime, 0, 0)
+	switch j.node.Kind {
+	case ast.Inner:
+		return append(times, rebase(j.sides[1].times, right.EventTime, -right.Reach, left.Reach)...), nil
+	case ast.Left:
+		return times, nil
+	}
+	// A row with no left side takes the right side's time, and was not behind.
+	time, err := expr.Coalesce(j.Expr, left.Time, right.Time)
+	if err != nil {
+		return nil, err
+	}
+	arrival, err := expr.Coalesce(j.Expr, left.arrival(), neverBehind)
+	if err != nil {
+		return nil, err
+	}
+	t := left.EventTime
+	t.Time, t.Low, t.High, t.borrowed = result.column("$time", time), 0, 0, true
+	t.spelledOut, _ = expr.Coalesce(j.Expr, left.Named, right.Named) // stays nil if their types differ
+	if t.Arrival != nil {
+		t.Arrival = result.column("_watermark", arrival)
+	}
+	times = []EventTime{t}
+	if j.node.Kind == ast.Right {
+		times = append(times, rebase(j.sides[1].times, right.EventTime, min(-right.Reach, 0), max(left.Reach, 0))...)
+	}
+	return times, nil
+}

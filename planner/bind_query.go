@@ -1,0 +1,199 @@
+package planner
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+	"stsql/internal/function"
+	"stsql/parser/ast"
+)
+
+func (b *binder) query(query *ast.Query) (*relation, error) {
+	inner := *b
+	for i, entry := range query.With {
+		if slices.ContainsFunc(query.With[:i], func(e ast.CommonTable) bool { return strings.EqualFold(e.Name.Text, entry.Name.Text) }) {
+			return nil, diag.At(entry.Name.Pos, "WITH defines %s twice", entry.Name.Text)
+		}
+		inner.commonTables = &commonTable{entry, inner.commonTables}
+	}
+	if block, ok := query.Body.(*ast.Select); ok {
+		r, keys, err := inner.selectBlock(block, query.OrderBy)
+		if err != nil {
+			return nil, err
+		}
+		return b.limit(sortBy(r, keys), query)
+	}
+	r, err := inner.body(query.Body)
+	if err != nil {
+		return nil, err
+	}
+	return b.orderAndLimit(r, query)
+}
+
+func (b *binder) body(body ast.Body) (*relation, error) {
+	switch body := body.(type) {
+	case *ast.Select:
+		r, _, err := b.selectBlock(body, nil)
+		return r, err
+	case *ast.Union:
+		return b.union(body)
+	case *ast.Values:
+		return b.values(body, nil)
+	}
+	return b.query(body.(*ast.Query))
+}
+
+// orderAndLimit applies the end of a query whose ORDER BY can see only the result's columns.
+func (b *binder) orderAndLimit(r *relation, query *ast.Query) (*relation, error) {
+	var outputs []output
+	for _, n := range r.visibleBindings() {
+		outputs = append(outputs, output{name: n.name, expr: n.column})
+	}
+	exprs, err := orderExprs(b.in("ORDER BY", r.scope), query.OrderBy, outputs)
+	if err != nil {
+		return nil, err
+	}
+	var x extension
+	keys := sortKeys(query.OrderBy, exprs, &x)
+	r.node = x.over(r.node)
+	return b.limit(sortBy(r, keys), query)
+}
+
+// orderExprs binds ORDER BY. A number or a bare name means a column of the result, if it can.
+func orderExprs(x exprBinder, items []ast.OrderItem, outputs []output) ([]output, error) {
+	var exprs []output
+	for _, item := range items {
+		i, err := ordinal(item.Expr, "ORDER BY", len(outputs))
+		if ref, ok := item.Expr.(*ast.Column); ok && ref.Relation == "" {
+			i, err = outputNamed(ref, outputs)
+		}
+		bound := output{pos: item.Expr.Position()}
+		if i >= 0 {
+			bound.expr = outputs[i].expr
+		} else if err == nil {
+			bound.expr, err = x.value(item.Expr)
+		}
+		if err != nil {
+			return nil, err
+		}
+		exprs = append(exprs, bound)
+	}
+	return exprs, nil
+}
+
+func outputNamed(ref *ast.Column, outputs []output) (int, error) {
+	found := -1
+	for i, o := range outputs {
+		if !strings.EqualFold(o.name, ref.Name) {
+			continue
+		}
+		if found >= 0 && !expr.Equal(o.expr, outputs[found].expr) {
+			return -1, diag.At(ref.Pos, "ORDER BY %s is ambiguous", ref.Name).Hintf("write the column's number, or its stream's name before it")
+		}
+		found = i
+	}
+	return found, nil
+}
+
+// ordinal returns the index of the column that a number stands for, or -1 if e is no literal.
+func ordinal(e ast.Expr, clause string, width int) (int, error) {
+	literal, ok := e.(*ast.Literal)
+	if !ok || literal.Kind != ast.Number && literal.Kind != ast.String {
+		return -1, nil
+	}
+	if literal.Kind == ast.String {
+		return -1, diag.At(literal.Pos, "%s has a constant text", clause).Hintf("write a column's name with no quotes, or in double quotes")
+	}
+	n, err := strconv.Atoi(literal.Text)
+	if err != nil || n < 1 || n > width {
+		return -1, diag.At(literal.Pos, "%s %s is not a column of the result, which has %s", clause, literal.Text, diag.Count(width, "column"))
+	}
+	return n - 1, nil
+}
+
+func sortKeys(items []ast.OrderItem, exprs []output, x *extension) []SortKey {
+	var keys []SortKey
+	for i, item := range items {
+		keys = append(keys, SortKey{x.column("", exprs[i].expr), item.Descending, item.NullsFirst})
+	}
+	return keys
+}
+
+// sortBy applies ORDER BY. Rows that tie keep the relation's order, so that the result never varies.
+func sortBy(r *relation, keys []SortKey) *relation {
+	if len(keys) == 0 {
+		return r
+	}
+	var byTime *EventTime
+	for _, t := range r.times {
+		if t.Named == keys[0].Column && t.Watermarked && !t.borrowed && !keys[0].Descending {
+			byTime, keys[0].Column = &t, t.Time
+		}
+	}
+	return newSort(r, keys, byTime)
+}
+
+func newSort(r *relation, keys []SortKey, byTime *EventTime) *relation {
+	all := keys
+	for _, tie := range r.order {
+		if !slices.ContainsFunc(all, func(k SortKey) bool { return k.Column == tie.Column }) {
+			all = append(slices.Clip(all), tie)
+		}
+	}
+	// Sorting is stable, so rows that come in order need no more keys. Following a watermark
+	// interleaves the splits, though.
+	if r.flow > sorted || byTime != nil {
+		keys = all
+	}
+	result := &relation{node: r.node, scope: r.scope, order: all, flow: sorted}
+	if len(keys) > 0 {
+		result.node = &Sort{Input: r.node, Keys: keys, ByTime: byTime}
+	}
+	return result
+}
+
+// settle puts rows into the relation's order, by event time first if they have a watermark,
+// so that they need not wait for the end of input.
+func (b *binder) settle(r *relation) (*relation, error) {
+	if r.flow <= sorted {
+		return r, nil
+	}
+	if len(r.times) == 0 || !r.times[0].Watermarked {
+		return newSort(r, nil, nil), nil
+	}
+	t := r.times[0]
+	if t.Arrival != nil {
+		// A behind row takes its turn at its arrival watermark.
+		turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
+		if err != nil {
+			return nil, err
+		}
+		var x extension
+		t.Time, t.Arrival = x.column("$turn", turn), nil
+		r.node = x.over(r.node)
+	}
+	return newSort(r, []SortKey{{Column: t.Time}}, &t), nil
+}
+
+func (b *binder) limit(r *relation, query *ast.Query) (*relation, error) {
+	if query.Limit == nil && query.Offset == 0 {
+		return r, nil
+	}
+	r, err := b.settle(r)
+	if err != nil {
+		return nil, err
+	}
+	limit := &Limit{Input: r.node, Start: query.Offset, End: math.MaxInt64}
+	if query.Limit != nil {
+		limit.End = query.Offset + min(*query.Limit, math.MaxInt64-query.Offset)
+	}
+	if sort, ok := r.node.(*Sort); ok && limit.End < math.MaxInt32 {
+		top := *sort
+		top.Needed, limit.Input = int(max(limit.End, 1)), &top
+	}
+	return &relation{node: limit, scope: r.scope, order: r.order, flow: sorted}, nil
+}

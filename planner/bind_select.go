@@ -1,0 +1,189 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"stsql/internal/column"
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+	"stsql/parser/ast"
+)
+
+// output is a column of a result, or a key of its ORDER BY.
+type output struct {
+	name string
+	expr expr.Expr
+	pos  diag.Pos
+}
+
+// whereClause is the conditions of WHERE. A join marks those that it takes over.
+type whereClause struct {
+	conditions []ast.Expr
+	taken      map[ast.Expr]bool
+}
+
+// selectBlock binds a SELECT and the keys of its ORDER BY, which may use the columns of FROM.
+func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relation, []SortKey, error) {
+	r, err := b.fromWhere(block)
+	if err != nil {
+		return nil, nil, err
+	}
+	items, err := expandStars(block.Items, r.scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	g, err := b.groupBy(block, items, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	x := b.in("SELECT", r.scope)
+	x.grouping = g
+	outputs := make([]output, len(items))
+	for i, item := range items {
+		if outputs[i], err = item.bind(x); err != nil {
+			return nil, nil, err
+		}
+	}
+	x.aliases = block.Items
+	var having []expr.Expr
+	if x.clause = "HAVING"; block.Having != nil {
+		if having, err = x.conditions(block.Having); err != nil {
+			return nil, nil, err
+		}
+	}
+	x.clause = "ORDER BY"
+	order, err := orderExprs(x, orderBy, outputs)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(block.GroupBy) > 0 || block.Having != nil || len(g.calls) > 0 {
+		if r, err = g.apply(r, outputs, order, having); err != nil {
+			return nil, nil, err
+		}
+	}
+	return project(r, outputs, orderBy, order, block.Distinct)
+}
+
+func project(r *relation, outputs []output, orderBy []ast.OrderItem, order []output, isDistinct bool) (*relation, []SortKey, error) {
+	var computed extension
+	r.scope = nil
+	for _, o := range outputs {
+		r.scope = append(r.scope, binding{name: o.name, column: computed.column(o.name, o.expr)})
+	}
+	keys := sortKeys(orderBy, order, &computed)
+	r.node = computed.over(r.node)
+	if !isDistinct {
+		return r, keys, nil
+	}
+	for i, key := range keys {
+		if !slices.Contains(r.visible(), key.Column) {
+			return nil, nil, diag.At(order[i].pos, "with SELECT DISTINCT, ORDER BY can use only the selected columns")
+		}
+	}
+	return distinct(r), keys, nil
+}
+
+func (b *binder) fromWhere(block *ast.Select) (*relation, error) {
+	inner, err := b.withWatermark(block)
+	if err != nil {
+		return nil, err
+	}
+	where := &whereClause{conjuncts(block.Where), map[ast.Expr]bool{}}
+	var r *relation
+	if block.From == nil {
+		r = b.constantRows(nil, &column.Batch{Rows: 1})
+	} else if r, err = inner.from(block.From, where); err != nil {
+		return nil, err
+	}
+	if clause := block.Watermark; clause != nil {
+		if clause.Column != nil {
+			if _, err := r.resolve(clause.Column); err != nil {
+				return nil, err
+			}
+		}
+		if *inner.watermark.applied == 0 && findWindow(block) == nil {
+			return nil, diag.At(clause.Pos, "this WATERMARK clause fits no stream of the query").
+				Hintf("name a stream's own time column, as in WATERMARK FOR ts LAG 5 SECONDS")
+		}
+	}
+	var conditions []expr.Expr
+	for _, condition := range where.conditions {
+		// Even a condition that a join took is bound here, where its names may be ambiguous.
+		bound, err := b.in("WHERE", r.scope).conditions(condition)
+		if err != nil {
+			return nil, err
+		}
+		if !where.taken[condition] {
+			conditions = append(conditions, bound...)
+		}
+	}
+	r.node = newFilter(r.node, conditions)
+	return r, nil
+}
+
+// withWatermark returns the binder for a block's FROM. The block's own WATERMARK clause replaces
+// an outer one, and its window says which column is meant.
+func (b *binder) withWatermark(block *ast.Select) (*binder, error) {
+	inner := *b
+	if clause := block.Watermark; clause != nil {
+		lag, err := Lag(clause)
+		if err != nil {
+			return nil, err
+		}
+		inner.watermark = &watermarkClause{lag: lag, column: clause.Column, applied: new(int)}
+		if clause.Column != nil {
+			return &inner, nil
+		}
+	}
+	if window := findWindow(block); window != nil && inner.watermark != nil && len(window.Args) > 0 {
+		named := *inner.watermark
+		named.column, _ = window.Args[0].(*ast.Column)
+		inner.watermark = &named
+	}
+	return &inner, nil
+}
+
+// selectItem is an item of the select list, or one of the columns that a * stands for.
+type selectItem struct {
+	ast.SelectItem
+	starred *expr.Column
+}
+
+func expandStars(items []ast.SelectItem, s scope) (expanded []selectItem, err error) {
+	for _, item := range items {
+		if item.Expr != nil {
+			expanded = append(expanded, selectItem{SelectItem: item})
+			continue
+		}
+		columns := s
+		if item.Relation != "" {
+			if columns, err = s.of(item.Relation, item.Pos); err != nil {
+				return nil, err
+			}
+		}
+		if len(columns) == 0 {
+			return nil, diag.At(item.Pos, "* needs a FROM")
+		}
+		for _, n := range columns.visibleBindings() {
+			expanded = append(expanded, selectItem{ast.SelectItem{Pos: item.Pos, Alias: n.name}, n.column})
+		}
+	}
+	return expanded, nil
+}
+
+func (item selectItem) bind(x exprBinder) (o output, err error) {
+	o = output{name: cmp.Or(item.Alias, item.Text), pos: item.Pos}
+	if item.starred != nil {
+		o.expr = item.starred
+		return o, nil
+	}
+	if ref, ok := item.Expr.(*ast.Column); ok && item.Alias == "" {
+		o.name = ref.Name
+		if matches := x.scope.matching(ref); len(matches) > 0 {
+			o.name = matches[0].name
+		}
+	}
+	o.expr, err = x.value(item.Expr)
+	return o, err
+}

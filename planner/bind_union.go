@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"stsql/internal/column"
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+	"stsql/parser/ast"
+)
+
+func (b *binder) union(union *ast.Union) (*relation, error) {
+	var parts []*relation
+	for _, body := range union.Branches {
+		part, err := b.body(body)
+		if err != nil {
+			return nil, err
+		}
+		if parts = append(parts, part); len(part.visible()) != len(parts[0].visible()) {
+			return nil, diag.At(body.Position(), "this branch of the UNION has %s, but the first has %d",
+				diag.Count(len(part.visible()), "column"), len(parts[0].visible()))
+		}
+	}
+	u := newUnionBuilder(parts)
+	r := &relation{node: u.node}
+	for i, first := range parts[0].visibleBindings() {
+		exprs := u.each(func(part *relation) expr.Expr { return part.visible()[i] })
+		exprs, err := expr.Unify(b.Expr, "combine", exprs...)
+		if err != nil {
+			return nil, inColumn(err, first.name, union.Pos)
+		}
+		c := u.add(first.name, exprs)
+		r.scope = append(r.scope, binding{name: first.name, column: c})
+		if len(r.times) == 0 && !union.Distinct {
+			if r.times, err = u.eventTime(b, c, i); err != nil {
+				return nil, diag.Locate(err, union.Pos)
+			}
+		}
+	}
+	if union.Distinct {
+		return distinct(r), nil
+	}
+	r.order, r.flow = u.order(), u.flow()
+	return r, nil
+}
+
+// unionBuilder adds columns to all branches of a union at once.
+type unionBuilder struct {
+	parts []*relation
+	node  *Union
+}
+
+func newUnionBuilder(parts []*relation) unionBuilder {
+	u := unionBuilder{parts, &Union{}}
+	for _, part := range parts {
+		u.node.Branches = append(u.node.Branches, Branch{Project: &Project{Input: part.node}, Clock: Clock{Stopped: true}})
+	}
+	return u
+}
+
+func (u unionBuilder) each(of func(part *relation) expr.Expr) []expr.Expr {
+	exprs := make([]expr.Expr, len(u.parts))
+	for i, part := range u.parts {
+		exprs[i] = of(part)
+	}
+	return exprs
+}
+
+func (u unionBuilder) add(name string, exprs []expr.Expr) *expr.Column {
+	c := expr.NewColumn(name, exprs[0].Type())
+	for i, branch := range u.node.Branches {
+		branch.Exprs, branch.Output = append(branch.Exprs, exprs[i]), append(branch.Output, c)
+	}
+	return c
+}
+
+// eventTime makes column i, named, the union's event time if it has a watermark in some branch.
+func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int) ([]EventTime, error) {
+	hasWatermark := func(part *relation) bool {
+		return slices.ContainsFunc(part.times, func(t EventTime) bool { return t.Watermarked && t.Named == part.visible()[i] })
+	}
+	if !slices.ContainsFunc(u.parts, hasWatermark) {
+		return nil, nil
+	}
+	result := EventTime{Named: named, Watermarked: true}
+	var times, arrivals []expr.Expr
+	var streams []string
+	for p, part := range u.parts {
+		var x extension
+		t, err := b.eventTime(part, part.visible()[i], &x)
+		if err != nil {
+			return nil, err
+		}
+		u.node.Branches[p].Clock = t.clock()
+		times, arrivals = append(times, x.definition(t.Time)), append(arrivals, t.arrival())
+		result.Lag, result.borrowed = max(result.Lag, t.Lag), result.borrowed || t.borrowed
+		if t.Stream != "" && !slices.Contains(streams, t.Stream) {
+			streams = append(streams, t.Stream)
+		}
+	}
+	result.Time, result.Arrival, result.Stream = u.add("$time", times), u.add("_watermark", arrivals), strings.Join(streams, " or ")
+	return []EventTime{result}, nil
+}
+
+// order is by branch and then by each branch's own order. Branches share a column where their
+// keys are alike.
+func (u unionBuilder) order() []SortKey {
+	type slot struct {
+		rank int
+		typ  column.Type
+		key  SortKey
+	}
+	slotOf := func(rank int, key SortKey) slot {
+		return slot{rank, key.Column.Type(), SortKey{nil, key.Descending, key.NullsFirst}}
+	}
+	var slots []slot
+	var numbers []expr.Expr
+	for p, part := range u.parts {
+		numbers = append(numbers, expr.Integer(column.Int, int64(p+1)))
+		for rank, key := range part.order {
+			if s := slotOf(rank, key); !slices.Contains(slots, s) {
+				slots = append(slots, s)
+			}
+		}
+	}
+	slices.SortStableFunc(slots, func(a, b slot) int { return cmp.Compare(a.rank, b.rank) })
+	keys := []SortKey{{Column: u.add("$branch", numbers)}}
+	for _, s := range slots {
+		key := s.key
+		key.Column = u.add("$order", u.each(func(part *relation) expr.Expr {
+			if s.rank < len(part.order) && slotOf(s.rank, part.order[s.rank]) == s {
+				return part.order[s.rank].Column
+			}
+			return expr.Null(s.typ)
+		}))
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (u unionBuilder) flow() flow {
+	has := func(f flow) bool {
+		return slices.ContainsFunc(u.parts, func(part *relation) bool { return part.flow == f })
+	}
+	switch {
+	case !has(sorted) && !has(grouped) && !has(unordered):
+		return asRead
+	case has(asRead) || has(unordered):
+		return unordered
+	}
+	return grouped
+}

@@ -1,0 +1,109 @@
+package planner
+
+import (
+	"slices"
+
+	"stsql/internal/expr"
+)
+
+// optimise rewrites a plan. Constants were folded when its expressions were made.
+func optimise(root *Project) Node {
+	return withExactly(prune(pushDown(root, nil), setOf(root.Output...)), root.Output)
+}
+
+// pushDown returns node filtered by conditions, with each filter as near to its scan as it may go.
+// A condition that can fail never moves to where it would see more rows.
+func pushDown(node Node, conditions []expr.Expr) Node {
+	switch n := node.(type) {
+	case *Filter:
+		return pushDown(n.Input, slices.Concat(n.Conditions, conditions))
+	case *Scan:
+		scan := *n
+		scan.Filter, conditions = divide(conditions, func(c expr.Expr) bool { return readsOnly(c, n.Fields) })
+		node = &scan
+	case *Project:
+		node, conditions = pushThroughProject(n, conditions)
+	case *Union:
+		union := &Union{}
+		for _, branch := range n.Branches {
+			union.Branches = append(union.Branches, Branch{projectOf(pushDown(branch.Project, conditions)), branch.Clock})
+		}
+		return union
+	case *Join:
+		node, conditions = pushIntoJoin(n, conditions)
+	default:
+		node = withInput(node, pushDown(node.inputs()[0], nil))
+	}
+	return newFilter(node, conditions)
+}
+
+func pushThroughProject(n *Project, conditions []expr.Expr) (Node, []expr.Expr) {
+	renamed := map[expr.Expr]expr.Expr{}
+	var uncomputed []*expr.Column
+	for i, e := range n.Exprs {
+		if _, computed := e.(*expr.Call); !computed {
+			renamed[n.Output[i]], uncomputed = e, append(uncomputed, n.Output[i])
+		}
+	}
+	below, above := divide(conditions, func(c expr.Expr) bool { return readsOnly(c, uncomputed) })
+	for i, c := range below {
+		below[i] = expr.Replace(c, func(e expr.Expr) expr.Expr { return renamed[e] })
+	}
+	return withInput(n, pushDown(n.Input, below)), above
+}
+
+func pushIntoJoin(n *Join, conditions []expr.Expr) (Node, []expr.Expr) {
+	join := *n
+	into := func(input *JoinInput, padded, kept bool) {
+		columns := input.Columns()
+		fits := func(c expr.Expr) bool { return readsOnly(c, columns) && !expr.CanFail(c) }
+		var fromAbove, fromOn []expr.Expr
+		if !padded {
+			fromAbove, conditions = divide(conditions, fits)
+		}
+		if !kept {
+			fromOn, join.Conditions = divide(join.Conditions, fits)
+		}
+		input.Node = pushDown(input.Node, append(fromAbove, fromOn...))
+	}
+	into(&join.Left, n.Kind.KeepsRight(), n.Kind.KeepsLeft())
+	into(&join.Right, n.Kind.KeepsLeft(), n.Kind.KeepsRight())
+	return &join, conditions
+}
+
+func divide(conditions []expr.Expr, test func(expr.Expr) bool) (passing, others []expr.Expr) {
+	for _, c := range conditions {
+		if test(c) {
+			passing = append(passing, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return passing, others
+}
+
+func readsOnly(e expr.Expr, columns []*expr.Column) bool {
+	return !slices.ContainsFunc(expr.Columns(e), func(c *expr.Column) bool { return !slices.Contains(columns, c) })
+}
+
+// withInput returns a copy of a node that has one input.
+func withInput(node, input Node) Node {
+	switch n := node.(type) {
+	case *Project:
+		return &Project{input, n.Exprs, n.Output}
+	case *Aggregate:
+		return &Aggregate{input, n.Keys, n.Window, n.Calls}
+	case *Sort:
+		return &Sort{input, n.Keys, n.ByTime, n.Needed}
+	}
+	limit := node.(*Limit)
+	return &Limit{input, limit.Start, limit.End}
+}
+
+// projectOf returns node if that is a projection, and else one that changes nothing.
+func projectOf(node Node) *Project {
+	if project, ok := node.(*Project); ok {
+		return project
+	}
+	return &Project{node, asExprs(node.Columns()), node.Columns()}
+}

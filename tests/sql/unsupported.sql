@@ -1,0 +1,46 @@
+-- What is not built is refused by name, never ignored or taken for a syntax error.
+CREATE STREAM t (k VARCHAR, n INT);
+
+-- Queries.
+SELECT k FROM t EMIT CHANGES;
+-- expect error: EMIT CHANGES is not supported
+SELECT k FROM t EXCEPT SELECT 'a';
+-- expect error: EXCEPT is not supported
+SELECT DISTINCT ON (k) k, n FROM t;
+-- expect error: DISTINCT ON is not supported
+SELECT k FROM t GROUP BY ROLLUP (k);
+-- expect error: ROLLUP is not supported
+SELECT k FROM t WHERE n IN (SELECT 1);
+-- expect error: IN with a subquery is not supported
+WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
+-- expect error: WITH RECURSIVE is not supported
+SELECT MEDIAN(n) FROM t;
+-- expect error: MEDIAN is not supported
+SELECT ROW_NUMBER() OVER (ORDER BY n) FROM t;
+-- expect error: OVER is not supported
+SELECT * FROM DEDUP(t, key => k);
+-- expect error: DEDUP is not supported
+
+-- Statements and types.
+CREATE TABLE u (a INT, PRIMARY KEY (a));
+-- expect error: CREATE TABLE is not supported
+CREATE MATERIALIZED VIEW m AS SELECT k FROM t;
+-- expect error: CREATE MATERIALIZED VIEW is not supported
+CREATE JOB j AS INSERT INTO t SELECT * FROM t;
+-- expect error: CREATE JOB is not supported
+UPDATE t SET n = 1;
+-- expect error: UPDATE is not supported
+CREATE STREAM u (a ARRAY<INT>);
+-- expect error: ARRAY is not supported
+CREATE STREAM u (a INT NOT NULL);
+-- expect error: NOT NULL is not supported
+
+-- Sources.
+CREATE STREAM u (a INT) WITH (connector = 'kafka', topic = 'x');
+-- expect error: kafka is not supported
+CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', follow = true);
+-- expect error: follow is not supported
+CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet');
+-- expect error: parquet is not supported
+SELECT * FROM 'data/array.json';
+-- expect error: one object on each line

@@ -43,7 +43,7 @@ func (j *Job) newPartition(s *stage, output *exchange) *partition {
 	if output != nil {
 		n := j.partitionsOf(output.to)
 		p.sender = &sender{
-			router: newRouter(output.Exchange, n), ctx: j.ctx, exchange: output, clock: s.Clock, batchRows: j.BatchRows,
+			router: newRouter(output.Exchange, n), exchange: output, clock: s.Clock, batchRows: j.BatchRows,
 			outboxes: make([]outbox, n), deliversEarly: s.scan == nil, watermark: operator.Start,
 		}
 		output.senders, p.inputs[0] = append(output.senders, p.sender), p.sender

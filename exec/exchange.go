@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"context"
-
 	"stsql/internal/column"
 	"stsql/internal/operator"
 	"stsql/internal/state"
@@ -37,7 +35,7 @@ func (e *exchange) holdsRowsFor(partition int) bool {
 
 func (e *exchange) deliver(partition int, to operator.Operator) error {
 	for _, s := range e.senders {
-		if err := s.outboxes[partition].deliver(s.ctx, to); err != nil {
+		if err := s.outboxes[partition].deliver(to); err != nil {
 			return err
 		}
 	}
@@ -81,7 +79,6 @@ func (r *router) route(b *column.Batch) [][]int32 {
 // sender is the last operator of a partition.
 type sender struct {
 	router
-	ctx       context.Context
 	exchange  *exchange
 	clock     planner.Clock
 	batchRows int
@@ -121,7 +118,7 @@ func (s *sender) deliverNow() error {
 func (s *sender) deliverTo(p *partition, box *outbox) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return box.deliver(s.ctx, p.inputs[s.exchange.port])
+	return box.deliver(p.inputs[s.exchange.port])
 }
 
 func (s *sender) Advance(watermark int64) error {
@@ -159,14 +156,11 @@ func (o *outbox) add(b *column.Batch, rows []int32, batchRows int) {
 	}
 }
 
-func (o *outbox) deliver(ctx context.Context, to operator.Operator) error {
+func (o *outbox) deliver(to operator.Operator) error {
 	batches := o.batches[:o.used]
 	o.used = 0
 	for _, b := range batches {
 		if err := to.Push(b); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,7 @@ type Job struct {
 func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Writer) (*Job, error) {
 	j := &Job{Config: config, ctx: ctx, sink: &sink{out: out}}
 	for _, planned := range plan.Stages {
-		s := &stage{Stage: planned, context: operator.Context{BatchRows: config.BatchRows}}
+		s := &stage{Stage: planned, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err}}
 		if planned.SkipsErrors {
 			s.context.Skipped = &j.skipped
 		}

@@ -13,7 +13,6 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/expr"
 	"stsql/internal/operator"
-	"stsql/internal/state"
 	"stsql/internal/stats"
 )
 
@@ -47,6 +46,7 @@ type join struct {
 	// has partners, so a probe visits two at most, however many rows its key has in others.
 	sliceBits int
 
+	probes    []probe
 	pairs     [2][]int32 // candidates: rows of the left and of the right side
 	different []bool
 	kept      []int32
@@ -65,58 +65,6 @@ func New(out operator.Emitter, spec Spec) (left, right operator.Stateful) {
 	}
 	j.sides = [2]*side{newSide(j, 0, spec.Left), newSide(j, 1, spec.Right)}
 	return j.sides[0], j.sides[1]
-}
-
-// probe pairs the rows of a side from start on, whose keys have hashes, with the other side's.
-func (j *join) probe(own *side, start int, hashes []uint64) error {
-	other := j.sides[1-own.number]
-	if other.rows.Rows == 0 {
-		return nil
-	}
-	for i, hash := range hashes {
-		row := start + i
-		if own.links[row].older == unlinked {
-			continue
-		}
-		t := own.time(row)
-		// A partner's bound must not be before this row's time, nor before its arrival watermark.
-		low := max(max(t, own.arrival(row))-other.Reach, other.oldest)
-		high := min(t+own.Reach, other.newest)
-		for low <= high {
-			slice := low >> j.sliceBits
-			end := min(high, (slice+1)<<j.sliceBits-1)
-			if err := j.collect(own, row, state.Tag(state.Mix(hash, uint64(slice))), low, end); err != nil {
-				return err
-			}
-			low = end + 1
-		}
-	}
-	return j.flush()
-}
-
-// collect adds a candidate for each row of the other side with that tag and a time from low to high.
-func (j *join) collect(own *side, row int, tag uint32, low, high int64) error {
-	other := j.sides[1-own.number]
-	rows, partners := &j.pairs[own.number], &j.pairs[other.number]
-	found := len(*partners)
-	for next := other.heads[tag&uint32(len(other.heads)-1)]; next != 0; next = other.links[next-1].older {
-		partner := int(next - 1)
-		if other.links[partner].tag != tag {
-			continue
-		}
-		if t := other.time(partner); t < low || t > high || other.arrival(partner) > own.time(row)+own.Reach {
-			continue
-		}
-		*rows, *partners = append(*rows, int32(row)), append(*partners, int32(partner))
-		if len(*rows) == j.BatchRows {
-			if err := j.flush(); err != nil {
-				return err
-			}
-			found = 0
-		}
-	}
-	slices.Reverse((*partners)[found:]) // chains run from the newest row; people expect arrival order
-	return nil
 }
 
 // flush emits the candidates whose keys really are equal and that meet the conditions.
@@ -175,7 +123,7 @@ func (j *join) expire(s *side) error {
 	for rows := range slices.Chunk(outer, j.BatchRows) {
 		var alone [2][]int32
 		alone[s.number] = rows
-		if err := j.Next.Push(j.out.fill(j.sides, alone)); err != nil {
+		if err := j.Emit(j.out.fill(j.sides, alone), nil); err != nil {
 			return err
 		}
 	}

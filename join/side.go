@@ -25,6 +25,8 @@ type side struct {
 	heads           []int32          // each bucket's newest row, plus one
 	unmatched       unmatched
 	oldest, newest  int64
+	// hasBehind is false if no row is behind, which spares a probe from reading arrivals.
+	hasBehind bool
 
 	// A sweep is due when there are sweepRows rows, or all that the last one kept have expired.
 	sweepRows int
@@ -77,14 +79,14 @@ func (s *side) arrival(row int) int64 {
 func (s *side) Push(b *column.Batch) error {
 	start := s.rows.Rows
 	s.store(b)
-	if s.KeepsUnmatched || s.arrivals != nil {
+	if s.KeepsUnmatched || s.hasBehind {
 		for row := start; row < s.rows.Rows; row++ {
 			if t := s.time(row); s.KeepsUnmatched || t < s.arrival(row) {
 				s.unmatched.add(row, t)
 			}
 		}
 	}
-	return s.join.probe(s, start, s.hashes)
+	return s.join.findPartners(s, start, s.hashes)
 }
 
 // store appends rows and leaves the hashes of their keys in s.hashes.
@@ -121,13 +123,21 @@ func (s *side) unlinkNulls(v *column.Vector, start int) {
 func (s *side) index(start int) {
 	if len(s.links) > len(s.heads) || start == 0 {
 		s.heads = column.Extend(s.heads[:0], 2<<bits.Len(uint(len(s.links))))
-		s.oldest, s.newest, start = operator.End, operator.Start, 0
+		s.oldest, s.newest, s.hasBehind, start = operator.End, operator.Start, false, 0
 	}
-	mask := uint32(len(s.heads) - 1)
+	oldest, newest := s.oldest, s.newest
 	for row := start; row < len(s.links); row++ {
-		s.oldest, s.newest = min(s.oldest, s.time(row)), max(s.newest, s.time(row))
-		if l := &s.links[row]; l.older != unlinked {
-			l.older, s.heads[l.tag&mask] = s.heads[l.tag&mask], int32(row+1)
+		t := s.time(row)
+		oldest, newest = min(oldest, t), max(newest, t)
+		if t < s.arrival(row) {
+			s.hasBehind = true
+		}
+	}
+	s.oldest, s.newest = oldest, newest
+	links, heads, mask := s.links, s.heads, uint32(len(s.heads)-1)
+	for row := start; row < len(links); row++ {
+		if l := &links[row]; l.older != unlinked {
+			l.older, heads[l.tag&mask] = heads[l.tag&mask], int32(row+1)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
-	_ "time/tzdata" // time_zone must work where the system has no zone database
 
 	"stsql/repl"
 )
@@ -32,6 +32,10 @@ func (e usageError) Unwrap() error { return e.error }
 func main() {
 	// A write to a closed pipe then returns an error, where it would have killed the process.
 	signal.Ignore(syscall.SIGPIPE)
+	// State holds no pointers, so collecting often costs little and keeps memory near what is live.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 	os.Exit(report(profiled(newRootCommand().Execute)))
 }
 

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"encoding/binary"
 	"time"
 )
 
@@ -72,7 +73,23 @@ func (p *Parser) date(text []byte) (date int64, rest []byte, ok bool) {
 	return date, rest, true
 }
 
+// fullTimeOfDay reads HH:MM:SS from one word, which is how nearly every time is written.
+func fullTimeOfDay(text []byte) (micros int64, ok bool) {
+	if len(text) < 8 {
+		return 0, false
+	}
+	const zeros, colons, highBits = 0x30303a30303a3030, 0x0000ff0000ff0000, 0xf0f0f0f0f0f0f0f0
+	word := binary.LittleEndian.Uint64(text) ^ zeros // digits become their values, and colons 0
+	pairs := word*10 + word>>8
+	hour, minute, second := int64(byte(pairs)), int64(byte(pairs>>24)), int64(byte(pairs>>48))
+	ok = (word|(word+0x0606060606060606))&highBits|word&colons == 0 && hour <= 23 && minute <= 59 && second <= 59
+	return hour*Hour + minute*Minute + second*Second, ok
+}
+
 func parseTimeOfDay(text []byte) (micros int64, rest []byte, ok bool) {
+	if micros, ok := fullTimeOfDay(text); ok {
+		return addFraction(micros, text[8:])
+	}
 	hour, rest, ok := digits(text, 1, 2)
 	if !ok || hour > 23 || len(rest) == 0 || rest[0] != ':' {
 		return 0, nil, false
@@ -89,15 +106,20 @@ func parseTimeOfDay(text []byte) (micros int64, rest []byte, ok bool) {
 	if !ok || second > 59 {
 		return 0, nil, false
 	}
-	micros += second * Second
+	return addFraction(micros+second*Second, rest)
+}
+
+// digitWorth has the microseconds that each digit after the point counts.
+var digitWorth = [...]int64{100_000, 10_000, 1000, 100, 10, 1}
+
+func addFraction(micros int64, rest []byte) (int64, []byte, bool) {
 	if len(rest) < 2 || rest[0] != '.' && rest[0] != ',' {
 		return micros, rest, true
 	}
-	worth := [...]int64{100_000, 10_000, 1000, 100, 10, 1}
 	n := 0
 	for rest = rest[1:]; n < len(rest) && rest[n]-'0' <= 9; n++ {
-		if n < len(worth) {
-			micros += int64(rest[n]-'0') * worth[n]
+		if n < len(digitWorth) {
+			micros += int64(rest[n]-'0') * digitWorth[n]
 		}
 	}
 	return micros, rest[n:], n > 0

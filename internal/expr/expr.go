@@ -122,7 +122,7 @@ func (c *Call) String() string {
 }
 
 // maxSize bounds an expression once BETWEEN, aliases and the like have repeated their operands.
-const maxSize = 500_000
+const maxSize = 100_000
 
 func newCall(fn Function, args []Expr) *Call {
 	call := &Call{Function: fn, Args: args, size: 1 + len(args)}

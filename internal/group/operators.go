@@ -43,7 +43,7 @@ func (c *combine) Push(b *column.Batch) error {
 func (c *combine) flush() error {
 	defer c.table.Reset()
 	for groups := range slices.Chunk(c.table.groups(), c.BatchRows) {
-		if err := c.Next.Push(c.table.Export(groups)); err != nil {
+		if err := c.Emit(c.table.Export(groups), nil); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@
 package operator
 
 import (
+	"cmp"
 	"math"
 
 	"stsql/internal/column"
@@ -50,6 +51,9 @@ type Context struct {
 	BatchRows int
 	// Skipped counts bad rows. If it is nil, the first bad row fails the query.
 	Skipped *stats.Rows
+	// Cancelled, if set, returns an error once the query should stop. Emitters ask it for every
+	// batch, since one input batch can make any amount of output.
+	Cancelled func() error
 }
 
 // Reject applies on_error to the sorted faults of b. It returns how many of b's rows lie before the
@@ -79,8 +83,8 @@ type Emitter struct {
 // Emit pushes b without the rows that have one of the sorted faults. Rows before one that fails
 // the query still go on, so that whether a LIMIT was reached first does not depend on batch size.
 func (e *Emitter) Emit(b *column.Batch, faults []column.Fault) error {
-	if len(faults) == 0 && b.Rows > 0 {
-		return e.Next.Push(b)
+	if len(faults) == 0 {
+		return e.push(b)
 	}
 	e.rows = column.SoundRows(e.rows, b.Rows, faults)
 	return e.EmitRows(b, e.rows, faults)
@@ -89,20 +93,24 @@ func (e *Emitter) Emit(b *column.Batch, faults []column.Fault) error {
 // EmitRows is Emit for ascending rows of b, none of which has a fault.
 func (e *Emitter) EmitRows(b *column.Batch, rows []int32, faults []column.Fault) error {
 	end, failure := e.Reject(b, faults)
-	if rows = column.RowsBefore(rows, end); len(rows) == 0 {
-		return failure
-	}
-	if len(rows) < b.Rows {
+	if rows = column.RowsBefore(rows, end); len(rows) < b.Rows {
 		if e.selected == nil {
 			e.selected = column.NewBatch(b.Types())
 		}
 		e.selected.Select(b, rows)
 		b = e.selected
 	}
-	if err := e.Next.Push(b); err != nil {
-		return err
+	return cmp.Or(e.push(b), failure)
+}
+
+func (e *Emitter) push(b *column.Batch) error {
+	if e.Cancelled != nil && e.Cancelled() != nil {
+		return e.Cancelled()
 	}
-	return failure
+	if b.Rows == 0 {
+		return nil
+	}
+	return e.Next.Push(b)
 }
 
 // Advance passes the watermark on.

@@ -90,7 +90,7 @@ func (s *sort) release(watermark int64) error {
 	s.sorter.sort(s.held, s.Keys, s.due)
 	for rows := range slices.Chunk(s.due, s.BatchRows) {
 		s.out.Select(s.held, rows)
-		if err := s.Next.Push(s.out); err != nil {
+		if err := s.Emit(s.out, nil); err != nil {
 			return err
 		}
 	}

@@ -35,20 +35,33 @@ func (c *Catalog) Find(name string, others ...string) (Object, error) {
 	for _, object := range c.All() {
 		others = append(others, object.ObjectName())
 	}
+	path := name
+	if !strings.Contains(name, ".") {
+		path += ".jsonl"
+	}
 	return nil, diag.Errorf("unknown stream or view %s", name).
-		Hintf("declare it with CREATE STREAM, or read a file by its quoted path, as in FROM '%s.jsonl'", name).Suggest(name, others)
+		Hintf("declare it with CREATE STREAM, or read a file by its path in single quotes, as in FROM '%s'", path).Suggest(name, others)
 }
 
 // Put adds an object, or replaces the one of its name.
 func (c *Catalog) Put(object Object) { c.objects[strings.ToLower(object.ObjectName())] = object }
 
+// Users returns the views that read an object, directly or through others.
+func (c *Catalog) Users(object Object) []*View {
+	var users []*View
+	for _, other := range c.All() {
+		if view, ok := other.(*View); ok && slices.Contains(view.Uses, strings.ToLower(object.ObjectName())) {
+			users = append(users, view)
+		}
+	}
+	return users
+}
+
 // Drop removes an object, unless views use it.
 func (c *Catalog) Drop(object Object) error {
 	var users []string
-	for _, other := range c.All() {
-		if view, ok := other.(*View); ok && slices.Contains(view.Uses, strings.ToLower(object.ObjectName())) {
-			users = append(users, view.Name)
-		}
+	for _, view := range c.Users(object) {
+		users = append(users, view.Name)
 	}
 	if len(users) > 0 {
 		return diag.Errorf("cannot drop %s %s: it is used by %s", object.Kind(), object.ObjectName(), strings.Join(users, ", ")).

@@ -30,6 +30,8 @@ func (p *parser) unexpected(wanted string) {
 	switch t := p.peek(); {
 	case t.key == ")" && wanted == "":
 		err = err.Hintf("no parenthesis is open here")
+	case wanted == "" && (t.key == "WATERMARK" || (t.key == "GROUP" || t.key == "WHERE") && p.followsWatermark()):
+		err = err.Hintf("a query's WATERMARK clause stands after WHERE, GROUP BY and HAVING, and before ORDER BY and LIMIT")
 	case t.key == "SELECT" && wanted == "":
 		err = err.Hintf("end the statement before it with a semicolon")
 	case p.at-1 == p.bareAlias && t.kind != endToken && !reserved[t.key]:
@@ -39,6 +41,12 @@ func (p *parser) unexpected(wanted string) {
 		err = err.Suggest(t.key, p.candidates())
 	}
 	p.fail(err)
+}
+
+// followsWatermark reports whether the last few tokens, enough for one clause, have the word WATERMARK.
+func (p *parser) followsWatermark() bool {
+	const longestClause = 10
+	return slices.ContainsFunc(p.tokens[max(p.at-longestClause, 0):p.at], func(t token) bool { return t.key == "WATERMARK" })
 }
 
 func (p *parser) errExpected(wanted string) *diag.Error {

@@ -3,8 +3,8 @@ package planner
 import (
 	"math"
 	"slices"
-	"time"
 
+	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/expr"
 	"stsql/parser/ast"
@@ -14,8 +14,9 @@ import (
 type timeRange struct {
 	times     [2]*expr.Column
 	low, high int64
-	// conditions are those that say just this.
+	// conditions are those that say just this. One in months says more, and must still be tested.
 	conditions []ast.Expr
+	loose      bool
 }
 
 // findTimeBound makes the join a WITHIN join if some conditions bound the difference of two times
@@ -27,7 +28,9 @@ func (j *joinBuilder) findTimeBound(conditions []ast.Expr) []ast.Expr {
 		if !ok {
 			continue
 		}
-		r.conditions = []ast.Expr{condition}
+		if !r.loose {
+			r.conditions = []ast.Expr{condition}
+		}
 		if i := slices.IndexFunc(ranges, func(other timeRange) bool { return other.times == r.times }); i >= 0 {
 			ranges[i] = ranges[i].and(r)
 		} else {
@@ -53,7 +56,7 @@ func (j *joinBuilder) findTimeBound(conditions []ast.Expr) []ast.Expr {
 }
 
 func (r timeRange) and(other timeRange) timeRange {
-	return timeRange{r.times, max(r.low, other.low), min(r.high, other.high), append(r.conditions, other.conditions...)}
+	return timeRange{r.times, max(r.low, other.low), min(r.high, other.high), append(r.conditions, other.conditions...), r.loose || other.loose}
 }
 
 func (j *joinBuilder) rangeOf(condition ast.Expr) (timeRange, bool) {
@@ -79,29 +82,35 @@ func (j *joinBuilder) rangeOf(condition ast.Expr) (timeRange, bool) {
 
 // atMost reads lesser + gap <= greater, if those are shifted times of the two sides.
 func (j *joinBuilder) atMost(lesser, greater ast.Expr, gap int64) (timeRange, bool) {
-	a, aShift := j.shiftedTime(lesser)
-	b, bShift := j.shiftedTime(greater)
-	if a == nil || b == nil || j.sideOf(a) == j.sideOf(b) {
+	a, b := j.shiftedTime(lesser), j.shiftedTime(greater)
+	if a.column == nil || b.column == nil || j.sideOf(a.column) == j.sideOf(b.column) {
 		return timeRange{}, false
 	}
-	least := aShift + gap - bShift // of b - a
-	if j.sideOf(a) == 0 {
-		return timeRange{times: [2]*expr.Column{a, b}, low: least, high: math.MaxInt64}, true
+	least := a.least + gap - b.most // of b - a
+	loose := a.least != a.most || b.least != b.most
+	if j.sideOf(a.column) == 0 {
+		return timeRange{times: [2]*expr.Column{a.column, b.column}, low: least, high: math.MaxInt64, loose: loose}, true
 	}
-	return timeRange{times: [2]*expr.Column{b, a}, low: math.MinInt64, high: -least}, true
+	return timeRange{times: [2]*expr.Column{b.column, a.column}, low: math.MinInt64, high: -least, loose: loose}, true
 }
 
-// shiftedTime reads a TIMESTAMP column plus or minus durations of a fixed length.
-// It returns nil for any other expression.
-func (j *joinBuilder) shiftedTime(e ast.Expr) (*expr.Column, int64) {
+// shifted is a column plus an amount from least to most.
+type shifted struct {
+	column      *expr.Column
+	least, most int64
+}
+
+// shiftedTime reads a TIMESTAMP column plus or minus constant durations. For any other expression
+// the column is nil.
+func (j *joinBuilder) shiftedTime(e ast.Expr) shifted {
 	switch e := e.(type) {
 	case *ast.Column:
 		if c, err := j.scope.resolve(e); err == nil && c.Type() == column.Timestamp {
-			return c, 0
+			return shifted{column: c}
 		}
 	case *ast.Binary:
-		c, shift := j.shiftedTime(e.Left)
-		if c == nil || e.Op != "+" && e.Op != "-" {
+		s := j.shiftedTime(e.Left)
+		if s.column == nil || e.Op != "+" && e.Op != "-" {
 			break
 		}
 		amount, _ := j.in("ON", nil).bind(e.Right)
@@ -109,9 +118,10 @@ func (j *joinBuilder) shiftedTime(e ast.Expr) (*expr.Column, int64) {
 		if e.Op == "-" {
 			d = d.Negate()
 		}
-		if micros, fixed := d.Fixed(); isDuration && fixed && (d.Days == 0 || j.Expr.Zone == time.UTC) {
-			return c, shift + micros
+		least, most := d.Range(j.Expr.Zone)
+		if s.least, s.most = s.least+least, s.most+most; isDuration && max(-s.least, s.most) <= calendar.MaxSpan {
+			return s
 		}
 	}
-	return nil, 0
+	return shifted{}
 }

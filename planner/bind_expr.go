@@ -19,6 +19,8 @@ type exprBinder struct {
 	scope  scope
 	// aliases are the select items that a name may refer to when no column has it.
 	aliases []ast.SelectItem
+	// unseenAliases are those that it may not, for the hint.
+	unseenAliases []ast.SelectItem
 	// grouping is nil where aggregates are not allowed.
 	grouping *grouping
 }
@@ -146,6 +148,9 @@ func (x exprBinder) suggestMore(err error, ref *ast.Column) error {
 	if len(x.scope.matching(ref)) > 0 || ref.Relation != "" {
 		return err
 	}
+	if slices.ContainsFunc(x.unseenAliases, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, ref.Name) }) {
+		return diag.From(err).Hintf("%s cannot use a name that SELECT gives; repeat the expression, or use a subquery", x.clause)
+	}
 	names := column.Names(x.scope.fields())
 	for _, item := range x.aliases {
 		names = append(names, item.Alias)
@@ -209,7 +214,11 @@ func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
 	if e.Try {
 		return expr.TryCast(x.env, operand, to)
 	}
-	return expr.Cast(x.env, operand, to)
+	cast, err := expr.Cast(x.env, operand, to)
+	if isLiteral := e.Pos == e.Type.Pos; isLiteral && err == nil {
+		return expr.Value(cast) // a mistake in DATE '…' is the query's, not a row's
+	}
+	return cast, err
 }
 
 // laterFunctions are names that SQL or stream SQL gives a meaning which stsql does not have yet.

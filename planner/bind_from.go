@@ -34,6 +34,9 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 		return b.join(from, where)
 	case *ast.Table:
 		alias, name = from.Alias, defaultAlias(from)
+		if b.inJoin {
+			alias.Name.Text = cmp.Or(alias.Name.Text, name)
+		}
 		r, err = b.table(from, alias.Name.Text)
 	case *ast.Behind:
 		alias, name = from.Alias, defaultAlias(from.Stream)
@@ -129,14 +132,14 @@ func (b *binder) behind(from *ast.Behind) (*relation, error) {
 	}
 	if len(r.times) == 0 || r.times[0].Arrival == nil {
 		return nil, diag.Errorf("%s has no watermark, so none of its rows is behind", from.Stream.Name).
-			Hintf("end the query with a clause such as WATERMARK FOR ts LAG 5 SECONDS, or put that in CREATE STREAM")
+			Hintf("add a clause such as WATERMARK FOR ts LAG 5 SECONDS to CREATE STREAM, or to the query just before any ORDER BY")
 	}
 	t := r.times[0]
 	isBehind, err := expr.Compare(b.Expr, "<", t.Time, t.Arrival)
 	r.node = newFilter(r.node, []expr.Expr{isBehind})
 	r.scope = append(r.scope, binding{name: "_watermark", column: t.Arrival})
 	// These rows are not judged a second time.
-	r.times, r.flow = nil, grouped
+	r.times, r.flow = []EventTime{{Named: t.Named, Time: t.Time}}, grouped
 	return r, err
 }
 

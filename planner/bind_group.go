@@ -45,7 +45,7 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 			}
 			continue
 		}
-		if ref, ok := item.Expr.(*ast.Column); ok && windowed && isWindowColumn(ref.Name) && len(r.matching(ref)) == 0 {
+		if ref, ok := item.Expr.(*ast.Column); ok && windowed && isWindowColumn(ref.Name) && ref.Relation == "" {
 			continue // the window groups by these already
 		}
 		key, err := item.bind(x)

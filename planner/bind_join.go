@@ -34,11 +34,13 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 		}
 		return where
 	}
-	left, err := b.from(join.Left, whereUnless(join.Kind.KeepsRight()))
+	inner := *b
+	inner.inJoin = true
+	left, err := inner.from(join.Left, whereUnless(join.Kind.KeepsRight()))
 	if err != nil {
 		return nil, err
 	}
-	right, err := b.from(join.Right, whereUnless(join.Kind.KeepsLeft()))
+	right, err := inner.from(join.Right, whereUnless(join.Kind.KeepsLeft()))
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +122,14 @@ func (j *joinBuilder) addKey(condition expr.Expr) bool {
 	if first < 0 || second < 0 || first == second {
 		return false
 	}
+	// Keys are hashed, so they need one type even where a comparison does not.
+	keys, err := expr.Unify(j.Expr, "compare", call.Args...)
+	if err != nil {
+		return false
+	}
 	for arg, i := range []int{first, second} {
 		side := &j.sides[i]
-		side.input.Keys = append(side.input.Keys, side.computed.column("", call.Args[arg]))
+		side.input.Keys = append(side.input.Keys, side.computed.column("", keys[arg]))
 	}
 	return true
 }

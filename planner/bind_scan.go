@@ -229,6 +229,6 @@ func (b *binder) constantRows(fields []column.Field, batch *column.Batch) *relat
 	rows := local.New(fields, 1)
 	rows.Append(0, batch)
 	scan := &Scan{SkipsErrors: b.SkipsErrors}
-	scan.Source = rows
+	scan.Source, scan.Unplaced = rows, true
 	return newScanRelation(scan, fields, "")
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"stsql/internal/column"
 	"stsql/internal/diag"
@@ -97,10 +98,9 @@ func (b *binder) fromWhere(block *ast.Select) (*relation, error) {
 		return nil, err
 	}
 	if clause := block.Watermark; clause != nil {
-		if clause.Column != nil {
-			if _, err := r.resolve(clause.Column); err != nil {
-				return nil, err
-			}
+		// A name that several streams have is meant for all of them.
+		if clause.Column != nil && len(r.matching(clause.Column)) == 0 {
+			return nil, r.unknown(clause.Column)
 		}
 		if *inner.watermark.applied == 0 && findWindow(block) == nil {
 			return nil, diag.At(clause.Pos, "this WATERMARK clause fits no stream of the query").
@@ -108,9 +108,11 @@ func (b *binder) fromWhere(block *ast.Select) (*relation, error) {
 		}
 	}
 	var conditions []expr.Expr
+	x := b.in("WHERE", r.scope)
+	x.unseenAliases = block.Items
 	for _, condition := range where.conditions {
 		// Even a condition that a join took is bound here, where its names may be ambiguous.
-		bound, err := b.in("WHERE", r.scope).conditions(condition)
+		bound, err := x.conditions(condition)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +125,7 @@ func (b *binder) fromWhere(block *ast.Select) (*relation, error) {
 }
 
 // withWatermark returns the binder for a block's FROM. The block's own WATERMARK clause replaces
-// an outer one, and its window says which column is meant.
+// an outer one, and its window, or the item that an outer clause names, says which column is meant.
 func (b *binder) withWatermark(block *ast.Select) (*binder, error) {
 	inner := *b
 	if clause := block.Watermark; clause != nil {
@@ -136,10 +138,17 @@ func (b *binder) withWatermark(block *ast.Select) (*binder, error) {
 			return &inner, nil
 		}
 	}
-	if window := findWindow(block); window != nil && inner.watermark != nil && len(window.Args) > 0 {
-		named := *inner.watermark
+	if inner.watermark == nil {
+		return &inner, nil
+	}
+	named := *inner.watermark
+	inner.watermark = &named
+	if window := findWindow(block); window != nil && len(window.Args) > 0 {
 		named.column, _ = window.Args[0].(*ast.Column)
-		inner.watermark = &named
+	} else if named.column != nil {
+		if i := slices.IndexFunc(block.Items, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, named.column.Name) }); i >= 0 {
+			named.column, _ = block.Items[i].Expr.(*ast.Column)
+		}
 	}
 	return &inner, nil
 }

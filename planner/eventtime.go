@@ -111,7 +111,11 @@ func (b *binder) eventTime(r *relation, e expr.Expr, x *extension) (EventTime, e
 	}
 	instant, err := b.asInstant(e)
 	if err == nil {
-		instant, err = expr.Required(instant, source.NoTime(e.String()))
+		missing := source.NoTime(e.String())
+		if len(r.times) > 0 && r.times[0].Watermarked {
+			missing.Hint = "use " + r.times[0].Named.String() + ", the event time that every row has"
+		}
+		instant, err = expr.Required(instant, missing)
 	}
 	if err != nil {
 		return EventTime{}, err

@@ -74,6 +74,9 @@ func (s Step) describe() string {
 		}
 		return "window; keeps each key's panes " + until(n.Window.Of, "reaches the end of their last window")
 	case *Join:
+		if n.Left.Time == nil {
+			return "join; keeps each side's rows until the other side ends (no time bound)"
+		}
 		return "join; keeps left rows " + until(n.Right.EventTime, "is "+calendar.Span(n.Left.Reach)+" past them") +
 			", and right rows " + until(n.Left.EventTime, "is "+calendar.Span(n.Right.Reach)+" past them")
 	case *Sort:

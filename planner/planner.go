@@ -50,6 +50,7 @@ type binder struct {
 	commonTables *commonTable
 	watermark    *watermarkClause
 	views        []*catalog.View // those being expanded
+	inJoin       bool            // columns are then shown with their stream's name
 }
 
 // findings is what the whole of a query adds up to.

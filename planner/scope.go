@@ -104,7 +104,9 @@ func (s scope) unknown(ref *ast.Column) error {
 	candidates, written := s, ref.Name
 	if ref.Relation != "" {
 		var err error
-		if candidates, err = s.of(ref.Relation, ref.Pos); err != nil {
+		if candidates, err = s.of(ref.Relation, ref.Pos); err != nil && len(s.matching(&ast.Column{Name: ref.Relation})) > 0 {
+			return diag.At(ref.Pos, "%s is a column, and reading a nested field of one is not supported yet", ref.Relation)
+		} else if err != nil {
 			return err
 		}
 		written = ref.Relation + "." + ref.Name
@@ -116,7 +118,7 @@ func (s scope) unknown(ref *ast.Column) error {
 	}
 	switch shown := column.Names(candidates.fields()); {
 	case isWindowColumn(ref.Name) && ref.Relation == "":
-		return err.Hintf("it exists only after grouping by a window, as in GROUP BY TUMBLE(ts, 1 MINUTE)")
+		return err.Hintf("it exists only after grouping by a window, as in GROUP BY TUMBLE(ts, 1 MINUTE); filter on it with HAVING")
 	case ref.Source != nil && strings.HasPrefix(ref.Source.Text[ref.Offset:], `"`):
 		err.Hint = "double quotes are for names; write text in single quotes"
 	case len(shown) > 0:

@@ -70,7 +70,7 @@ func Resolve(name string, arg column.Type, distinct bool) (Function, error) {
 			fn.Result = column.Decimal(decimal.MaxDigits, arg.Scale)
 		}
 	default:
-		return fn, diag.Errorf("%s needs a number, not %s", strings.ToUpper(name), arg).Hintf("convert the argument with CAST(… AS DOUBLE)")
+		return fn, diag.Errorf("%s needs a number, not %s", strings.ToUpper(name), arg).Hintf("convert the argument with CAST(… AS DOUBLE), or with TRY_CAST if some values are no numbers")
 	}
 	if distinct {
 		fn = newDistinct(fn, arg)

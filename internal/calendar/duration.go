@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"regexp"
 	"strings"
+	"time"
 
 	"stsql/internal/diag"
 )
@@ -18,7 +19,7 @@ type Duration struct {
 }
 
 // MaxSpan is the longest duration. It keeps sums of a few times and durations far from overflow.
-const MaxSpan = 10_000 * 366 * Day
+const MaxSpan = 10_000 * 12 * 31 * Day
 
 type unit struct {
 	name    string
@@ -136,6 +137,16 @@ func (d Duration) Fixed() (int64, bool) { return d.Days*Day + d.Micros, d.Months
 
 // Longest returns d in microseconds, with days of 24 hours and months of 31 days.
 func (d Duration) Longest() int64 { return (d.Months*31+d.Days)*Day + d.Micros }
+
+// Range bounds how many microseconds adding d moves an instant in zone.
+func (d Duration) Range(zone *time.Location) (least, most int64) {
+	shortest := d.Longest() - d.Months*3*Day
+	least, most = min(shortest, d.Longest()), max(shortest, d.Longest())
+	if zone != time.UTC && (d.Months != 0 || d.Days != 0) {
+		return least - Day, most + Day // clocks have been changed by as much as a day
+	}
+	return least, most
+}
 
 // String writes d as SQL does, in the largest unit that divides each of its parts.
 func (d Duration) String() string {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 )
 
 // null stands for a missing value among texts.
@@ -36,7 +37,7 @@ func printed(v *column.Vector, faults []column.Fault) []string {
 	}
 	for _, fault := range faults {
 		if v.IsNull(fault.Row) {
-			rows[fault.Row] = "error: " + fault.Err.Error()
+			rows[fault.Row] = "error: " + diag.From(fault.Err).Message
 		}
 	}
 	return rows

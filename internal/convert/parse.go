@@ -63,7 +63,7 @@ func (p *Parser) parseValue(out *column.Vector, row int, data []byte, span Span,
 		out.SetNull(row)
 	} else if text := data[span.Start:span.End]; !p.set(out, row, text) {
 		out.SetNull(row)
-		faults = append(faults, column.Fault{Row: row, Err: p.unreadable(text, out.Type)})
+		faults = append(faults, column.Fault{Row: row, Err: p.Unreadable(text, out.Type)})
 	}
 	if out.Type.Layout() == column.Texts {
 		out.EndText()
@@ -96,12 +96,16 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (ok bool) {
 	return ok
 }
 
-func (p *Parser) unreadable(text []byte, t column.Type) error {
+// Unreadable returns the error of text that is no value of type t.
+func (p *Parser) Unreadable(text []byte, t column.Type) error {
 	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t)
 	number, isNumber := decimal.Scan(bytes.TrimSpace(text))
-	switch _, whole, fits := number.Scaled(0); {
+	switch value, whole, fits := number.Scaled(0); {
 	case t.IsTime() && p.Layout != nil:
 		err.Message += ": it does not match the timestamp_format"
+	case isNumber && t.IsTime() && isCompactDate(value):
+		err.Message += ": it may be a date or an epoch number"
+		err.Hint = "for a date use strptime(…, '%Y%m%d') or the option timestamp_format; for an epoch, the option timestamp_unit"
 	case isNumber && t.IsInteger() && fits && !whole:
 		err.Message += ": it is not a whole number"
 	case isNumber && (t.IsNumber() || t == column.Timestamp):
@@ -175,6 +179,8 @@ func Epoch(number decimal.Int128, scale int, unit *int) (int64, bool) {
 	var places int
 	if unit != nil {
 		places = *unit
+	} else if scale == 0 && isCompactDate(number) {
+		return 0, false
 	} else {
 		magnitude := number.Abs()
 		places = calendar.EpochUnit((float64(magnitude.Hi)*(1<<64) + float64(magnitude.Lo)) / math.Pow10(scale))
@@ -185,6 +191,17 @@ func Epoch(number decimal.Int128, scale int, unit *int) (int64, bool) {
 	}
 	instant, narrow := micros.Int64()
 	return instant, fits && narrow && calendar.InRange(instant)
+}
+
+func notUTF8(text []byte) error {
+	return diag.Errorf("%s is not valid UTF-8", diag.Quote(text)).Hintf("convert the input, as with iconv -f WINDOWS-1252 -t UTF-8, or read it as BYTES")
+}
+
+// isCompactDate reports whether a number can also be read as a date such as 20260131.
+func isCompactDate(number decimal.Int128) bool {
+	n, _ := number.Int64()
+	year, month, day := n/10_000, n/100%100, n%100
+	return 1900 <= year && year < 2200 && 1 <= month && month <= 12 && 1 <= day && day <= calendar.DaysInMonth(year, month)
 }
 
 func parseVarchars(out *column.Vector, data []byte, spans []Span, faults []column.Fault) []column.Fault {
@@ -206,7 +223,7 @@ func parseVarchars(out *column.Vector, data []byte, spans []Span, faults []colum
 	for row := range spans {
 		if text := out.Text(row); !utf8.Valid(text) {
 			out.SetNull(row)
-			faults = append(faults, column.Fault{Row: row, Err: diag.Errorf("%s is not valid UTF-8", diag.Quote(text))})
+			faults = append(faults, column.Fault{Row: row, Err: notUTF8(text)})
 		}
 	}
 	return faults

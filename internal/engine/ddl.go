@@ -49,11 +49,33 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 	if err = s.checkStream(ctx, stream, create.Watermark); err == nil {
 		err = s.keepRows(old, stream)
 	}
+	if err == nil {
+		err = s.put(ctx, stream)
+	}
 	if err != nil {
 		delete(s.sources.local, stream)
 		return err
 	}
-	s.catalog.Put(stream)
+	delete(s.sources.local, old)
+	return nil
+}
+
+// put adds an object, unless it replaces one in a way that breaks a view.
+func (s *Session) put(ctx context.Context, object catalog.Object) error {
+	old, views := s.catalog.Lookup(object.ObjectName()), s.catalog.Users(object)
+	s.catalog.Put(object)
+	uses := make([][]string, len(views))
+	for i, view := range views {
+		var err error
+		if uses[i], err = planner.CheckView(s.environment(ctx), view); err != nil {
+			s.catalog.Put(old)
+			return diag.Errorf("replacing %s would break view %s: %s", old.ObjectName(), view.Name, diag.From(err).Message).
+				Hintf("drop or change that view first")
+		}
+	}
+	for i, view := range views {
+		view.Uses = uses[i]
+	}
 	return nil
 }
 
@@ -68,7 +90,6 @@ func (s *Session) keepRows(old, stream *catalog.Stream) error {
 			Hintf("DROP STREAM %s first", old.Name)
 	}
 	s.sources.local[stream] = rows
-	delete(s.sources.local, old)
 	return nil
 }
 
@@ -187,11 +208,11 @@ func (s *Session) createView(ctx context.Context, create *ast.CreateView) error 
 	}
 	view := &catalog.View{Name: create.Name.Text, Columns: create.Columns, Query: create.Query, QueryText: create.QueryText, Dir: s.config.Dir}
 	uses, err := planner.CheckView(s.environment(ctx), view)
-	if err == nil {
-		view.Uses = uses
-		s.catalog.Put(view)
+	if err != nil {
+		return err
 	}
-	return err
+	view.Uses = uses
+	return s.put(ctx, view)
 }
 
 func (s *Session) drop(drop *ast.Drop) error {

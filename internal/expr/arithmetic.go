@@ -113,8 +113,10 @@ func (f *Frame) overflow(row int, op string) {
 	}
 	err := diag.Errorf("overflow: %s %s %s does not fit %s",
 		convert.String(f.Args[0], row, time.UTC), op, convert.String(f.Args[1], row, time.UTC), f.Out.Type)
-	if f.Out.Type != column.Double {
+	if f.Out.Type.IsInteger() {
 		err.Hint = "CAST an operand to a wider type"
+	} else if f.Out.Type.IsExact() {
+		err.Hint = "CAST an operand to a smaller scale or to DOUBLE"
 	}
 	f.Fail(row, err)
 }

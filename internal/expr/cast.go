@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -32,7 +33,28 @@ func Cast(env Env, e Expr, to column.Type) (Expr, error) {
 		}
 		return nil, err
 	}
+	if _, isConst := e.(*Const); fn.CanFail && !isConst {
+		fn.NewKernel = naming(e, fn.NewKernel)
+	}
 	return Apply(fn, e)
+}
+
+// naming makes the errors of a cast say what was cast.
+func naming(operand Expr, newKernel func() Kernel) func() Kernel {
+	return func() Kernel {
+		cast := newKernel()
+		return func(f *Frame) {
+			cast(f)
+			for i, fault := range f.faults {
+				err := diag.From(fault.Err)
+				if c, ok := operand.(*Column); ok {
+					err.Message = "column " + c.Name + ": " + err.Message
+				}
+				err.Hint = cmp.Or(err.Hint, "TRY_CAST gives NULL for such values, and SET on_error = 'skip' leaves out their rows")
+				f.faults[i].Err = err
+			}
+		}
+	}
 }
 
 // TryCast is Cast, with NULL for a value that does not convert.
@@ -182,7 +204,7 @@ func epochToInstant(f *Frame) {
 		}
 		instant, inRange := convert.Epoch(number, scale, nil)
 		if f.Out.Ints[row] = instant; !fits || !inRange {
-			f.OutOfRange(row)
+			f.Fail(row, new(convert.Parser).Unreadable(convert.Append(nil, f.Args[0], row, time.UTC), column.Timestamp))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	"stsql/internal/column"
+	"stsql/internal/decimal"
 )
 
 // outcomes is each comparison's result when its left side is less, equal and greater.
@@ -15,11 +16,16 @@ var outcomes = map[string][3]int64{
 
 // Compare applies =, <>, <, <=, >, >= or IS DISTINCT FROM.
 func Compare(env Env, op string, left, right Expr) (Expr, error) {
+	outcome, isOrdering := outcomes[op]
+	if l, r := left.Type(), right.Type(); isOrdering && l.IsExact() && r.IsExact() &&
+		max(l.WholeDigits(), r.WholeDigits())+max(l.Scale, r.Scale) > decimal.MaxDigits {
+		return Apply(infix(op, column.Boolean, compareAcrossScales(outcome)), left, right)
+	}
 	args, err := Unify(env, "compare", left, right)
 	if err != nil {
 		return nil, err
 	}
-	if outcome, ok := outcomes[op]; ok {
+	if isOrdering {
 		return Apply(infix(op, column.Boolean, compareKernel(outcome)), args...)
 	}
 	fn := infix(op, column.Boolean, func(f *Frame) {
@@ -47,6 +53,23 @@ func compareKernel(outcome [3]int64) Kernel {
 			for row := range out {
 				out[row] = outcome[1+column.Compare(a, row, b, row)]
 			}
+		}
+	}
+}
+
+// compareAcrossScales compares exact numbers that no one type can hold both of.
+func compareAcrossScales(outcome [3]int64) Kernel {
+	return func(f *Frame) {
+		coarse, fine, direction := f.Args[0], f.Args[1], 1
+		if coarse.Type.Scale > fine.Type.Scale {
+			coarse, fine, direction = fine, coarse, -1
+		}
+		for row := range f.Rows {
+			order := coarse.Exact(row).Sign() // decides if it is too great to be scaled
+			if scaled, fits := coarse.Exact(row).Shift(fine.Type.Scale - coarse.Type.Scale); fits {
+				order = scaled.Compare(fine.Exact(row))
+			}
+			f.Out.Ints[row] = outcome[1+direction*order]
 		}
 	}
 }

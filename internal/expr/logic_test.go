@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 )
 
 // term is a condition with what each row must give: "true", "false", "NULL" or "error".
@@ -157,7 +158,11 @@ func TestAnArgumentsErrorComesBeforeItsConsequence(t *testing.T) {
 	missing := fmt.Errorf("missing")
 	e := must(Required(must(Cast(utc, tb.add(column.Varchar, "x", "NULL", "1"), column.Int)), missing))
 	_, faults := Compile(e, tb.layout).Eval(&tb.batch)
-	if got := fmt.Sprint(faults); got != "[{0 cannot read 'x' as INT} {1 missing}]" {
+	var got []string
+	for _, fault := range faults {
+		got = append(got, fmt.Sprint(fault.Row, " ", diag.From(fault.Err).Message))
+	}
+	if fmt.Sprint(got) != "[0 column a: cannot read 'x' as INT 1 missing]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -20,6 +20,8 @@ import (
 type Spec struct {
 	Source   connector.Source
 	Inferred bool
+	// Unplaced leaves a row's place out of its errors. It is for rows that the query itself lists.
+	Unplaced bool
 	// Fields are the columns to decode, named as the source names them.
 	Fields []*expr.Column
 	// Filter is conditions on Fields. It is applied as soon as a block is decoded.
@@ -146,6 +148,9 @@ func (s *Scan) decode(c *Chunk, block connector.Block, splitNumber int, now int6
 			positions.Ints = append(positions.Ints, int64(splitNumber)<<placeBits|line)
 		}
 	}
+	if s.Unplaced {
+		c.all.Origin.Lines = nil
+	}
 	if len(s.Filter) > 0 || len(faults) > 0 {
 		s.dropRows(c, w, faults)
 	}
@@ -188,7 +193,7 @@ func (s *Scan) stamp(c *Chunk, w *worker, faults []column.Fault, now int64) []co
 }
 
 // NoTime is the error of a row whose event time, in the named column, is NULL.
-func NoTime(name string) error {
+func NoTime(name string) *diag.Error {
 	return diag.Errorf("column %s: the event time is NULL or missing", name)
 }
 

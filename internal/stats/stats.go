@@ -61,7 +61,7 @@ func (e RowError) Message() string {
 func (e RowError) Fatal() error {
 	err := diag.From(e.Cause)
 	err.Message = e.Message()
-	if err.Hint == "" {
+	if err.Hint == "" && e.Split != "" {
 		err.Hint = "to leave out bad rows and count them, SET on_error = 'skip'"
 	}
 	return err

@@ -38,3 +38,17 @@ SELECT SUM(CASE WHEN length(s) = 1 THEN CAST(s AS INT) ELSE 1 END) FROM texts;
 SELECT n FROM (SELECT CAST(s AS INT) AS n FROM texts WHERE length(s) = 1) WHERE n > 0;
 -- expect:
 -- 7
+
+-- Eight digits may be a date or an epoch, so neither is guessed.
+SELECT CAST('20260101' AS TIMESTAMP);
+-- expect error: a date or an epoch
+
+SELECT CAST(20260101 AS TIMESTAMP);
+-- expect error: a date or an epoch
+
+-- A mistake in a typed literal is found even if no row reaches it.
+SELECT DATE '2026-02-30' WHERE FALSE;
+-- expect error: 2026-02-30
+
+SELECT CAST(town AS INT) FROM (VALUES ('Köln')) v (town);
+-- expect error: TRY_CAST

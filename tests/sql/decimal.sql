@@ -41,3 +41,12 @@ SELECT SUM(d) FROM wide;
 -- 99999999999999999999999999999999999999
 SELECT SUM(d) FROM wide WHERE d > 0;
 -- expect error: DECIMAL(38,0)
+
+-- Comparing never overflows, even where no one type holds both sides.
+SELECT 99999999999999999999999999999999999999 > 0.5, 0.000000000000000000001 > -1767261600000000000, CAST(1 AS DECIMAL(38,0)) = 1.00;
+-- expect:
+-- true | true | true
+
+SELECT b.x FROM (VALUES (CAST(1 AS DECIMAL(38,0)))) a (x) JOIN (VALUES (1.00), (1.50)) b (x) ON a.x = b.x;
+-- expect:
+-- 1.00

@@ -45,3 +45,9 @@ SELECT ts - ts FROM orders;
 -- expect error: date_diff
 SET on_error = 'ignore';
 -- expect error: 'fail' or 'skip'
+
+SELECT n + 1 AS next FROM (VALUES (1)) v (n) WHERE next > 1;
+-- expect error: WHERE cannot use a name that SELECT gives
+
+SELECT u.id FROM (VALUES ('{"id":1}')) v (u);
+-- expect error: nested field

@@ -37,3 +37,13 @@ CREATE STREAM numbered WITH (connector = 'file', path = 'data/headless.tsv', hea
 SELECT SUM(column1), MAX(column2) FROM numbered;
 -- expect:
 -- 3 | c
+
+-- A first line that names no declared column is not silently taken for the header.
+CREATE STREAM unnamed (id INT, k VARCHAR) WITH (connector = 'file', path = 'data/no_header_row.csv');
+SELECT * FROM unnamed;
+-- expect error: header = false
+
+-- In a file of one column, a blank line is how NULL is written.
+SELECT COUNT(*), COUNT(n) FROM 'data/one_column.csv';
+-- expect:
+-- 3 | 2

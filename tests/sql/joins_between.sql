@@ -85,3 +85,16 @@ SELECT a.id, name FROM a LEFT JOIN (VALUES ('P', 'pears')) names (k, name) ON up
 -- expect:
 -- 1 | pears
 -- 2 | NULL
+
+-- A bound in calendar days is exact across a 23-hour day, and still frees rows.
+SET time_zone = 'Europe/Berlin';
+CREATE STREAM spring (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS);
+INSERT INTO spring VALUES (1, '2026-03-28 12:00:00'), (2, '2026-03-29 12:00:00'), (3, '2026-03-29 12:30:00');
+
+SELECT y.id FROM spring x JOIN spring y ON x.id = 1 AND y.ts BETWEEN x.ts AND x.ts + 1 DAY;
+-- expect:
+-- 1
+-- 2
+
+EXPLAIN SELECT y.id FROM spring x JOIN spring y ON y.ts BETWEEN x.ts AND x.ts + 1 DAY;
+-- expect contains: within (0 SECONDS, 48 HOURS)

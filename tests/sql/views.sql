@@ -38,3 +38,13 @@ DROP VIEW positive;
 DROP VIEW IF EXISTS positive;
 SHOW VIEWS;
 -- expect nothing
+
+-- A replacement may not break the views above it.
+CREATE VIEW base AS SELECT 1 AS x;
+CREATE VIEW above AS SELECT x FROM base;
+CREATE OR REPLACE VIEW base AS SELECT 2 AS y;
+-- expect error: would break view above
+
+SELECT x FROM above;
+-- expect:
+-- 1

@@ -139,3 +139,21 @@ INSERT INTO trusting SELECT * FROM f;
 SELECT v, _watermark FROM BEHIND(trusting);
 -- expect:
 -- 4 | 9000-01-01 00:00:00
+
+-- A query's clause finds its column on both sides of a join, and through a new name.
+CREATE STREAM twice (id INT, t1 TIMESTAMP, t2 TIMESTAMP);
+INSERT INTO twice VALUES (1, '2026-01-01 00:10:00', NULL), (2, '2026-01-01 00:00:00', NULL);
+
+SELECT x.id FROM twice x JOIN twice y WITHIN 1 MINUTE ON x.id = y.id WATERMARK FOR t1 LAG 0 SECONDS;
+-- expect:
+-- 1
+-- expect warning: 1 late row
+
+SELECT SUM(id) FROM (SELECT id, t1 AS t FROM twice) GROUP BY TUMBLE(t, 5 SECONDS) WATERMARK LAG 0 SECONDS;
+-- expect:
+-- 1
+
+-- Behind rows keep their event time, so they can be joined.
+SELECT x.id FROM BEHIND(twice) x JOIN BEHIND(twice) y WITHIN 1 SECOND ON x.id = y.id WATERMARK FOR t1 LAG 0 SECONDS;
+-- expect:
+-- 2

@@ -77,3 +77,9 @@ SELECT 1 FROM s a JOIN s b LAST 1 ON a.k = b.k;
 -- expect error: not supported yet
 SELECT * FROM DEDUP(s, key => k);
 -- expect error: DEDUP
+
+SELECT 1 FROM (VALUES (1)) ORDER BY 1 WATERMARK LAG 1 SECOND;
+-- expect error: before ORDER BY
+
+SELECT 1 FROM (VALUES (1)) v (n) WATERMARK LAG 1 SECOND GROUP BY n;
+-- expect error: after WHERE, GROUP BY

@@ -103,7 +103,8 @@ func (c *cursor) start() error {
 		return err
 	}
 	if r.header != nil {
-		if c.plan, err = r.header.Plan(c.scan.stored); err != nil {
+		c.plan, err = r.header.Plan(c.scan.stored)
+		if err = cmp.Or(err, r.header.CheckAgainst(c.scan.declared)); err != nil {
 			located := diag.From(err)
 			located.Message = c.name + ": " + located.Message
 			return located

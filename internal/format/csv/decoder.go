@@ -55,7 +55,7 @@ type Decoder struct{ fields []field }
 // Decode adds a row to table for each record of data, which starts on the given line and is empty
 // or ends with a line feed. Doubled quotes are undone where they lie.
 func (d *Decoder) Decode(table *record.Table, plan *Plan, data []byte, line int64) {
-	s := scanner{data: data, delimiter: plan.delimiter, most: plan.width, nextLine: line, fields: d.fields}
+	s := scanner{data: data, delimiter: plan.delimiter, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
 	for s.next() {
 		if err := s.check(plan.width); err != nil {
 			table.AddBadRow(s.line, err)

@@ -45,6 +45,18 @@ func ReadHeader(data []byte, delimiter byte, named bool) (Header, error) {
 	return header, nil
 }
 
+// CheckAgainst refuses a header that has none of a stream's columns, since every row would be all NULL.
+func (h Header) CheckAgainst(columns []string) error {
+	isColumn := func(name string) bool {
+		return slices.ContainsFunc(columns, func(c string) bool { return record.Fold(c) == record.Fold(name) })
+	}
+	if len(h.Names) == 0 || len(columns) == 0 || slices.ContainsFunc(h.Names, isColumn) {
+		return nil
+	}
+	return diag.Errorf("the header (%s) names none of the stream's columns (%s)", diag.Shorten(diag.List(h.Names), 200), diag.List(columns)).
+		Hintf("if the first line is data, add header = false; else check the names and the delimiter")
+}
+
 // SniffDelimiter picks the delimiter that splits the first record of head and gives the most
 // records as many fields; among equals, the one that gives the most fields. The default is a comma.
 func SniffDelimiter(head []byte) byte {

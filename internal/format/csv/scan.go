@@ -36,6 +36,8 @@ type scanner struct {
 	delimiter byte
 	// most is how many fields of a record are kept, so that a malformed one takes little memory.
 	most int
+	// keepsBlank makes a blank line a record, as it is in a file of one column: that is how NULL is written.
+	keepsBlank bool
 
 	position int
 	nextLine int64
@@ -51,7 +53,7 @@ type scanner struct {
 // next reads the next record, passing blank lines, and reports whether there was one.
 func (s *scanner) next() bool {
 	data, i := s.data, s.position
-	for ; i < len(data) && isLineEnd(data, i); i++ {
+	for ; i < len(data) && !s.keepsBlank && isLineEnd(data, i); i++ {
 		if data[i] == '\n' {
 			s.nextLine++
 		}

@@ -69,13 +69,13 @@ func (t *Table) Convert(out []*column.Vector, data []byte) []column.Fault {
 func (t *Table) explain(cause error, field column.Field) error {
 	err := diag.From(cause)
 	err.Message = "column " + field.Name + ": " + err.Message
-	if t.inferred {
-		wider := column.Varchar
-		if field.Type == column.Varchar {
-			wider = column.Bytes
+	if t.inferred && field.Type != column.Varchar {
+		wider := "VARCHAR"
+		if field.Type.IsExact() {
+			wider = "DOUBLE, DECIMAL(p,s) or VARCHAR"
 		}
-		err.Hint = "the type " + field.Type.String() + " was inferred from a sample; to choose another, declare it: " +
-			"CREATE STREAM s (" + field.Name + " " + wider.String() + ", ...) WITH (...)"
+		err.Hint = "the type " + field.Type.String() + " was inferred from a sample; declare " + field.Name + " as " + wider +
+			" in CREATE STREAM s (...) WITH (connector = 'file', path = ...), or SET on_error = 'skip'"
 	}
 	return err
 }

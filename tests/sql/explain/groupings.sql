@@ -37,12 +37,12 @@ CREATE STREAM bands (name VARCHAR, low INT, high INT);
 EXPLAIN SELECT id, name FROM orders JOIN bands ON amount BETWEEN low AND high;
 -- expect:
 -- Logical plan
---   Join inner on amount >= low AND amount <= high
+--   Join inner on orders.amount >= bands.low AND orders.amount <= bands.high
 --     Scan orders (id BIGINT, amount INT)
 --     Scan bands (name VARCHAR, low INT, high INT)
 -- Stages
 --   1. 2 partitions, reading local stream, 1 partition by shuffle
 --   2. 2 partitions, reading local stream, 1 partition by shuffle
 --   3. 2 partitions, reading stage 2 by shuffle and stage 1 by broadcast
---      join; keeps left rows until the input ends (no watermark), and right rows until the input ends (no watermark)
+--      join; keeps each side's rows until the other side ends (no time bound)
 --   4. 1 partition, reading stage 3 by global

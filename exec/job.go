@@ -43,8 +43,9 @@ type Job struct {
 // Start prepares to run a plan and write its result to out. The job must be closed.
 func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Writer) (*Job, error) {
 	j := &Job{Config: config, ctx: ctx, sink: &sink{out: out}}
+	cores := source.NewCores(config.Parallelism)
 	for _, planned := range plan.Stages {
-		s := &stage{Stage: planned, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err}}
+		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err}}
 		if planned.SkipsErrors {
 			s.context.Skipped = &j.skipped
 		}
@@ -57,7 +58,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Wr
 	j.build()
 	var err error
 	j.reader, err = source.NewReader(j.scans, source.Config{
-		Parallelism: config.Parallelism, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
+		Cores: cores, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
 	})
 	return j, err
 }
@@ -65,7 +66,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Wr
 // stepChunks balances memory against pre-aggregation, which saves more the longer a step is.
 // Tiny batches are for tests, which want as many steps as they can get.
 func stepChunks(config Config) int {
-	const perPartition = 16
+	const perPartition = 8
 	return min(perPartition, config.BatchRows) * config.Parallelism
 }
 

@@ -16,6 +16,7 @@ type stage struct {
 	*planner.Stage
 	context    operator.Context
 	scan       *source.Scan
+	cores      *source.Cores
 	partitions []*partition
 	inputs     []*exchange
 	// watermarks has what each input was last advanced to.
@@ -101,8 +102,12 @@ func (p *partition) advance(watermarks []int64) error {
 func (s *stage) inParallel(isBusy func(i int) bool, work func(i int, p *partition) error) []error {
 	errs := make([]error, len(s.partitions))
 	run := func(i int) {
+		defer s.cores.Release()
 		defer diag.Recover(&errs[i])
 		errs[i] = work(i, s.partitions[i])
+	}
+	for range errs {
+		s.cores.Claim()
 	}
 	var running sync.WaitGroup
 	for i := len(errs) - 1; i > 0; i-- {

@@ -28,7 +28,9 @@ func (j *join) findPartners(own *side, start int, hashes []uint64) error {
 	}
 	for ; len(hashes) > 0; start += probesAtOnce {
 		n := min(len(hashes), probesAtOnce)
-		for _, p := range other.fetchHeads(j.plan(own, start, hashes[:n])) {
+		probes := other.fetchHeads(j.plan(own, start, hashes[:n]))
+		for i := range probes {
+			p := &probes[i]
 			if p.link.tag != p.tag && p.link.older == 0 {
 				continue
 			}
@@ -85,7 +87,7 @@ func (s *side) fetchHeads(probes []probe) []probe {
 }
 
 // collect adds a candidate for each row in a probe's bucket that has its tag and a fitting time.
-func (j *join) collect(own *side, p probe) error {
+func (j *join) collect(own *side, p *probe) error {
 	other := j.sides[1-own.number]
 	rows, partners := &j.pairs[own.number], &j.pairs[other.number]
 	found, bound := len(*partners), own.time(int(p.row))+own.Reach

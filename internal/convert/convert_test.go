@@ -37,7 +37,7 @@ func printed(v *column.Vector, faults []column.Fault) []string {
 	}
 	for _, fault := range faults {
 		if v.IsNull(fault.Row) {
-			rows[fault.Row] = "error: " + diag.From(fault.Err).Message
+			rows[fault.Row] = "error: " + diag.Printable(diag.From(fault.Err).Message)
 		}
 	}
 	return rows

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"container/heap"
 	"context"
-	"runtime"
 	"slices"
 	"time"
 
@@ -17,7 +16,7 @@ import (
 
 // Config is how a Reader reads.
 type Config struct {
-	Parallelism int
+	Cores *Cores
 	// StepChunks is the most chunks in a step. As many again are decoded ahead, and no more:
 	// that is the back-pressure.
 	StepChunks int
@@ -38,14 +37,12 @@ type Reader struct {
 	ahead     int      // chunks requested and not admitted
 	stepSize  int
 	step      [][]*Chunk
-	cores     chan struct{} // holds a token for each block being decoded
 }
 
 // NewReader lists the splits of scans. The reader must be closed.
 func NewReader(scans []*Scan, config Config) (*Reader, error) {
 	r := &Reader{
 		Config: config, scans: scans, stepSize: 1, step: make([][]*Chunk, len(scans)),
-		cores: make(chan struct{}, config.Parallelism),
 	}
 	for _, scan := range scans {
 		request := connector.Request{Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: config.Zone}
@@ -99,9 +96,8 @@ func (r *Reader) request(s *split) {
 		}
 		// A live read may wait for ever, so it must not hold a core.
 		if !s.Live() {
-			r.cores <- struct{}{}
-			defer func() { <-r.cores }()
-			runtime.Gosched() // a step that is under way goes first: all else waits for it
+			r.Cores.await()
+			defer r.Cores.Release()
 		}
 		var block connector.Block
 		block, c.last, c.err = s.next(park)
@@ -119,7 +115,7 @@ func (r *Reader) readAhead(s *split) {
 	for len(s.queue) < share && r.ahead < 2*r.StepChunks {
 		r.request(s)
 	}
-	for len(r.unstarted) > 0 && r.ahead < 2*r.Parallelism {
+	for len(r.unstarted) > 0 && r.ahead < 2*r.Cores.total {
 		if next := r.unstarted[0]; next.lastRead == nil {
 			r.request(next)
 		}

@@ -87,7 +87,7 @@ func newTestReader(t *testing.T, lag int64, sources ...*fakeSource) (*Reader, []
 			Watermark: &Watermark{Of: ts, Time: ts, Arrival: arrival, Lag: lag, MaxFuture: 100},
 		}, operator.Context{BatchRows: 16}))
 	}
-	r, err := NewReader(scans, Config{Parallelism: 2, StepChunks: 4, Zone: time.UTC, Clock: clock.Fixed(time.UnixMicro(1_000_000))})
+	r, err := NewReader(scans, Config{Cores: NewCores(2), StepChunks: 4, Zone: time.UTC, Clock: clock.Fixed(time.UnixMicro(1_000_000))})
 	if err != nil {
 		t.Fatal(err)
 	}

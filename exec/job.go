@@ -88,7 +88,25 @@ func (j *Job) Step() (done bool, err error) {
 	if j.sink.ended && j.sink.err == nil && j.ctx.Err() == nil {
 		return true, nil
 	}
+	for _, s := range j.stages {
+		if sender := s.partitions[0].sender; s.Single && sender != nil && sender.watermark == operator.End && !s.ended() {
+			j.retire(s) // a LIMIT in a subquery has its rows
+		}
+	}
 	return false, cmp.Or(j.ctx.Err(), j.sink.err, failure, readFailure)
+}
+
+// retire ends a stage and all that feed it.
+func (j *Job) retire(s *stage) {
+	s.watermarks = []int64{operator.End}
+	if s.scan != nil {
+		j.reader.Retire(s.scan)
+	}
+	for _, feeder := range j.stages {
+		if slices.Contains(s.Inputs, feeder.Output) {
+			j.retire(feeder)
+		}
+	}
 }
 
 // Close releases the job's files.

@@ -43,7 +43,7 @@ func (j *joinBuilder) findTimeBound(conditions []ast.Expr) []ast.Expr {
 		}
 		j.node.Left.Reach, j.node.Right.Reach = r.high, -r.low
 		for i, side := range j.sides {
-			side.input.EventTime = EventTime{Named: r.times[i], Time: r.times[i]}
+			side.input.EventTime = EventTime{Named: r.times[i], Time: r.times[i], mayBeNull: true}
 			for _, t := range side.times {
 				if t.Named == r.times[i] && t.Watermarked && !t.borrowed {
 					side.input.EventTime = t

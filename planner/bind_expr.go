@@ -38,16 +38,13 @@ func (x exprBinder) value(e ast.Expr) (expr.Expr, error) {
 	return bound, err
 }
 
-// conditions binds a BOOLEAN expression and returns the parts that it joins with AND.
-func (x exprBinder) conditions(e ast.Expr) ([]expr.Expr, error) {
+// condition binds an expression that must be a BOOLEAN.
+func (x exprBinder) condition(e ast.Expr) (expr.Expr, error) {
 	bound, err := x.bind(e)
 	if err == nil {
 		bound, err = expr.Condition(bound, x.clause)
 	}
-	if err != nil {
-		return nil, diag.Locate(err, e.Position())
-	}
-	return expr.Conjuncts(bound), nil
+	return bound, diag.Locate(err, e.Position())
 }
 
 func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
@@ -127,13 +124,9 @@ func (x exprBinder) column(ref *ast.Column) (expr.Expr, error) {
 	if c := x.grouping.windowColumn(ref); c != nil {
 		return c, nil
 	}
-	if ref.Relation == "" && len(x.scope.matching(ref)) == 0 {
-		for _, item := range x.aliases {
-			if strings.EqualFold(item.Alias, ref.Name) {
-				x.aliases = nil
-				return x.bind(item.Expr)
-			}
-		}
+	if e := x.aliased(ref); e != nil {
+		x.aliases = nil
+		return x.bind(e)
 	}
 	c, err := x.scope.resolve(ref)
 	if err != nil {
@@ -141,6 +134,15 @@ func (x exprBinder) column(ref *ast.Column) (expr.Expr, error) {
 	}
 	x.grouping.saw(c, ref.Pos)
 	return c, nil
+}
+
+// aliased returns the select item that ref names, or nil. A column of that name comes first.
+func (x exprBinder) aliased(ref *ast.Column) ast.Expr {
+	i := slices.IndexFunc(x.aliases, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, ref.Name) })
+	if i < 0 || ref.Relation != "" || len(x.scope.matching(ref)) > 0 {
+		return nil
+	}
+	return x.aliases[i].Expr
 }
 
 // suggestMore looks for a near name among those that are not in the scope.

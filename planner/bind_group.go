@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,8 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 		item := selectItem{SelectItem: ast.SelectItem{Expr: e}}
 		if i >= 0 {
 			item = items[i]
+		} else if ref, ok := e.(*ast.Column); ok {
+			item.Expr = cmp.Or(x.aliased(ref), e)
 		}
 		if call, ok := item.Expr.(*ast.Call); ok && isWindow(call) {
 			if g.window != nil {
@@ -112,12 +115,10 @@ func (x exprBinder) aggregateArgument(call *ast.Call) (arg expr.Expr, text strin
 	if call.Filter == nil {
 		return arg, text, nil
 	}
-	condition, err := x.bind(call.Filter)
-	if err == nil {
-		condition, err = expr.Condition(condition, "FILTER")
-	}
+	x.clause = "FILTER"
+	condition, err := x.condition(call.Filter)
 	if err != nil {
-		return nil, "", diag.Locate(err, call.Filter.Position())
+		return nil, "", err
 	}
 	if arg == nil {
 		arg = expr.Bool(true)
@@ -127,7 +128,7 @@ func (x exprBinder) aggregateArgument(call *ast.Call) (arg expr.Expr, text strin
 }
 
 // apply aggregates r, and rewrites the expressions that follow to use the result.
-func (g *grouping) apply(r *relation, outputs, order []output, having []expr.Expr) (_ *relation, err error) {
+func (g *grouping) apply(r *relation, outputs, order []output, having expr.Expr) (_ *relation, err error) {
 	node := &Aggregate{Input: g.inputs.over(r.node), Keys: g.keys, Window: g.window, Calls: g.calls}
 	for _, list := range [][]output{outputs, order} {
 		for i, o := range list {
@@ -136,13 +137,11 @@ func (g *grouping) apply(r *relation, outputs, order []output, having []expr.Exp
 			}
 		}
 	}
-	for i, condition := range having {
-		if having[i], err = g.overResult(condition, node); err != nil {
-			return nil, err
-		}
+	if having, err = g.overResult(having, node); err != nil {
+		return nil, err
 	}
 	result := groupedRelation(node)
-	result.node = newFilter(node, having)
+	result.node = newFilter(node, expr.Conjuncts(having))
 	return result, nil
 }
 

@@ -85,17 +85,19 @@ func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
 	}
 	x := j.in("ON", j.scope)
 	for _, condition := range on {
-		bound, err := x.conditions(condition)
+		bound, err := x.condition(condition)
 		if err != nil {
 			return err
 		}
 		if !where.taken[condition] {
-			j.node.Conditions = append(j.node.Conditions, slices.DeleteFunc(bound, j.addKey)...)
+			j.node.Conditions = append(j.node.Conditions, slices.DeleteFunc(expr.Conjuncts(bound), j.addKey)...)
 		}
 	}
+	// A key is computed for every row, so one that can fail would add errors of rows that ON leaves out.
+	hasKeys := len(j.node.Left.Keys)+len(join.Using) > 0
 	for _, condition := range offered {
 		// A condition that does not bind here is about another part of FROM.
-		if bound, err := x.bind(condition); err == nil && j.addKey(bound) {
+		if bound, err := x.bind(condition); err == nil && (!hasKeys || !expr.CanFail(bound)) && j.addKey(bound) {
 			where.taken[condition] = true
 		}
 	}
@@ -228,6 +230,7 @@ func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
 	}
 	t := left.EventTime
 	t.Time, t.Low, t.High, t.borrowed = result.column("$time", time), 0, 0, true
+	t.mayBeNull = left.mayBeNull || right.mayBeNull
 	t.spelledOut, _ = expr.Coalesce(j.Expr, left.Named, right.Named) // stays nil if their types differ
 	if t.Arrival != nil {
 		t.Arrival = result.column("_watermark", arrival)

@@ -130,7 +130,7 @@ func sortBy(r *relation, keys []SortKey) *relation {
 	}
 	var byTime *EventTime
 	for _, t := range r.times {
-		if t.Named == keys[0].Column && t.Watermarked && !t.borrowed && !keys[0].Descending {
+		if t.Named == keys[0].Column && t.Watermarked && !t.borrowed && !t.mayBeNull && !keys[0].Descending {
 			byTime, keys[0].Column = &t, t.Time
 		}
 	}
@@ -162,7 +162,7 @@ func (b *binder) settle(r *relation) (*relation, error) {
 	if r.flow <= sorted {
 		return r, nil
 	}
-	if len(r.times) == 0 || !r.times[0].Watermarked {
+	if len(r.times) == 0 || !r.times[0].Watermarked || r.times[0].mayBeNull {
 		return newSort(r, nil, nil), nil
 	}
 	t := r.times[0]

@@ -58,12 +58,6 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 	if err != nil {
 		return nil, err
 	}
-	if stream.Options["connector"] == "stdin" {
-		if b.readStdin {
-			return nil, diag.Errorf("a query can read standard input only once").Hintf("save it in a file, and read that")
-		}
-		b.readStdin = true
-	}
 	scan := &Scan{Stream: stream.Name, SkipsErrors: stream.OnError == "skip" || stream.OnError == "" && b.SkipsErrors}
 	scan.Source, scan.Inferred = src, stream.Inferred
 	r := newScanRelation(scan, stream.Stored(), alias)

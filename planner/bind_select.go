@@ -47,9 +47,9 @@ func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relat
 		}
 	}
 	x.aliases = block.Items
-	var having []expr.Expr
+	var having expr.Expr = expr.Bool(true)
 	if x.clause = "HAVING"; block.Having != nil {
-		if having, err = x.conditions(block.Having); err != nil {
+		if having, err = x.condition(block.Having); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -112,12 +112,12 @@ func (b *binder) fromWhere(block *ast.Select) (*relation, error) {
 	x.unseenAliases = block.Items
 	for _, condition := range where.conditions {
 		// Even a condition that a join took is bound here, where its names may be ambiguous.
-		bound, err := x.conditions(condition)
+		bound, err := x.condition(condition)
 		if err != nil {
 			return nil, err
 		}
 		if !where.taken[condition] {
-			conditions = append(conditions, bound...)
+			conditions = append(conditions, expr.Conjuncts(bound)...)
 		}
 	}
 	r.node = newFilter(r.node, conditions)
@@ -147,7 +147,9 @@ func (b *binder) withWatermark(block *ast.Select) (*binder, error) {
 		named.column, _ = window.Args[0].(*ast.Column)
 	} else if named.column != nil {
 		if i := slices.IndexFunc(block.Items, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, named.column.Name) }); i >= 0 {
-			named.column, _ = block.Items[i].Expr.(*ast.Column)
+			if named.column, _ = block.Items[i].Expr.(*ast.Column); named.column == nil {
+				inner.watermark = nil // no stream has this time
+			}
 		}
 	}
 	return &inner, nil

@@ -34,7 +34,7 @@ func (b *binder) union(union *ast.Union) (*relation, error) {
 		c := u.add(first.name, exprs)
 		r.scope = append(r.scope, binding{name: first.name, column: c})
 		if len(r.times) == 0 && !union.Distinct {
-			if r.times, err = u.eventTime(b, c, i); err != nil {
+			if r.times, err = u.eventTime(b, c, i, exprs); err != nil {
 				return nil, diag.Locate(err, union.Pos)
 			}
 		}
@@ -77,7 +77,8 @@ func (u unionBuilder) add(name string, exprs []expr.Expr) *expr.Column {
 }
 
 // eventTime makes column i, named, the union's event time if it has a watermark in some branch.
-func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int) ([]EventTime, error) {
+// Values has the column in each branch.
+func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int, values []expr.Expr) ([]EventTime, error) {
 	hasWatermark := func(part *relation) bool {
 		return slices.ContainsFunc(part.times, func(t EventTime) bool { return t.Watermarked && t.Named == part.visible()[i] })
 	}
@@ -88,13 +89,17 @@ func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int) ([]EventTi
 	var times, arrivals []expr.Expr
 	var streams []string
 	for p, part := range u.parts {
-		var x extension
-		t, err := b.eventTime(part, part.visible()[i], &x)
-		if err != nil {
-			return nil, err
+		t, isFollowed := part.followed(part.visible()[i])
+		var time expr.Expr = t.Time
+		if !isFollowed {
+			var err error
+			if time, err = b.asInstant(values[p]); err != nil {
+				return nil, err
+			}
 		}
+		result.mayBeNull = result.mayBeNull || t.mayBeNull || !isFollowed
 		u.node.Branches[p].Clock = t.clock()
-		times, arrivals = append(times, x.definition(t.Time)), append(arrivals, t.arrival())
+		times, arrivals = append(times, time), append(arrivals, t.arrival())
 		result.Lag, result.borrowed = max(result.Lag, t.Lag), result.borrowed || t.borrowed
 		if t.Stream != "" && !slices.Contains(streams, t.Stream) {
 			streams = append(streams, t.Stream)

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"cmp"
+
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
@@ -30,6 +32,8 @@ type EventTime struct {
 	borrowed bool
 	// spelledOut is then how a query can compute Time itself, or nil.
 	spelledOut expr.Expr
+	// mayBeNull says that some rows come from an input that has no watermark, and may lack a time.
+	mayBeNull bool
 }
 
 // Clock turns a node's watermark into that of one of its event times.
@@ -82,7 +86,8 @@ func rebase(times []EventTime, base EventTime, low, high int64) []EventTime {
 	}
 	var rebased []EventTime
 	for _, t := range times {
-		if t.Time == base.Time {
+		if t.Named == base.Named {
+			t = base
 			t.Low, t.High = low, high
 		} else {
 			t.Low, t.High = t.Low-base.High+low, t.High-base.Low+high
@@ -101,29 +106,40 @@ func (b *binder) asInstant(e expr.Expr) (expr.Expr, error) {
 	return expr.Cast(b.Expr, e, column.Timestamp)
 }
 
-// eventTime returns the event time that e names in r. Any other time has no watermark, and is
-// computed by x so that a NULL in it is a bad row.
-func (b *binder) eventTime(r *relation, e expr.Expr, x *extension) (EventTime, error) {
+// followed returns the event time that e names in r, if operators have more to follow in it than e.
+func (r *relation) followed(e expr.Expr) (EventTime, bool) {
 	for _, t := range r.times {
 		if (e == t.Named || e == t.Time) && (t.Watermarked || t.borrowed) {
-			return t, nil
+			return t, true
 		}
+	}
+	return EventTime{}, false
+}
+
+// eventTime returns the time by which a window or a WITHIN goes when it is given e. If that may be
+// NULL, it is computed by x so that a NULL is a bad row.
+func (b *binder) eventTime(r *relation, e expr.Expr, x *extension) (EventTime, error) {
+	t, isFollowed := r.followed(e)
+	if isFollowed && !t.mayBeNull {
+		return t, nil
+	}
+	missing := source.NoTime(e.String())
+	if isFollowed {
+		e = t.Time
+	} else if len(r.times) > 0 && r.times[0].Watermarked {
+		missing.Hint = "use " + r.times[0].Named.String() + ", the event time that every row has"
 	}
 	instant, err := b.asInstant(e)
 	if err == nil {
-		missing := source.NoTime(e.String())
-		if len(r.times) > 0 && r.times[0].Watermarked {
-			missing.Hint = "use " + r.times[0].Named.String() + ", the event time that every row has"
-		}
 		instant, err = expr.Required(instant, missing)
 	}
 	if err != nil {
 		return EventTime{}, err
 	}
-	time := x.column("$time", instant)
-	named, isColumn := e.(*expr.Column)
-	if !isColumn {
-		named = time
+	t.Time, t.mayBeNull = x.column("$time", instant), false
+	if !isFollowed {
+		named, _ := e.(*expr.Column)
+		t.Named = cmp.Or(named, t.Time)
 	}
-	return EventTime{Named: named, Time: time}, nil
+	return t, nil
 }

@@ -58,7 +58,6 @@ type findings struct {
 	relations int
 	uses      map[string]bool
 	warnings  []string
-	readStdin bool
 }
 
 func newBinder(env Environment) *binder {

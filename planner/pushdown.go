@@ -19,7 +19,7 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		return pushDown(n.Input, slices.Concat(n.Conditions, conditions))
 	case *Scan:
 		scan := *n
-		scan.Filter, conditions = divide(conditions, func(c expr.Expr) bool { return readsOnly(c, n.Fields) })
+		scan.Filter, conditions = movable(conditions, n.Fields)
 		node = &scan
 	case *Project:
 		node, conditions = pushThroughProject(n, conditions)
@@ -45,7 +45,7 @@ func pushThroughProject(n *Project, conditions []expr.Expr) (Node, []expr.Expr) 
 			renamed[n.Output[i]], uncomputed = e, append(uncomputed, n.Output[i])
 		}
 	}
-	below, above := divide(conditions, func(c expr.Expr) bool { return readsOnly(c, uncomputed) })
+	below, above := movable(conditions, uncomputed)
 	for i, c := range below {
 		below[i] = expr.Replace(c, func(e expr.Expr) expr.Expr { return renamed[e] })
 	}
@@ -55,8 +55,7 @@ func pushThroughProject(n *Project, conditions []expr.Expr) (Node, []expr.Expr) 
 func pushIntoJoin(n *Join, conditions []expr.Expr) (Node, []expr.Expr) {
 	join := *n
 	into := func(input *JoinInput, padded, kept bool) {
-		columns := input.Columns()
-		fits := func(c expr.Expr) bool { return readsOnly(c, columns) && !expr.CanFail(c) }
+		fits := isSafeOver(input.Columns())
 		var fromAbove, fromOn []expr.Expr
 		if !padded {
 			fromAbove, conditions = divide(conditions, fits)
@@ -69,6 +68,19 @@ func pushIntoJoin(n *Join, conditions []expr.Expr) (Node, []expr.Expr) {
 	into(&join.Left, n.Kind.KeepsRight(), n.Kind.KeepsLeft())
 	into(&join.Right, n.Kind.KeepsLeft(), n.Kind.KeepsRight())
 	return &join, conditions
+}
+
+// movable returns the conditions that can go down to where there are only these columns, and the
+// others. If any must stay, so must those that can fail: it may be what shields them from a row.
+func movable(conditions []expr.Expr, columns []*expr.Column) (below, above []expr.Expr) {
+	if below, above = divide(conditions, func(c expr.Expr) bool { return readsOnly(c, columns) }); len(above) == 0 {
+		return below, nil
+	}
+	return divide(conditions, isSafeOver(columns))
+}
+
+func isSafeOver(columns []*expr.Column) func(expr.Expr) bool {
+	return func(c expr.Expr) bool { return readsOnly(c, columns) && !expr.CanFail(c) }
 }
 
 func divide(conditions []expr.Expr, test func(expr.Expr) bool) (passing, others []expr.Expr) {

@@ -69,18 +69,21 @@ func copyFormat(statement *ast.Copy) (string, error) {
 }
 
 // replaceFile has write fill a hidden file, which then takes the place of path.
-// A pipe or a device is written directly.
+// A pipe, a device or an open descriptor is written directly, even if a file is behind it.
 func replaceFile(path string, write func(*os.File) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	if f, ok := map[string]*os.File{"/dev/stdout": os.Stdout, "/dev/stderr": os.Stderr}[path]; ok {
+		return write(f)
 	}
 	existing, err := os.Stat(path)
-	if err == nil && !existing.Mode().IsRegular() {
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil && (!existing.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/")) {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return err
 		}
 		return cmp.Or(write(f), f.Close())
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
 	}
 	mode := fs.FileMode(0o666)
 	if err == nil {

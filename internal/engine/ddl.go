@@ -45,19 +45,14 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 	if stream.Options["connector"] == "" {
 		s.sources.local[stream] = local.New(stream.Stored(), partitions)
 	}
-	old, _ := s.catalog.Lookup(stream.Name).(*catalog.Stream)
-	if err = s.checkStream(ctx, stream, create.Watermark); err == nil {
-		err = s.keepRows(old, stream)
-	}
-	if err == nil {
-		err = s.put(ctx, stream)
-	}
-	if err != nil {
-		delete(s.sources.local, stream)
+	if err := s.checkStream(ctx, stream, create.Watermark); err != nil {
 		return err
 	}
-	delete(s.sources.local, old)
-	return nil
+	old, _ := s.catalog.Lookup(stream.Name).(*catalog.Stream)
+	if err := s.keepRows(old, stream); err != nil {
+		return err
+	}
+	return s.put(ctx, stream)
 }
 
 // put adds an object, unless it replaces one in a way that breaks a view.
@@ -225,11 +220,5 @@ func (s *Session) drop(drop *ast.Drop) error {
 	case !strings.EqualFold(object.Kind(), drop.Kind):
 		return diag.Errorf("%s is a %s", object.ObjectName(), object.Kind()).Hintf("use DROP %s", strings.ToUpper(object.Kind()))
 	}
-	if err := s.catalog.Drop(object); err != nil {
-		return err
-	}
-	if stream, ok := object.(*catalog.Stream); ok {
-		delete(s.sources.local, stream)
-	}
-	return nil
+	return s.catalog.Drop(object)
 }

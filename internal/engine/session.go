@@ -63,6 +63,7 @@ func (s *Session) SetDir(dir string) { s.config.Dir = dir }
 // Execute runs a statement. It returns the context's error if that ends first, and the error of
 // a writer as it is.
 func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Output) (err error) {
+	defer s.sources.keepOnly(s.catalog)
 	defer diag.Recover(&err)
 	switch statement := statement.(type) {
 	case *ast.Query:

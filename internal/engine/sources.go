@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 
@@ -20,13 +21,13 @@ type sources struct {
 	settings *settings
 	stdin    *file.Input
 	local    map[*catalog.Stream]*local.Stream
-	// sampled has the sources that this statement has inferred columns from. They are read as they
-	// are, since a pipe gives its sample only once.
+	// sampled has the sources that streams' columns were inferred from. They are read as they are,
+	// since a pipe gives its sample only once.
 	sampled map[*catalog.Stream]*file.Source
 }
 
 func newSources(stdin io.Reader, settings *settings) *sources {
-	s := &sources{settings: settings, local: map[*catalog.Stream]*local.Stream{}}
+	s := &sources{settings: settings, local: map[*catalog.Stream]*local.Stream{}, sampled: map[*catalog.Stream]*file.Source{}}
 	if stdin != nil {
 		s.stdin = file.NewInput(stdin)
 	}
@@ -36,8 +37,15 @@ func newSources(stdin io.Reader, settings *settings) *sources {
 // during returns the sources for one statement.
 func (s *sources) during(ctx context.Context) *sources {
 	statement := *s
-	statement.ctx, statement.sampled = ctx, map[*catalog.Stream]*file.Source{}
+	statement.ctx = ctx
 	return &statement
+}
+
+// keepOnly lets go of the data of streams that are not in a catalog.
+func (s *sources) keepOnly(c *catalog.Catalog) {
+	isGone := func(stream *catalog.Stream) bool { return c.Lookup(stream.Name) != catalog.Object(stream) }
+	maps.DeleteFunc(s.local, func(stream *catalog.Stream, _ *local.Stream) bool { return isGone(stream) })
+	maps.DeleteFunc(s.sampled, func(stream *catalog.Stream, _ *file.Source) bool { return isGone(stream) })
 }
 
 func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {

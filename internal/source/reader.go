@@ -58,6 +58,9 @@ func NewReader(scans []*Scan, config Config) (*Reader, error) {
 			if scan.Watermark != nil && len(splits) > 1 && !s.Live() {
 				s.latest = r.peek(s)
 			}
+			if s.Live() && slices.ContainsFunc(r.unstarted, func(other *split) bool { return other.Name() == s.Name() }) {
+				return nil, diag.Errorf("a query can read %s only once, since it is a pipe", s.Name()).Hintf("save it in a file, and read that")
+			}
 			heap.Push(&scan.splits, s)
 			r.unstarted = append(r.unstarted, s)
 		}
@@ -209,9 +212,7 @@ func (r *Reader) admit(s *split) error {
 	s.latest = max(s.latest, c.latest)
 	if c.last {
 		heap.Pop(&scan.splits)
-		r.started--
-		r.ahead -= len(s.queue) // requests past the end, which find nothing
-		s.queue, s.admitted = nil, 0
+		r.forget(s)
 	} else {
 		heap.Fix(&scan.splits, 0)
 	}
@@ -228,11 +229,27 @@ func (s *Scan) updateWatermark() {
 	}
 }
 
-// Close stops reading ahead and closes all files.
+// Retire ends a scan whose further rows are not wanted, and closes its files.
+func (r *Reader) Retire(scan *Scan) {
+	for _, s := range scan.splits {
+		s.close()
+		r.forget(s)
+	}
+	scan.splits = nil
+	scan.updateWatermark()
+	r.unstarted = slices.DeleteFunc(r.unstarted, func(s *split) bool { return s.scan == scan })
+}
+
+// forget drops what was requested of a split that has ended.
+func (r *Reader) forget(s *split) {
+	r.started -= min(s.admitted, 1)
+	r.ahead -= len(s.queue)
+	s.queue, s.admitted = nil, 0
+}
+
+// Close retires all scans.
 func (r *Reader) Close() {
 	for _, scan := range r.scans {
-		for _, s := range scan.splits {
-			s.close()
-		}
+		r.Retire(scan)
 	}
 }

@@ -115,7 +115,7 @@ func (j *join) expire(s *side) error {
 	var outer []int32
 	for _, row := range s.unmatched.takeBefore(cutoff, s.time) {
 		if t, arrival := s.time(int(row)), s.arrival(int(row)); t < arrival {
-			s.Late.Add(arrival - t)
+			s.Late.Add(s.rows, int(row), arrival-t)
 		} else {
 			outer = append(outer, row)
 		}

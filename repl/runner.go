@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"stsql/internal/column"
 	"stsql/internal/diag"
@@ -58,9 +57,9 @@ type printer struct {
 	hadResult bool
 }
 
-func (p *printer) Rows(fields []column.Field, zone *time.Location) format.Writer {
+func (p *printer) Rows(result engine.Result) format.Writer {
 	p.hadResult = true
-	writer, err := output.New(p.runner.Format, p.runner.Stdout, fields, zone)
+	writer, err := output.New(p.runner.Format, p.runner.Stdout, result.Fields, result.Zone)
 	if err != nil {
 		return failedWriter{err}
 	}

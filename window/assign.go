@@ -53,7 +53,7 @@ func (a *assign) Push(b *column.Batch) error {
 		first := a.paneFirst
 		if arrival := arrivals[row]; t < arrival && first <= a.paneLast {
 			if first = a.grid.First(arrival); first > a.paneFirst {
-				a.late.Add(arrival - t)
+				a.late.Add(b, row, arrival-t)
 			}
 		}
 		a.first.Ints[row], a.last.Ints[row] = first, a.paneLast

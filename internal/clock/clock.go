@@ -3,8 +3,12 @@ package clock
 
 import "time"
 
-// Clock tells the time.
-type Clock interface{ Now() time.Time }
+// Clock tells the time and sets alarms.
+type Clock interface {
+	Now() time.Time
+	// At calls ring, which must not block, once the time is t or later. Cancel takes the alarm back.
+	At(t time.Time, ring func()) (cancel func())
+}
 
 // System is the real clock.
 type System struct{}
@@ -12,8 +16,8 @@ type System struct{}
 // Now returns the real time.
 func (System) Now() time.Time { return time.Now() }
 
-// Fixed is a clock that stands still.
-type Fixed time.Time
-
-// Now returns the time at which the clock stands.
-func (f Fixed) Now() time.Time { return time.Time(f) }
+// At implements Clock.
+func (System) At(t time.Time, ring func()) (cancel func()) {
+	timer := time.AfterFunc(time.Until(t), ring)
+	return func() { timer.Stop() }
+}

@@ -16,6 +16,14 @@ type Origin struct {
 	Split string
 	Unit  string // what Lines counts: "line" or "row"
 	Lines []int64
+	// Records, if set, still has the text that the rows were read from.
+	Records Records
+}
+
+// Records is the undecoded form of some rows.
+type Records interface {
+	// Record returns the record that starts at one of the rows' Lines, without its line end.
+	Record(line int64) string
 }
 
 // NewBatch returns an empty batch.
@@ -34,6 +42,23 @@ func (b *Batch) Types() []Type {
 		types[i] = v.Type
 	}
 	return types
+}
+
+// Weight returns the weight of a row.
+func (b *Batch) Weight(row int) int64 {
+	if len(b.Weights) == 0 {
+		return 1
+	}
+	return b.Weights[row]
+}
+
+// Bytes returns about how much memory the rows take.
+func (b *Batch) Bytes() int {
+	size := 0
+	for _, v := range b.Columns {
+		size += 8*(len(v.Ints)+len(v.Floats)+2*len(v.Wides)+len(v.Offsets)) + len(v.Bytes) + len(v.Nulls)
+	}
+	return size
 }
 
 // Reset empties b and keeps its memory.
@@ -89,7 +114,7 @@ func (b *Batch) fillWeights() {
 func (b *Batch) Select(src *Batch, rows []int32) {
 	b.Reset()
 	b.AppendRows(src, rows)
-	b.Origin.Split, b.Origin.Unit = src.Origin.Split, src.Origin.Unit
+	b.Origin.Split, b.Origin.Unit, b.Origin.Records = src.Origin.Split, src.Origin.Unit, src.Origin.Records
 	if len(src.Origin.Lines) > 0 {
 		b.Origin.Lines = Gather(b.Origin.Lines, src.Origin.Lines, rows)
 	}

@@ -114,7 +114,7 @@ func TestBatchAgreesWithAModel(t *testing.T) {
 }
 
 func TestOriginFollowsItsRows(t *testing.T) {
-	src, b := &Batch{Rows: 4, Origin: Origin{"a.csv", "line", []int64{10, 11, 12, 13}}}, &Batch{}
+	src, b := &Batch{Rows: 4, Origin: Origin{Split: "a.csv", Unit: "line", Lines: []int64{10, 11, 12, 13}}}, &Batch{}
 	b.Select(src, []int32{3, 0, 2})
 	b.Keep([]int32{0, 2})
 	if b.Origin.Split != "a.csv" || !slices.Equal(b.Origin.Lines, []int64{13, 12}) {

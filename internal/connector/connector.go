@@ -14,8 +14,10 @@ type Source interface {
 	Describe() string
 	// Hidden lists the columns that give a row's origin. A request may name them like any other.
 	Hidden() []column.Field
-	// Splits lists what the source holds now, always in the same order.
-	Splits(request Request) ([]Split, error)
+	// Endless reports whether a request that follows the source might never reach an end.
+	Endless() bool
+	// List starts a scan. The listing must be closed.
+	List(request Request) (Listing, error)
 }
 
 // Request says what one scan wants of a source.
@@ -28,33 +30,97 @@ type Request struct {
 	BatchRows int
 	// Zone is the zone of times that name none.
 	Zone *time.Location
+	// Follow asks for the rows that are added later too, and not only for what the source holds now.
+	Follow bool
+	// Wake, which never blocks, is to be called when the listing may have new splits.
+	Wake func()
 }
+
+// Listing finds the splits of one scan.
+type Listing interface {
+	// Splits looks for splits that it has not returned before, and reports whether more may appear.
+	// Those of one call always come in the same order.
+	Splits() (splits []Split, more bool, err error)
+	Close()
+}
+
+// Fixed is the listing of splits that no others will join.
+type Fixed []Split
+
+// Splits implements Listing.
+func (f Fixed) Splits() ([]Split, bool, error) { return f, false, nil }
+
+// Close implements Listing.
+func (Fixed) Close() {}
 
 // Split is one ordered run of rows: a file or a partition.
 type Split interface {
 	// Name is a path or "partition N".
 	Name() string
-	// Live reports whether reading may wait for rows that have not been written yet.
+	// Live reports whether Next may wait for rows that have not been written yet, as on a pipe.
 	// A live split can be opened only once.
 	Live() bool
-	// Open starts reading at the first row.
-	Open() (Cursor, error)
+	// Size is how much there was to read when the split was listed, or 0 if that is unknown.
+	// Its unit, "byte" or "row", is also that of a Status.
+	Size() (size int64, unit string)
+	// Open starts reading at the first row. Once Next has found no rows, the cursor calls wake, which
+	// never blocks, when there may be something new. It may do so needlessly, and from any goroutine.
+	Open(wake func()) (Cursor, error)
 }
 
 // Cursor reads a split a block at a time. Its methods are never called at the same time.
 type Cursor interface {
-	// Next claims the next rows and reports whether they are the last. It is the only serial
-	// part of reading, so it leaves all the work it can to the block. The last block may be empty.
-	Next() (block Block, last bool, err error)
-	// Park lets go of the file handle and spare memory until the next call of Next.
+	// Next looks at the split as it is now and claims its next rows. It is the only serial part of
+	// reading, so it leaves all the work it can to the block, which may be empty or nil.
+	Next() (Block, Status, error)
+	// Park lets go of spare memory, and of a file handle if no row can be lost by it, until Next.
 	Park()
 	Close()
 }
 
+// Status is where a cursor stands after a block.
+type Status struct {
+	State State
+	// Position is how much has been read; it never goes back. Backlog is how much more is there.
+	Position, Backlog int64
+	// Watermark, if Marked is set, is a watermark that is stored after the block's rows.
+	Watermark int64
+	Marked    bool
+}
+
+// State says what follows a block.
+type State int
+
+// The states. A split that is not followed is only ever More or Ended.
+const (
+	More    State = iota // there may be further rows at once
+	Ended                // there will never be any
+	Empty                // none for now; the split is idle if that lasts for idle_timeout
+	Pending              // none for now, but they are on their way, so the split is not idle
+	Idle                 // none for now, and none are expected
+)
+
 // Block is rows that have been read but not decoded. Blocks are decoded on many cores at once.
 type Block interface {
-	// Decode is called once. It fills out, which is empty and has the requested columns, with a row
-	// for each record, and sets its Origin. A bad row stays in the batch, NULL where it cannot be
-	// read, and has one of the faults, which are sorted by row.
+	// Decode is called at most once. It fills out, which is empty and has the requested columns, with
+	// a row for each record, and sets the split, unit and lines of its Origin. A bad row stays in the
+	// batch, NULL where it cannot be read, and has one of the faults, which are sorted by row.
 	Decode(out *column.Batch) []column.Fault
+	// Records may be used by many goroutines after Decode. Asking for all of them takes linear time.
+	column.Records
+	// Release gives the block's memory back. Nothing is called after it.
+	Release()
+}
+
+// Named is a Block whose records name their fields, and so may lack one that was requested.
+type Named interface {
+	// FieldNames lists the names in the records, or in enough of them. It is called rarely.
+	FieldNames() []string
+}
+
+// Relayed is a Block of a job's output. Its rows keep the arrival watermarks that they had in that
+// job, and only the marks of its split move the watermark.
+type Relayed interface {
+	// Arrivals appends each row's arrival watermark to dst.
+	Arrivals(dst []int64) []int64
 }

@@ -13,6 +13,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/internal/format"
+	"stsql/internal/order"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -30,10 +31,23 @@ type Config struct {
 	AfterStep func(parallelism int) int
 }
 
+// Result describes the rows that a statement gives.
+type Result struct {
+	Fields []column.Field
+	Zone   *time.Location
+	// Continuous says that the query has EMIT, and so may never end.
+	Continuous bool
+	// Updating says that the first column is op, and that a row in which it is '-' takes back an
+	// equal one in which it was '+'. Whenever the writer is flushed, the rows so far add up to a table.
+	Updating bool
+	// Order is how that table is best sorted, by places in Fields. It may be empty.
+	Order []order.Key
+}
+
 // Output takes what a statement gives. A statement with no result calls neither Rows nor Text.
 type Output interface {
 	// Rows starts a result.
-	Rows(fields []column.Field, zone *time.Location) format.Writer
+	Rows(result Result) format.Writer
 	// Text takes a result that is lines to print as they are.
 	Text(text string) error
 	Warn(message string)
@@ -71,7 +85,7 @@ func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Outp
 		if err != nil {
 			return cancelledOr(ctx, err)
 		}
-		return s.run(ctx, plan, out.Rows(plan.Fields, s.settings.zone), out)
+		return s.run(ctx, plan, out.Rows(Result{Fields: plan.Fields, Zone: s.settings.zone}), out)
 	case *ast.Insert:
 		err = s.insert(ctx, statement, out)
 	case *ast.Copy:

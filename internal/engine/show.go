@@ -109,7 +109,7 @@ func (s *Session) writeTexts(out Output, names []string, rows [][]string) error 
 		}
 		b.Rows++
 	}
-	w := out.Rows(fields, s.settings.zone)
+	w := out.Rows(Result{Fields: fields, Zone: s.settings.zone})
 	if err := w.Write(b); err != nil {
 		return err
 	}

@@ -37,6 +37,15 @@ type Stateful interface {
 	Restore(b *column.Batch)
 }
 
+// Holder is a Stateful that tells what it holds. Both methods are called between steps.
+type Holder interface {
+	// Size is the groups or rows that are held.
+	Size() stats.Size
+	// Due is the least watermark of this input at which the operator has a result to emit, or End.
+	// It may be too early, but never too late. It is called after every step, so it must be cheap.
+	Due() int64
+}
+
 // Shift moves a watermark, except Start and End.
 func Shift(watermark, by int64) int64 {
 	if watermark == Start || watermark == End {
@@ -54,6 +63,8 @@ type Context struct {
 	// Cancelled, if set, returns an error once the query should stop. Emitters ask it for every
 	// batch, since one input batch can make any amount of output.
 	Cancelled func() error
+	// Now returns the clock's time at the start of the step. It never goes back.
+	Now func() int64
 }
 
 // Reject applies on_error to the sorted faults of b. It returns how many of b's rows lie before the

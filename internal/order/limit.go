@@ -57,7 +57,7 @@ func (d *dropBehind) Push(b *column.Batch) error {
 	d.rows = d.rows[:0]
 	for row, t := range b.Columns[d.time].Ints {
 		if arrival := b.Columns[d.arrival].Ints[row]; t < arrival {
-			d.late.Add(arrival - t)
+			d.late.Add(b, row, arrival-t)
 		} else {
 			d.rows = append(d.rows, int32(row))
 		}

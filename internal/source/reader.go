@@ -49,7 +49,11 @@ func NewReader(scans []*Scan, config Config) (*Reader, error) {
 		for _, field := range scan.Fields {
 			request.Fields = append(request.Fields, column.Field{Name: field.Name, Type: field.Type()})
 		}
-		splits, err := scan.Source.Splits(request)
+		listing, err := scan.Source.List(request)
+		if err != nil {
+			return nil, err
+		}
+		splits, _, err := listing.Splits()
 		if err != nil {
 			return nil, err
 		}
@@ -84,6 +88,7 @@ func (r *Reader) peek(s *split) int64 {
 
 func (r *Reader) decode(s *split, c *Chunk, block connector.Block) {
 	defer diag.Recover(&c.err)
+	defer block.Release()
 	s.scan.decode(c, block, s.number, r.Clock.Now().UnixMicro())
 }
 

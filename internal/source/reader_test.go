@@ -23,7 +23,10 @@ type fakeSource struct {
 func (*fakeSource) Describe() string       { return "fake" }
 func (*fakeSource) Hidden() []column.Field { return nil }
 
-func (s *fakeSource) Splits(connector.Request) (splits []connector.Split, _ error) {
+func (*fakeSource) Endless() bool { return false }
+
+func (s *fakeSource) List(connector.Request) (connector.Listing, error) {
+	var splits connector.Fixed
 	for _, blocks := range s.splits {
 		splits = append(splits, fakeSplit{source: s, blocks: blocks})
 	}
@@ -36,18 +39,22 @@ type fakeSplit struct {
 	isOpen bool
 }
 
-func (fakeSplit) Name() string                      { return "fake" }
-func (fakeSplit) Live() bool                        { return false }
-func (s fakeSplit) Open() (connector.Cursor, error) { return &s, nil }
+func (fakeSplit) Name() string                            { return "fake" }
+func (fakeSplit) Live() bool                              { return false }
+func (fakeSplit) Size() (int64, string)                   { return 0, "row" }
+func (s fakeSplit) Open(func()) (connector.Cursor, error) { return &s, nil }
 
 type fakeBlock []int64
+
+func (fakeBlock) Record(int64) string { return "" }
+func (fakeBlock) Release()            {}
 
 func (b fakeBlock) Decode(out *column.Batch) []column.Fault {
 	out.Columns[0].Ints, out.Rows = append(out.Columns[0].Ints, b...), len(b)
 	return nil
 }
 
-func (s *fakeSplit) Next() (connector.Block, bool, error) {
+func (s *fakeSplit) Next() (_ connector.Block, status connector.Status, _ error) {
 	if !s.isOpen {
 		s.isOpen = true
 		if n := s.source.open.Add(1); n > s.source.mostOpen.Load() {
@@ -57,7 +64,10 @@ func (s *fakeSplit) Next() (connector.Block, bool, error) {
 	s.source.reads.Add(1)
 	block := s.blocks[0]
 	s.blocks = s.blocks[1:]
-	return fakeBlock(block), len(s.blocks) == 0, nil
+	if len(s.blocks) == 0 {
+		status.State = connector.Ended
+	}
+	return fakeBlock(block), status, nil
 }
 
 func (s *fakeSplit) Close() { s.Park() }
@@ -87,7 +97,7 @@ func newTestReader(t *testing.T, lag int64, sources ...*fakeSource) (*Reader, []
 			Watermark: &Watermark{Of: ts, Time: ts, Arrival: arrival, Lag: lag, MaxFuture: 100},
 		}, operator.Context{BatchRows: 16}))
 	}
-	r, err := NewReader(scans, Config{Cores: NewCores(2), StepChunks: 4, Zone: time.UTC, Clock: clock.Fixed(time.UnixMicro(1_000_000))})
+	r, err := NewReader(scans, Config{Cores: NewCores(2), StepChunks: 4, Zone: time.UTC, Clock: clock.NewManual(time.UnixMicro(1_000_000))})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,12 +43,13 @@ func (s *split) next(park bool) (block connector.Block, last bool, err error) {
 		return nil, true, nil
 	}
 	if s.cursor == nil {
-		if s.cursor, err = s.Open(); err != nil {
+		if s.cursor, err = s.Open(nil); err != nil {
 			s.ended = true
 			return nil, true, err
 		}
 	}
-	if block, last, err = s.cursor.Next(); last || err != nil {
+	block, status, err := s.cursor.Next()
+	if last = status.State == connector.Ended; last || err != nil {
 		s.closeLocked()
 	} else if park && !s.Live() {
 		s.cursor.Park()

@@ -47,8 +47,8 @@ func isOrdered(query *ast.Query) bool {
 	return len(query.OrderBy) > 0 || parenthesised && isOrdered(inner)
 }
 
-func (o *outcome) Rows(_ []column.Field, zone *time.Location) format.Writer {
-	o.hasResult, o.zone = true, zone
+func (o *outcome) Rows(result engine.Result) format.Writer {
+	o.hasResult, o.zone = true, result.Zone
 	return o
 }
 

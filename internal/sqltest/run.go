@@ -51,7 +51,7 @@ func Run(ctx context.Context, source *diag.Source, dir string, options Options) 
 	if len(failures) > 0 {
 		return Result{Failures: failures}, nil
 	}
-	session := engine.New(engine.Config{Clock: clock.Fixed(startOfTime), Dir: dir})
+	session := engine.New(engine.Config{Clock: clock.NewManual(startOfTime), Dir: dir})
 	for name, value := range options.Settings {
 		if err := session.Set(name, value); err != nil {
 			return Result{}, err

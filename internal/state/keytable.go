@@ -34,6 +34,9 @@ func NewKeyTable(types []column.Type) *KeyTable {
 // Len returns the number of keys.
 func (t *KeyTable) Len() int { return t.Keys.Rows }
 
+// Bytes returns about how much memory the keys take.
+func (t *KeyTable) Bytes() int { return t.Keys.Bytes() + 8*len(t.slots) }
+
 // Reset forgets all keys, at a cost in proportion to their number.
 func (t *KeyTable) Reset() {
 	if t.Len() == 0 {

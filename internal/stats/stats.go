@@ -11,15 +11,25 @@ import (
 	"stsql/internal/diag"
 )
 
+// Size is how much state an operator holds.
+type Size struct{ Rows, Bytes int }
+
 // Late counts the late rows of one operator.
 type Late struct {
+	// Keep, if set, is lent each late row.
+	Keep func(b *column.Batch, row int)
+
 	mu     sync.Mutex
 	rows   int64
 	behind int64
 }
 
 // Add counts a row whose time was that many microseconds behind its arrival watermark.
-func (l *Late) Add(behind int64) {
+// The batch starts with the columns of the operator's input.
+func (l *Late) Add(b *column.Batch, row int, behind int64) {
+	if l.Keep != nil {
+		l.Keep(b, row)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.rows++

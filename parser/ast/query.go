@@ -10,6 +10,15 @@ type Query struct {
 	OrderBy []OrderItem
 	Limit   *int64
 	Offset  int64
+	// Emit is set only on the outermost query of a statement, and not in a plain view.
+	Emit *Emit
+}
+
+// Emit is EMIT FINAL, or EMIT CHANGES [EVERY d].
+type Emit struct {
+	diag.Pos
+	Changes bool
+	Every   *Interval
 }
 
 // CommonTable is one entry of WITH.
@@ -33,7 +42,7 @@ type Body interface {
 	body()
 }
 
-// Select is one SELECT block. From, Where, Having and Watermark may be nil.
+// Select is one SELECT block. From and the clauses after it may be nil.
 type Select struct {
 	diag.Pos
 	Distinct  bool
@@ -43,6 +52,8 @@ type Select struct {
 	GroupBy   []Expr
 	Having    Expr
 	Watermark *Watermark
+	// Lateness is the duration of ALLOWED LATENESS.
+	Lateness *Interval
 }
 
 // SelectItem is an expression or, when Expr is nil, * or relation.*.
@@ -91,7 +102,8 @@ type Alias struct {
 	Columns []Name
 }
 
-// Table is a stream, view or WITH entry by name or, with IsPath, a quoted path.
+// Table is an object or a WITH entry by name or, with IsPath, a quoted path.
+// The name of a system table starts with "sys.".
 type Table struct {
 	diag.Pos
 	Name   string
@@ -108,6 +120,13 @@ type Subquery struct {
 
 // Behind is BEHIND(stream).
 type Behind struct {
+	diag.Pos
+	Stream *Table
+	Alias  Alias
+}
+
+// Rejected is REJECTED(stream).
+type Rejected struct {
 	diag.Pos
 	Stream *Table
 	Alias  Alias
@@ -151,4 +170,5 @@ type Within struct {
 func (*Table) relation()    {}
 func (*Subquery) relation() {}
 func (*Behind) relation()   {}
+func (*Rejected) relation() {}
 func (*Join) relation()     {}

@@ -42,6 +42,15 @@ type CreateStream struct {
 	Options   []Option
 }
 
+// CreateTable is CREATE TABLE. PrimaryKey is empty if none was written.
+type CreateTable struct {
+	Creation
+	Columns    []ColumnDef
+	PrimaryKey []Name
+	Watermark  *Watermark
+	Options    []Option
+}
+
 // ColumnDef is "name type" or, when Computed is set, "name AS expression".
 type ColumnDef struct {
 	Name         Name
@@ -58,7 +67,21 @@ type CreateView struct {
 	QueryText string // Query as written
 }
 
-// Drop is DROP STREAM or DROP VIEW; Kind is "STREAM" or "VIEW".
+// CreateMaterializedView is CREATE MATERIALIZED VIEW name [(columns)] [WITH (options)] AS query.
+type CreateMaterializedView struct {
+	CreateView
+	Options []Option
+}
+
+// CreateJob is CREATE JOB name [WITH (options)] AS INSERT ….
+type CreateJob struct {
+	Creation
+	Options    []Option
+	Insert     *Insert
+	InsertText string // Insert as written
+}
+
+// Drop removes an object. Kind is "STREAM", "TABLE", "VIEW", "MATERIALIZED VIEW" or "JOB".
 type Drop struct {
 	diag.Pos
 	Kind     string
@@ -74,6 +97,13 @@ type Insert struct {
 	Query   *Query
 }
 
+// Delete is DELETE FROM table [WHERE condition].
+type Delete struct {
+	diag.Pos
+	Target Name
+	Where  Expr
+}
+
 // Copy is COPY (query) TO 'path' [[WITH] (options)]. COPY name TO is COPY (SELECT * FROM name) TO.
 type Copy struct {
 	diag.Pos
@@ -82,10 +112,43 @@ type Copy struct {
 	Options []Option
 }
 
-// Explain is EXPLAIN query.
+// Explain is EXPLAIN [ANALYZE] query.
 type Explain struct {
 	diag.Pos
-	Query *Query
+	Query   *Query
+	Analyze bool
+}
+
+// JobCommand is a statement about one job. Verb is "PAUSE", "RESUME", "WAIT" or "EXPLAIN".
+type JobCommand struct {
+	diag.Pos
+	Verb string
+	Name Name
+}
+
+// AdvanceWatermark is ADVANCE WATERMARK FOR stream TO time.
+type AdvanceWatermark struct {
+	diag.Pos
+	Stream Name
+	To     Expr
+}
+
+// AdvanceClock is ADVANCE CLOCK BY d.
+type AdvanceClock struct {
+	diag.Pos
+	By *Interval
+}
+
+// Source is SOURCE 'path'.
+type Source struct {
+	diag.Pos
+	Path *Literal
+}
+
+// Help is HELP [topic]. Topic is the words that follow, in lower case with single spaces.
+type Help struct {
+	diag.Pos
+	Topic string
 }
 
 // Set is SET name = value.
@@ -94,13 +157,13 @@ type Set struct {
 	Option Option
 }
 
-// Show is SHOW STREAMS, VIEWS, FUNCTIONS or SETTINGS; What is that word.
+// Show is SHOW STREAMS, TABLES, VIEWS, JOBS, FUNCTIONS or SETTINGS; What is that word.
 type Show struct {
 	diag.Pos
 	What string
 }
 
-// ShowCreate is SHOW CREATE [STREAM | VIEW] name.
+// ShowCreate is SHOW CREATE [kind] name.
 type ShowCreate struct {
 	diag.Pos
 	Name Name
@@ -112,14 +175,22 @@ type Describe struct {
 	Table *Table
 }
 
-func (*Query) statement()        {}
-func (*CreateStream) statement() {}
-func (*CreateView) statement()   {}
-func (*Drop) statement()         {}
-func (*Insert) statement()       {}
-func (*Copy) statement()         {}
-func (*Explain) statement()      {}
-func (*Set) statement()          {}
-func (*Show) statement()         {}
-func (*ShowCreate) statement()   {}
-func (*Describe) statement()     {}
+func (*Query) statement()            {}
+func (*CreateStream) statement()     {}
+func (*CreateView) statement()       {}
+func (*Drop) statement()             {}
+func (*Insert) statement()           {}
+func (*Copy) statement()             {}
+func (*Explain) statement()          {}
+func (*Set) statement()              {}
+func (*Show) statement()             {}
+func (*ShowCreate) statement()       {}
+func (*Describe) statement()         {}
+func (*CreateTable) statement()      {}
+func (*CreateJob) statement()        {}
+func (*Delete) statement()           {}
+func (*JobCommand) statement()       {}
+func (*AdvanceWatermark) statement() {}
+func (*AdvanceClock) statement()     {}
+func (*Source) statement()           {}
+func (*Help) statement()             {}

@@ -43,7 +43,7 @@ func (s settings) String() string {
 }
 
 func (s settings) open() (*engine.Session, error) {
-	config := engine.Config{Clock: clock.Fixed(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
+	config := engine.Config{Clock: clock.NewManual(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
 	if s.rescale {
 		cycle, steps := []int{7, 1, 3, 3, 2}, 0
 		config.AfterStep = func(int) int {
@@ -100,7 +100,8 @@ type output struct {
 	warnings []string
 }
 
-func (o *output) Rows(_ []column.Field, zone *time.Location) format.Writer {
+func (o *output) Rows(result engine.Result) format.Writer {
+	zone := result.Zone
 	o.hasRows, o.zone = true, zone
 	return o
 }

@@ -34,12 +34,12 @@ func BenchmarkScan(b *testing.B) {
 func benchmarkScan(b *testing.B, source *Source) {
 	request := requestOf("shop VARCHAR, amount DECIMAL, ts TIMESTAMP")
 	request.BatchRows = 2048
-	split, batch, rows := must(source.Splits(request))[0], column.NewBatch(column.Types(request.Fields)), 0
+	split, batch, rows := must(splitsOf(source, request))[0], column.NewBatch(column.Types(request.Fields)), 0
 	b.ReportAllocs()
 	for b.Loop() {
-		c := must(split.Open())
+		c := must(split.Open(nil))
 		for last := false; !last; rows += batch.Rows {
-			block, isLast, err := c.Next()
+			block, isLast, err := next(c)
 			batch.Reset()
 			if faults := must(block, err).Decode(batch); len(faults) > 0 {
 				b.Fatal(faults[0].Err)

@@ -98,20 +98,20 @@ func decode(b connector.Block, fields []column.Field) []row {
 
 // readAll reads every split, parking after each block.
 func readAll(s *Source, request connector.Request) ([]row, error) {
-	splits, err := s.Splits(request)
+	splits, err := splitsOf(s, request)
 	if err != nil {
 		return nil, err
 	}
 	var rows []row
 	for _, split := range splits {
-		c, err := split.Open()
+		c, err := split.Open(nil)
 		if err != nil {
 			return nil, err
 		}
 		defer c.Close()
 		for last := false; !last; c.Park() {
 			var b connector.Block
-			if b, last, err = c.Next(); err != nil {
+			if b, last, err = next(c); err != nil {
 				return nil, err
 			}
 			decoded := decode(b, request.Fields)
@@ -133,4 +133,19 @@ func wantError(t *testing.T, err error, part string) {
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want one with %q", err, part)
 	}
+}
+
+func splitsOf(s *Source, request connector.Request) ([]connector.Split, error) {
+	listing, err := s.List(request)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	splits, _, err := listing.Splits()
+	return splits, err
+}
+
+func next(c connector.Cursor) (b connector.Block, last bool, err error) {
+	b, status, err := c.Next()
+	return b, status.State == connector.Ended, err
 }

@@ -21,12 +21,12 @@ func TestSlowPipe(t *testing.T) {
 			}
 		}
 		request := requestOf("a BIGINT, b VARCHAR")
-		split := must(source.Splits(request))[0]
-		c := must(split.Open())
+		split := must(splitsOf(source, request))[0]
+		c := must(split.Open(nil))
 		defer c.Close()
 		expect := func(want string, wantLast bool) {
 			t.Helper()
-			b, last, err := c.Next()
+			b, last, err := next(c)
 			if got := showRows(decode(must(b, err), request.Fields)); got != want || last != wantLast {
 				t.Errorf("got %q, %v; want %q, %v", got, last, want, wantLast)
 			}
@@ -37,7 +37,7 @@ func TestSlowPipe(t *testing.T) {
 		w.Close()
 		expect("5: 3|NULL", true)
 
-		_, err := split.Open()
+		_, err := split.Open(nil)
 		wantError(t, err, "standard input can be read only once")
 		_, err = source.Infer(time.UTC)
 		wantError(t, err, "standard input can be read only once")

@@ -18,7 +18,7 @@ func TestFIFO(t *testing.T) {
 	go func() { _ = os.WriteFile(path, []byte("{\"a\":1}\n{\"a\":2}\n"), 0o600) }()
 	source := must(New(optionMap{"path": path}, ""))
 	request := requestOf(showFields(must(source.Infer(time.UTC))))
-	if !must(source.Splits(request))[0].Live() {
+	if !must(splitsOf(source, request))[0].Live() {
 		t.Error("the split is not live")
 	}
 	if got := showRows(must(readAll(source, request))); got != "1: 1\n2: 2" {

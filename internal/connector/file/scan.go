@@ -64,8 +64,15 @@ type split struct {
 func (s *split) Name() string { return s.name }
 func (s *split) Live() bool   { return s.isLive() }
 
+func (s *split) Size() (int64, string) {
+	if s.isLive() {
+		return 0, "byte"
+	}
+	return s.info.Size(), "byte"
+}
+
 // Open leaves all reading to Next, since that of a live split may wait.
-func (s *split) Open() (connector.Cursor, error) {
+func (s *split) Open(func()) (connector.Cursor, error) {
 	if !s.isLive() {
 		return &cursor{split: s, feed: &fileFeed{entry: s.entry}}, nil
 	}
@@ -84,17 +91,20 @@ type cursor struct {
 	plan   *csv.Plan // nil for JSON
 }
 
-func (c *cursor) Next() (connector.Block, bool, error) {
+func (c *cursor) Next() (_ connector.Block, status connector.Status, _ error) {
 	if c.reader == nil {
 		if err := c.start(); err != nil {
-			return nil, false, err
+			return nil, status, err
 		}
 	}
 	records, err := c.reader.next(c.scan.blockRows)
 	if err != nil {
-		return nil, false, err
+		return nil, status, err
 	}
-	return &block{c.split, c.plan, records}, records.last, nil
+	if records.last {
+		status.State = connector.Ended
+	}
+	return &block{c.split, c.plan, records}, status, nil
 }
 
 func (c *cursor) start() error {
@@ -143,9 +153,11 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 	}
 	faults := d.table.Convert(d.vectors, data)
 	b.scan.decoders.Put(d)
-	b.records.release()
 	return faults
 }
+
+func (b *block) Record(int64) string { return "" }
+func (b *block) Release()            { b.records.release() }
 
 func fillHidden(v *column.Vector, field column.Field, origin column.Origin) {
 	if field == lineField {

@@ -93,14 +93,17 @@ func (s *Source) Hidden() []column.Field {
 	})
 }
 
-// Splits returns a split for each file.
-func (s *Source) Splits(request connector.Request) ([]connector.Split, error) {
+// Endless implements connector.Source.
+func (s *Source) Endless() bool { return s.stdin != nil }
+
+// List returns a split for each file.
+func (s *Source) List(request connector.Request) (connector.Listing, error) {
 	entries, err := s.entries()
 	if err != nil {
 		return nil, err
 	}
 	shared := newScan(s, request)
-	splits := make([]connector.Split, len(entries))
+	splits := make(connector.Fixed, len(entries))
 	for i, e := range entries {
 		splits[i] = &split{scan: shared, entry: e}
 	}

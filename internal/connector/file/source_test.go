@@ -125,14 +125,14 @@ func TestListing(t *testing.T) {
 func TestFileThatChanges(t *testing.T) {
 	dir := folder(t, "a.csv", "a\n1\n")
 	request := requestOf("a INT")
-	split := must(must(New(optionMap{"path": "a.csv"}, dir)).Splits(request))[0]
+	split := must(splitsOf(must(New(optionMap{"path": "a.csv"}, dir)), request))[0]
 	read := func(content string) (string, error) {
 		if err := os.WriteFile(filepath.Join(dir, "a.csv"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		c := must(split.Open())
+		c := must(split.Open(nil))
 		defer c.Close()
-		b, last, err := c.Next()
+		b, last, err := next(c)
 		if err != nil {
 			return "", err
 		}
@@ -150,12 +150,12 @@ func TestParkingKeepsBoundaries(t *testing.T) {
 	for i := range 3000 {
 		fmt.Fprintf(&content, "{\"a\":%q}\n", strings.Repeat("x", i*i%1000+i/2999*blockSize))
 	}
-	split := must(must(New(optionMap{"path": "a"}, folder(t, "a", content.String()))).Splits(requestOf("")))[0]
+	split := must(splitsOf(must(New(optionMap{"path": "a"}, folder(t, "a", content.String()))), requestOf("")))[0]
 	sizes := func(park bool) (rows []int) {
-		c := must(split.Open())
+		c := must(split.Open(nil))
 		defer c.Close()
 		for {
-			b, last, err := c.Next()
+			b, last, err := next(c)
 			if rows = append(rows, len(decode(must(b, err), nil))); last {
 				return rows
 			}

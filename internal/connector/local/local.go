@@ -51,8 +51,11 @@ func (s *Stream) Describe() string {
 // Hidden implements connector.Source.
 func (s *Stream) Hidden() []column.Field { return slices.Clone(hidden) }
 
-// Splits returns a split for each partition, which holds the rows appended so far.
-func (s *Stream) Splits(request connector.Request) ([]connector.Split, error) {
+// Endless implements connector.Source.
+func (s *Stream) Endless() bool { return true }
+
+// List returns a split for each partition, which holds the rows appended so far.
+func (s *Stream) List(request connector.Request) (connector.Listing, error) {
 	all := slices.Concat(s.fields, hidden)
 	columns := make([]int, len(request.Fields))
 	for i, wanted := range request.Fields {
@@ -65,7 +68,7 @@ func (s *Stream) Splits(request connector.Request) ([]connector.Split, error) {
 	}
 	s.mutex.RLock()
 	defer s.mutex.RUnlock()
-	splits := make([]connector.Split, len(s.partitions))
+	splits := make(connector.Fixed, len(s.partitions))
 	for i, held := range s.partitions {
 		splits[i] = &split{
 			stream: s, partition: i, name: fmt.Sprintf("partition %d", i),
@@ -84,19 +87,23 @@ type split struct {
 	blockRows int
 }
 
-func (s *split) Name() string                    { return s.name }
-func (s *split) Live() bool                      { return false }
-func (s *split) Open() (connector.Cursor, error) { return &cursor{split: s}, nil }
+func (s *split) Name() string                          { return s.name }
+func (s *split) Live() bool                            { return false }
+func (s *split) Size() (int64, string)                 { return int64(s.rows), "row" }
+func (s *split) Open(func()) (connector.Cursor, error) { return &cursor{split: s}, nil }
 
 type cursor struct {
 	split *split
 	next  int
 }
 
-func (c *cursor) Next() (connector.Block, bool, error) {
+func (c *cursor) Next() (_ connector.Block, status connector.Status, _ error) {
 	start := c.next
 	c.next += min(c.split.blockRows, c.split.rows-start)
-	return block{c.split, start, c.next}, c.next == c.split.rows, nil
+	if c.next == c.split.rows {
+		status.State = connector.Ended
+	}
+	return block{c.split, start, c.next}, status, nil
 }
 
 func (c *cursor) Park()  {}
@@ -106,6 +113,9 @@ type block struct {
 	*split
 	start, end int
 }
+
+func (b block) Record(int64) string { return "" }
+func (b block) Release()            {}
 
 func (b block) Decode(out *column.Batch) []column.Fault {
 	b.stream.mutex.RLock()

@@ -21,100 +21,70 @@ func (p *parser) create(pos diag.Pos) ast.Statement {
 		p.expect("IF", "NOT", "EXISTS")
 		creation.IfNotExists = true
 	}
-	creation.Name = p.objectName()
-	if kind == "VIEW" {
+	creation.Name = p.objectName(strings.ToLower(kind))
+	switch kind {
+	case "VIEW":
 		return p.createView(creation)
+	case "MATERIALIZED VIEW":
+		return p.createMaterializedView(creation)
+	case "JOB":
+		return p.createJob(creation)
+	case "TABLE":
+		return p.createTable(creation)
 	}
 	return p.createStream(creation)
 }
 
 func (p *parser) createView(creation ast.Creation) *ast.CreateView {
 	view := &ast.CreateView{Creation: creation, Columns: p.optionalColumnNames()}
+	p.viewQuery(view)
+	if p.err == nil && view.Query.Emit != nil {
+		p.fail(diag.At(view.Query.Emit.Pos, "a view cannot have EMIT").
+			Hintf("put EMIT on the query that reads the view, or keep it running with CREATE MATERIALIZED VIEW"))
+	}
+	return view
+}
+
+func (p *parser) createMaterializedView(creation ast.Creation) *ast.CreateMaterializedView {
+	view := &ast.CreateMaterializedView{CreateView: ast.CreateView{Creation: creation, Columns: p.optionalColumnNames()}}
+	view.Options = p.withOptions()
+	p.viewQuery(&view.CreateView)
+	return view
+}
+
+func (p *parser) viewQuery(view *ast.CreateView) {
 	p.expect("AS")
 	start := p.pos()
 	view.Query = p.query()
 	view.QueryText = p.textSince(start)
-	return view
+}
+
+func (p *parser) createJob(creation ast.Creation) *ast.CreateJob {
+	job := &ast.CreateJob{Creation: creation, Options: p.withOptions()}
+	p.expect("AS")
+	if p.seesQuery() {
+		p.fail(p.errExpected("INSERT INTO").Hintf("a job writes to a stream or table; to keep a query's own result, use CREATE MATERIALIZED VIEW"))
+	}
+	p.refuseAny(unsupportedStatements)
+	start := p.pos()
+	p.expect("INSERT")
+	job.Insert = p.insert(start)
+	job.InsertText = p.textSince(start)
+	return job
+}
+
+func (p *parser) createTable(creation ast.Creation) *ast.CreateTable {
+	d := p.definition("table")
+	if p.sees("AS") {
+		p.fail(errUnsupported(p.pos(), "CREATE TABLE AS").Hintf("CREATE MATERIALIZED VIEW keeps a query's result"))
+	}
+	return &ast.CreateTable{Creation: creation, Columns: d.columns, PrimaryKey: d.primaryKey, Watermark: d.watermark, Options: d.options}
 }
 
 func (p *parser) createStream(creation ast.Creation) *ast.CreateStream {
-	stream := &ast.CreateStream{Creation: creation}
-	if p.sees("(") {
-		p.parenthesised(func() {
-			p.list(func() { p.streamElement(stream) })
-		})
-	}
-	if p.sees("WATERMARK") {
-		p.fail(p.errExpected("").Hintf("the WATERMARK goes inside the parentheses, after the columns"))
-	}
-	if p.accept("WITH") {
-		stream.Options = p.options(p.option)
-	}
+	d := p.definition("stream")
 	if p.sees("AS") {
 		p.fail(errUnsupported(p.pos(), "CREATE STREAM AS").Hintf("CREATE VIEW gives a query a name"))
 	}
-	return stream
-}
-
-func (p *parser) streamElement(stream *ast.CreateStream) {
-	p.refuseAny(unsupportedConstraints)
-	switch {
-	case p.sees("CONSTRAINT") && (p.ahead(2).key == "PRIMARY" || p.ahead(3).key == "("):
-		p.refuse(p.pos(), "CONSTRAINT")
-	case p.sees("WATERMARK", "LAG"):
-		p.fail(diag.At(p.pos(), "a stream's WATERMARK must name its column").Hintf("write WATERMARK FOR column LAG 5 SECONDS"))
-	case p.ahead(1).key != "FOR":
-		stream.Columns = append(stream.Columns, p.columnDef())
-	case stream.Watermark != nil:
-		p.fail(diag.At(p.pos(), "a stream can have only one WATERMARK"))
-	default:
-		stream.Watermark = p.watermark()
-	}
-}
-
-func (p *parser) columnDef() ast.ColumnDef {
-	column := ast.ColumnDef{Name: p.name("a column name")}
-	if p.accept("AS") {
-		start := p.pos()
-		column.Computed = p.expression()
-		column.ComputedText = p.textSince(start)
-	} else {
-		column.Type = p.typeName()
-	}
-	p.refuseAny(unsupportedColumnOptions)
-	if p.peek().isName() && p.ahead(1).kind == wordToken {
-		p.fail(p.errExpected(`"," or ")"`).Hintf("is a comma missing before it?"))
-	}
-	return column
-}
-
-// watermark reads WATERMARK [FOR column] LAG d, or Flink's WATERMARK FOR column AS column [- d].
-func (p *parser) watermark() *ast.Watermark {
-	watermark := &ast.Watermark{Pos: p.pos()}
-	p.expect("WATERMARK")
-	if p.accept("FOR") {
-		watermark.Column = p.column()
-		if p.accept("AS") {
-			watermark.Lag = p.lagBehind(watermark.Column)
-			return watermark
-		}
-	}
-	p.expect("LAG")
-	watermark.Lag = p.duration()
-	return watermark
-}
-
-func (p *parser) lagBehind(column *ast.Column) *ast.Interval {
-	pos := p.pos()
-	base, lag := p.expression(), &ast.Interval{Pos: pos}
-	if difference, ok := base.(*ast.Binary); ok && difference.Op == "-" {
-		if interval, ok := difference.Right.(*ast.Interval); ok {
-			base, lag = difference.Left, interval
-		}
-	}
-	if same, ok := base.(*ast.Column); !ok || !strings.EqualFold(same.Name, column.Name) {
-		p.fail(diag.At(pos, "a watermark must be its own column minus a duration").
-			Hintf("write WATERMARK FOR %s LAG 5 SECONDS", QuoteName(column.Name)))
-	}
-	return lag
+	return &ast.CreateStream{Creation: creation, Columns: d.columns, Watermark: d.watermark, Options: d.options}
 }

@@ -94,7 +94,8 @@ func (p *parser) acceptComma() bool {
 		return false
 	}
 	t, after := p.peek(), p.ahead(1)
-	startsClause := listEnds[t.key] || clauseWords[t.key] && (after.key == "BY" || after.kind == numberToken)
+	startsClause := listEnds[t.key] || clauseWords[t.key] && (after.key == "BY" || after.kind == numberToken) ||
+		p.seesStreamClause() && !afterItemAlias[p.ahead(2).key]
 	if startsClause || t.kind == endToken {
 		p.fail(diag.At(comma, "nothing follows this comma before %s", p.describe(t)).Hintf("remove the comma"))
 	}

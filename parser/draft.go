@@ -73,7 +73,7 @@ func (p *parser) writeGrouped(inside func()) {
 
 // query parses a whole query.
 func (p *parser) query() *ast.Query {
-	return lowerDraft(p, p.newDraft(p.rewriteQuery), (*lowerer).query)
+	return lowerDraft(p, p.newDraft(func() { p.rewriteQuery() }), (*lowerer).query)
 }
 
 // expression parses an expression that is not part of a query's draft.

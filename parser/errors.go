@@ -30,8 +30,14 @@ func (p *parser) unexpected(wanted string) {
 	switch t := p.peek(); {
 	case t.key == ")" && wanted == "":
 		err = err.Hintf("no parenthesis is open here")
-	case wanted == "" && (t.key == "WATERMARK" || (t.key == "GROUP" || t.key == "WHERE") && p.followsWatermark()):
+	case wanted == "" && (t.key == "WATERMARK" || (t.key == "GROUP" || t.key == "WHERE") && p.follows("WATERMARK")):
 		err = err.Hintf("a query's WATERMARK clause stands after WHERE, GROUP BY and HAVING, and before ORDER BY and LIMIT")
+	case wanted == "" && p.sees("ALLOWED", "LATENESS"):
+		err = err.Hintf("ALLOWED LATENESS stands after GROUP BY and HAVING, and before EMIT, ORDER BY and LIMIT")
+	case wanted == "" && (t.key == "WHERE" || t.key == "GROUP" || t.key == "HAVING") && p.follows("EMIT"):
+		err = err.Hintf("EMIT stands after WHERE, GROUP BY and HAVING")
+	case wanted == "" && (t.key == "WHERE" || t.key == "GROUP") && p.follows("LATENESS"):
+		err = err.Hintf("ALLOWED LATENESS stands after WHERE and GROUP BY")
 	case t.key == "SELECT" && wanted == "":
 		err = err.Hintf("end the statement before it with a semicolon")
 	case p.at-1 == p.bareAlias && t.kind != endToken && !reserved[t.key]:
@@ -43,10 +49,10 @@ func (p *parser) unexpected(wanted string) {
 	p.fail(err)
 }
 
-// followsWatermark reports whether the last few tokens, enough for one clause, have the word WATERMARK.
-func (p *parser) followsWatermark() bool {
+// follows reports whether the last few tokens, enough for one clause, have the keyword.
+func (p *parser) follows(keyword string) bool {
 	const longestClause = 10
-	return slices.ContainsFunc(p.tokens[max(p.at-longestClause, 0):p.at], func(t token) bool { return t.key == "WATERMARK" })
+	return slices.ContainsFunc(p.tokens[max(p.at-longestClause, 0):p.at], func(t token) bool { return t.key == keyword })
 }
 
 func (p *parser) errExpected(wanted string) *diag.Error {

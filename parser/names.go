@@ -13,7 +13,7 @@ var (
 		IN INTERSECT IS JOIN LIKE NOT NULL ON OR SELECT THEN TRUE UNION USING WHEN WHERE WITH`)
 
 	// These are ordinary names, except where an alias without AS could stand.
-	clauseWords = wordSet("FETCH FOR GROUP LIMIT OFFSET ORDER WATERMARK")
+	clauseWords = wordSet("ALLOWED EMIT FETCH FOR GROUP LIMIT OFFSET ORDER WATERMARK")
 	joinWords   = wordSet("CROSS FULL INNER LEFT OUTER RIGHT WITHIN")
 
 	// No clause starts with a word and then one of these, so such a word is an alias after all.
@@ -66,16 +66,27 @@ func (p *parser) anyName(what string) ast.Name {
 	return ast.Name{Pos: p.pos(), Text: p.value(p.next())}
 }
 
-// objectName reads the name of a stream or a view.
-func (p *parser) objectName() ast.Name {
-	name := p.name("the name of a stream or view")
-	if p.sees(".") {
-		if strings.EqualFold(name.Text, "sys") {
-			p.refuse(name.Pos, "the sys schema")
-		}
+const systemPrefix = "sys."
+
+// objectName reads the name of something that a user makes. kind says what that is, for the error.
+func (p *parser) objectName(kind string) ast.Name {
+	name := p.name("the name of a " + kind)
+	switch lower := strings.ToLower(name.Text); {
+	case lower == "sys" && p.sees("."), strings.HasPrefix(lower, systemPrefix):
+		p.fail(diag.At(name.Pos, "names that start with sys. belong to the system tables").Hintf("those can only be read, with SELECT or DESCRIBE"))
+	case p.sees("."):
 		p.refuse(name.Pos, "a name with a schema")
 	}
 	return name
+}
+
+// relationName reads an object's name or a system table's.
+func (p *parser) relationName() string {
+	if t := p.peek(); t.isWordOrQuoted() && strings.EqualFold(p.value(t), "sys") && p.ahead(1).key == "." {
+		p.skip(2)
+		return systemPrefix + strings.ToLower(p.anyName("the name of a system table").Text)
+	}
+	return p.objectName("stream, table or view").Text
 }
 
 // columnNames reads (a, b, …).

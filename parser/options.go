@@ -24,6 +24,14 @@ func (p *parser) options(read func() ast.Option) []ast.Option {
 	return options
 }
 
+// withOptions reads WITH (name = value, …), if it comes next.
+func (p *parser) withOptions() []ast.Option {
+	if !p.accept("WITH") {
+		return nil
+	}
+	return p.options(p.option)
+}
+
 func (p *parser) option() ast.Option {
 	name := p.optionName()
 	p.expect("=")

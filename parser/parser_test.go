@@ -50,7 +50,8 @@ func TestQuoteName(t *testing.T) {
 // Every word that the parser knows must work as a name, with quotes only if QuoteName adds them.
 func TestKeywordsAsNames(t *testing.T) {
 	words := wordSet("key rank value partition user date time timestamp year day count status start end last interval " +
-		"values table cast filter escape div mod if top recursive behind lag stream view constraint primary rows both")
+		"values table cast filter escape div mod if top recursive behind lag stream view constraint primary rows both " +
+		"job materialized rejected sys final changes every lateness analyze help source clock")
 	for _, set := range []map[string]bool{reserved, clauseWords, joinWords} {
 		for word := range set {
 			words[word] = true
@@ -65,6 +66,8 @@ func TestKeywordsAsNames(t *testing.T) {
 			"SELECT §, §.§, f(§), § - 1 AS § FROM § AS § WHERE § = 1 GROUP BY § ORDER BY § DESC",
 			"INSERT INTO § (§) VALUES (1)",
 			"DESCRIBE §", "SHOW CREATE §", "DROP STREAM §",
+			"CREATE TABLE § (§ INT PRIMARY KEY)", "CREATE TABLE § (§ INT, PRIMARY KEY (§))", "DELETE FROM § WHERE § = 1",
+			"CREATE JOB § AS INSERT INTO § SELECT § FROM § EMIT CHANGES", "EXPLAIN JOB §", "ADVANCE WATERMARK FOR § TO §",
 		} {
 			sql := strings.ReplaceAll(template, "§", QuoteName(word))
 			if _, err := parseFirst(sql); err != nil {

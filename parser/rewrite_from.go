@@ -123,6 +123,11 @@ func (p *parser) rewriteRelation() {
 		p.expect(")")
 		behind.Alias = p.relationAlias()
 		p.writeNoted("t", pos, behind)
+	case p.accept("REJECTED", "("):
+		rejected := &ast.Rejected{Pos: pos, Stream: p.table()}
+		p.expect(")")
+		rejected.Alias = p.relationAlias()
+		p.writeNoted("t", pos, rejected)
 	case p.sees("LATERAL") && (p.ahead(1).key == "(" || p.ahead(2).key == "("):
 		p.refuse(pos, "LATERAL")
 	case t.kind == wordToken && t.isName() && p.ahead(1).key == "(":
@@ -130,6 +135,9 @@ func (p *parser) rewriteRelation() {
 	default:
 		table := p.table()
 		table.Alias = p.relationAlias()
+		if short, ok := strings.CutPrefix(table.Name, systemPrefix); ok && !table.IsPath && table.Alias.Name.Text == "" {
+			table.Alias.Name = ast.Name{Pos: pos, Text: short} // so that jobs.name is a column of sys.jobs
+		}
 		p.writeNoted("t", pos, table)
 	}
 }
@@ -142,7 +150,7 @@ func errTableFunction(pos diag.Pos, name string) *diag.Error {
 	if windowFunctions[name] || name == "TABLE" {
 		return err.Hintf("a window goes in GROUP BY, such as GROUP BY TUMBLE(ts, 1 MINUTE)")
 	}
-	return err.Suggest(name, []string{"BEHIND"})
+	return err.Suggest(name, []string{"BEHIND", "REJECTED"})
 }
 
 // table reads a name or a quoted path.
@@ -154,7 +162,7 @@ func (p *parser) table() *ast.Table {
 	if path := p.unquotedPath(); path != "" {
 		p.fail(diag.At(pos, "a path needs single quotes").Hintf("write %s", diag.Quote(path)))
 	}
-	return &ast.Table{Pos: pos, Name: p.objectName().Text}
+	return &ast.Table{Pos: pos, Name: p.relationName()}
 }
 
 var fileSuffixes = wordSet("JSON JSONL NDJSON CSV TSV TXT LOG AVRO PARQUET GZ ZST")

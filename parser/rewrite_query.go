@@ -11,28 +11,43 @@ type innerQuery struct{}
 // noRelation is the note of the FROM given to a SELECT that has none.
 type noRelation struct{}
 
-func (p *parser) rewriteQuery() {
+// rewriteQuery returns the query's note, which has all that stays out of the draft.
+func (p *parser) rewriteQuery() *ast.Query {
+	query := &ast.Query{Pos: p.pos()}
 	p.nested(func() {
-		query := &ast.Query{Pos: p.pos()}
 		p.writeNoted("", query.Pos, query)
 		if p.accept("WITH") {
 			p.rewriteWith(query)
 		}
 		p.rewriteUnion()
+		p.emit(query)
 		if p.accept("ORDER") {
 			p.expect("BY")
 			p.write("ORDER BY")
 			p.writeList(func() { query.OrderBy = append(query.OrderBy, p.rewriteOrderItem()) })
 		}
+		p.emit(query)
 		p.limitAndOffset(query)
-		if p.sees("UNION") {
+		p.emit(query)
+		switch {
+		case !p.sees("UNION"):
+		case query.Emit != nil:
+			p.fail(errInnerEmit(query.Emit))
+		default:
 			p.fail(diag.At(p.pos(), "UNION cannot follow ORDER BY, LIMIT or OFFSET").Hintf("put the query before it in parentheses"))
 		}
 	})
+	return query
 }
 
 func (p *parser) rewriteSubquery() {
-	p.writeGrouped(func() { p.parenthesised(p.rewriteQuery) })
+	p.writeGrouped(func() {
+		p.parenthesised(func() {
+			if emit := p.rewriteQuery().Emit; emit != nil {
+				p.fail(errInnerEmit(emit))
+			}
+		})
+	})
 }
 
 func (p *parser) rewriteWith(query *ast.Query) {
@@ -133,9 +148,9 @@ func (p *parser) rewriteSelect(pos diag.Pos) {
 			p.rewriteExpr()
 		})
 	}
-	p.queryWatermark(block)
+	p.timeClauses(block)
 	p.rewriteClause("HAVING")
-	p.queryWatermark(block)
+	p.timeClauses(block)
 }
 
 // rewriteClause rewrites the keyword and its expression if they come next.
@@ -143,17 +158,6 @@ func (p *parser) rewriteClause(keyword string) {
 	if p.accept(keyword) {
 		p.write(keyword)
 		p.rewriteExpr()
-	}
-}
-
-func (p *parser) queryWatermark(block *ast.Select) {
-	switch {
-	case !p.sees("WATERMARK"):
-		p.tried = append(p.tried, "WATERMARK")
-	case block.Watermark != nil:
-		p.fail(diag.At(p.pos(), "a SELECT can have only one WATERMARK"))
-	default:
-		block.Watermark = p.watermark()
 	}
 }
 

@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"strings"
+
 	"stsql/internal/diag"
 	"stsql/parser/ast"
 )
@@ -8,18 +10,30 @@ import (
 func (p *parser) statement() ast.Statement {
 	p.refuseAny(unsupportedStatements)
 	pos := p.pos()
-	switch p.acceptOneOf("CREATE", "DROP", "INSERT", "COPY", "EXPLAIN", "SET", "SHOW", "DESCRIBE", "DESC") {
+	switch verb := p.acceptOneOf("CREATE", "DROP", "INSERT", "DELETE", "COPY", "EXPLAIN", "SET", "SHOW", "DESCRIBE", "DESC",
+		"PAUSE", "RESUME", "WAIT", "ADVANCE", "SOURCE", "HELP"); verb {
 	case "CREATE":
 		return p.create(pos)
 	case "DROP":
 		return p.drop(pos)
 	case "INSERT":
-		p.expect("INTO")
-		return &ast.Insert{Pos: pos, Target: p.objectName(), Columns: p.optionalColumnNames(), Query: p.query()}
+		return p.insert(pos)
+	case "DELETE":
+		return p.delete(pos)
 	case "COPY":
 		return p.copy(pos)
 	case "EXPLAIN":
-		return &ast.Explain{Pos: pos, Query: p.query()}
+		return p.explain(pos)
+	case "PAUSE", "RESUME":
+		return p.jobCommand(pos, verb, "JOB")
+	case "WAIT":
+		return p.jobCommand(pos, verb, "FOR", "JOB")
+	case "ADVANCE":
+		return p.advance(pos)
+	case "SOURCE":
+		return &ast.Source{Pos: pos, Path: p.stringLiteral("a path")}
+	case "HELP":
+		return &ast.Help{Pos: pos, Topic: p.helpTopic()}
 	case "SET":
 		return &ast.Set{Pos: pos, Option: p.setting()}
 	case "SHOW":
@@ -45,22 +59,26 @@ func (p *parser) seesQuery() bool {
 	return p.sees("SELECT") || p.sees("WITH") || p.sees("(") || p.sees("VALUES") && p.ahead(1).kind != endToken
 }
 
-// objectKind reads STREAM or VIEW in the statement that starts with verb.
+// objectKind reads what ast.Drop calls a kind, in the statement that starts with verb.
 func (p *parser) objectKind(pos diag.Pos, verb string) string {
 	if object := p.match(unsupportedObjects); object != nil {
 		p.refuse(pos, verb+" "+object.name)
 	}
-	kind := p.acceptOneOf("STREAM", "VIEW")
-	if kind == "" {
-		p.unexpected("STREAM or VIEW")
+	kind := p.acceptOneOf("STREAM", "TABLE", "VIEW", "JOB", "MATERIALIZED")
+	switch kind {
+	case "":
+		p.unexpected("STREAM, TABLE, VIEW, MATERIALIZED VIEW or JOB")
+	case "MATERIALIZED":
+		p.expect("VIEW")
+		return "MATERIALIZED VIEW"
 	}
 	return kind
 }
 
-// skipObjectKind passes an optional STREAM or VIEW, unless that is the object's own name.
+// skipObjectKind passes an optional kind, unless that is the object's own name.
 func (p *parser) skipObjectKind() {
-	if p.ahead(1).isWordOrQuoted() {
-		p.acceptOneOf("STREAM", "VIEW")
+	if p.ahead(1).isWordOrQuoted() && !p.accept("MATERIALIZED", "VIEW") {
+		p.acceptOneOf("STREAM", "TABLE", "VIEW", "JOB")
 	}
 }
 
@@ -70,7 +88,7 @@ func (p *parser) drop(pos diag.Pos) *ast.Drop {
 		p.expect("IF", "EXISTS")
 		drop.IfExists = true
 	}
-	drop.Name = p.objectName()
+	drop.Name = p.objectName(strings.ToLower(drop.Kind))
 	if p.sees("CASCADE") {
 		p.refuse(p.pos(), "CASCADE")
 	}
@@ -82,13 +100,32 @@ func (p *parser) show(pos diag.Pos) ast.Statement {
 		if p.ahead(1).isWordOrQuoted() {
 			p.objectKind(pos, "SHOW CREATE")
 		}
-		return &ast.ShowCreate{Pos: pos, Name: p.objectName()}
+		return &ast.ShowCreate{Pos: pos, Name: p.objectName("stream, table, view or job")}
 	}
-	what := p.acceptOneOf("STREAMS", "VIEWS", "FUNCTIONS", "SETTINGS")
-	if what == "" {
-		p.unexpected("STREAMS, VIEWS, FUNCTIONS, SETTINGS or CREATE")
+	what := p.acceptOneOf("STREAMS", "TABLES", "VIEWS", "JOBS", "MATERIALIZED", "FUNCTIONS", "SETTINGS")
+	switch what {
+	case "":
+		p.unexpected("STREAMS, TABLES, VIEWS, MATERIALIZED VIEWS, JOBS, FUNCTIONS, SETTINGS or CREATE")
+	case "MATERIALIZED":
+		p.expect("VIEWS")
+		what = "MATERIALIZED VIEWS"
 	}
 	return &ast.Show{Pos: pos, What: what}
+}
+
+// insert reads what follows INSERT.
+func (p *parser) insert(pos diag.Pos) *ast.Insert {
+	p.expect("INTO")
+	return &ast.Insert{Pos: pos, Target: p.objectName("stream or table"), Columns: p.optionalColumnNames(), Query: p.query()}
+}
+
+func (p *parser) delete(pos diag.Pos) *ast.Delete {
+	p.expect("FROM")
+	statement := &ast.Delete{Pos: pos, Target: p.objectName("table")}
+	if p.accept("WHERE") {
+		statement.Where = p.expression()
+	}
+	return statement
 }
 
 func (p *parser) copy(pos diag.Pos) *ast.Copy {
@@ -109,4 +146,54 @@ func (p *parser) copy(pos diag.Pos) *ast.Copy {
 		statement.Options = p.options(p.copyOption)
 	}
 	return statement
+}
+
+func (p *parser) explain(pos diag.Pos) ast.Statement {
+	if p.accept("JOB") {
+		return p.jobCommand(pos, "EXPLAIN")
+	}
+	analyze := p.accept("ANALYZE")
+	switch key := p.peek().key; key {
+	case "JOB":
+		p.fail(p.errExpected("a query").Hintf("leave ANALYZE out: EXPLAIN JOB shows what the job has done so far"))
+	case "INSERT", "CREATE", "COPY", "DELETE":
+		p.fail(errUnsupported(pos, "EXPLAIN "+key).Hintf("EXPLAIN takes a query, or JOB and a name"))
+	}
+	return &ast.Explain{Pos: pos, Analyze: analyze, Query: p.query()}
+}
+
+// jobCommand reads the keywords that follow the verb, and then the job's name.
+func (p *parser) jobCommand(pos diag.Pos, verb string, keywords ...string) *ast.JobCommand {
+	if !p.accept(keywords...) {
+		form := strings.Join(keywords, " ")
+		p.fail(p.errExpected(form).Hintf("write %s %s name; a materialized view is a job too", verb, form))
+	}
+	return &ast.JobCommand{Pos: pos, Verb: verb, Name: p.objectName("job")}
+}
+
+func (p *parser) advance(pos diag.Pos) ast.Statement {
+	if p.accept("CLOCK") {
+		p.expect("BY")
+		return &ast.AdvanceClock{Pos: pos, By: p.duration()}
+	}
+	if !p.accept("WATERMARK") {
+		p.unexpected("WATERMARK or CLOCK")
+	}
+	p.expect("FOR")
+	stream := p.objectName("stream")
+	p.expect("TO")
+	return &ast.AdvanceWatermark{Pos: pos, Stream: stream, To: p.expression()}
+}
+
+// helpTopic reads the rest of the statement, whatever it is. A topic may be in quotes.
+func (p *parser) helpTopic() string {
+	first := p.at
+	for p.peek().kind != endToken && p.peek().kind != invalidToken {
+		p.next()
+	}
+	topic := p.lineSince(first)
+	if p.at == first+1 {
+		topic = p.value(p.previous())
+	}
+	return strings.Join(strings.Fields(strings.ToLower(topic)), " ")
 }

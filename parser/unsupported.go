@@ -42,7 +42,7 @@ func spelled(name, hint string, list ...string) []feature {
 var (
 	// unsupportedAnywhere is consulted wherever the parser cannot go on, and before it takes an alias.
 	unsupportedAnywhere = slices.Concat(
-		phrases("EMIT CHANGES", "EMIT FINAL", "EMIT", "ALLOWED LATENESS", "QUALIFY", "OVER", "WINDOW",
+		phrases("QUALIFY", "OVER", "WINDOW",
 			"FOR SYSTEM_TIME", "FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
 			"INTERSECT", "EXCEPT", "WITH ROLLUP", "WITH CUBE", "WITH TIES", "WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS",
 			"AT TIME ZONE", "COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",
@@ -68,22 +68,23 @@ var (
 		spelled("a comment that starts with #", "start it with --", "#"),
 	)
 
-	unsupportedStatements = phrases("DELETE", "UPDATE", "MERGE", "TRUNCATE", "ALTER", "PAUSE", "RESUME", "WAIT",
-		"ADVANCE WATERMARK", "ADVANCE CLOCK", "ADVANCE", "RESTART", "SOURCE", "RESET", "USE", "CALL", "GRANT", "REVOKE",
-		"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "REPLACE INTO", "UPSERT",
-		"INSERT OVERWRITE", "INSERT IGNORE", "INSERT OR REPLACE", "EXPLAIN ANALYZE", "EXPLAIN JOB", "EXPLAIN INSERT",
-		"EXPLAIN CREATE", "SHOW JOBS", "SHOW TABLES", "SHOW MATERIALIZED VIEWS")
+	unsupportedStatements = slices.Concat(
+		phrases("MERGE", "TRUNCATE", "ALTER", "RESTART", "RESET", "USE", "CALL", "GRANT", "REVOKE",
+			"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "REPLACE INTO", "UPSERT",
+			"INSERT OVERWRITE", "INSERT IGNORE", "INSERT OR REPLACE"),
+		spelled("UPDATE", "INSERT into a table replaces the row that has the same key", "UPDATE"),
+	)
 
 	// unsupportedObjects follow CREATE, DROP or SHOW CREATE.
-	unsupportedObjects = phrases("TABLE", "JOB", "MATERIALIZED VIEW", "TEMPORARY", "TEMP", "INDEX", "FUNCTION", "SCHEMA", "DATABASE")
+	unsupportedObjects = phrases("TEMPORARY", "TEMP", "INDEX", "FUNCTION", "SCHEMA", "DATABASE")
 
 	unsupportedConstraints = slices.Concat(
-		phrases("PRIMARY KEY", "FOREIGN KEY"),
+		phrases("FOREIGN KEY"),
 		spelled("UNIQUE", "", "UNIQUE ("),
 		spelled("CHECK", "", "CHECK ("),
 	)
 
-	unsupportedColumnOptions = phrases("NOT NULL", "PRIMARY KEY", "DEFAULT", "UNIQUE", "CHECK", "REFERENCES", "CONSTRAINT",
+	unsupportedColumnOptions = phrases("NOT NULL", "DEFAULT", "UNIQUE", "CHECK", "REFERENCES", "CONSTRAINT",
 		"GENERATED", "METADATA", "COMMENT", "AUTO_INCREMENT")
 
 	unsupportedOperands = slices.Concat(

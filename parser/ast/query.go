@@ -103,7 +103,7 @@ type Alias struct {
 }
 
 // Table is an object or a WITH entry by name or, with IsPath, a quoted path.
-// The name of a system table starts with "sys.".
+// The name of a system table is in lower case and starts with "sys."; in FROM the rest is its default alias.
 type Table struct {
 	diag.Pos
 	Name   string

@@ -157,7 +157,7 @@ type Set struct {
 	Option Option
 }
 
-// Show is SHOW STREAMS, TABLES, VIEWS, JOBS, FUNCTIONS or SETTINGS; What is that word.
+// Show is SHOW STREAMS, TABLES, VIEWS, MATERIALIZED VIEWS, JOBS, FUNCTIONS or SETTINGS; What is that phrase.
 type Show struct {
 	diag.Pos
 	What string

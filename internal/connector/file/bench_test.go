@@ -15,6 +15,8 @@ func BenchmarkScan(b *testing.B) {
 	const header = "order_id,user_id,shop,city,amount,sku,ts\n"
 	for _, input := range []struct{ name, header, row string }{
 		{"plain.jsonl", "", `{"order_id":%d,"user_id":%d,"shop":"shop-%d","city":"%s","amount":%.2f,"sku":"SKU-%06d-A","ts":"%s"}`},
+		{"escaped.jsonl", "", `{"order_id":%d,"user_id":%d,"shop":"shop\t%d","city":"%s","amount":%.2f,"sku":"SKU-%06d-A","ts":"%s"}`},
+		{"escaped.csv", header, `%d,%d,"shop ""%d""",%s,%.2f,SKU-%06d-A,%s`},
 		{"plain.csv", header, `%d,%d,shop-%d,%s,%.2f,SKU-%06d-A,%s`},
 		{"quoted.csv", header, `"%d","%d","shop-%d","%s","%.2f","SKU-%06d-A","%s"`},
 	} {
@@ -44,6 +46,7 @@ func benchmarkScan(b *testing.B, source *Source) {
 			if faults := must(block, err).Decode(batch); len(faults) > 0 {
 				b.Fatal(faults[0].Err)
 			}
+			block.Release()
 			last = isLast
 		}
 		c.Close()

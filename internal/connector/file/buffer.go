@@ -10,7 +10,11 @@ const (
 )
 
 // buffer is the memory of a block. It has a spare byte, for the line feed that an input may lack.
-type buffer struct{ data []byte }
+type buffer struct {
+	data []byte
+	// room is the size that it was made for. Decoding may have given it more capacity since.
+	room int
+}
 
 var smallBuffers, largeBuffers sync.Pool
 
@@ -22,7 +26,7 @@ func newBuffer(size int) *buffer {
 			return b
 		}
 	}
-	return &buffer{make([]byte, 0, room+1)}
+	return &buffer{make([]byte, 0, room+1), room}
 }
 
 func poolFor(size int) (pool *sync.Pool, room int) {
@@ -35,14 +39,12 @@ func poolFor(size int) (pool *sync.Pool, room int) {
 	return nil, size
 }
 
-func (b *buffer) room() int { return cap(b.data) - 1 }
-
 // release gives b, which may be nil, back to its pool.
 func (b *buffer) release() {
 	if b == nil {
 		return
 	}
-	if pool, _ := poolFor(b.room()); pool != nil {
+	if pool, _ := poolFor(b.room); pool != nil {
 		b.data = b.data[:0]
 		pool.Put(b)
 	}

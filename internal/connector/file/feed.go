@@ -18,6 +18,8 @@ type feed interface {
 	peek(seen, limit int) (data []byte, atEnd bool, err error)
 	// take hands over the first n bytes of the last peek.
 	take(n int) *buffer
+	// progress returns how many bytes have been taken, and how many more are known to be there.
+	progress() (taken, left int64)
 	park()
 	close()
 }
@@ -41,7 +43,7 @@ func (f *fileFeed) peek(_, limit int) ([]byte, bool, error) {
 	size := int(min(int64(limit), left))
 	if f.held == nil {
 		f.held = newBuffer(size)
-	} else if old := f.held; old.room() < size {
+	} else if old := f.held; old.room < size {
 		f.held = newBuffer(size)
 		f.held.data = append(f.held.data, old.data...)
 		old.release()
@@ -88,6 +90,8 @@ func (f *fileFeed) take(n int) *buffer {
 	f.held, f.offset = nil, f.offset+int64(n)
 	return taken
 }
+
+func (f *fileFeed) progress() (taken, left int64) { return f.offset, f.info.Size() - f.offset }
 
 func (f *fileFeed) park() {
 	f.held.release()

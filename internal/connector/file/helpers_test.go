@@ -61,6 +61,7 @@ func showFields(fields []column.Field) string {
 type row struct {
 	line   int64
 	values []string
+	record string
 	fault  error
 }
 
@@ -81,11 +82,13 @@ func showRows(rows []row) string {
 }
 
 func decode(b connector.Block, fields []column.Field) []row {
+	defer b.Release()
 	batch := column.NewBatch(column.Types(fields))
 	faults := b.Decode(batch)
 	rows := make([]row, batch.Rows)
 	for i := range rows {
 		rows[i].line = batch.Origin.Lines[i]
+		rows[i].record = b.Record(rows[i].line)
 		for _, v := range batch.Columns {
 			rows[i].values = append(rows[i].values, convert.String(v, i, time.UTC))
 		}

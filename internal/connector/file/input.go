@@ -121,6 +121,7 @@ func (in *Input) fill(deadline <-chan time.Time) error {
 type liveFeed struct {
 	in       *Input
 	offset   int // in in.pending
+	taken    int64
 	borrowed bool
 	deadline <-chan time.Time
 }
@@ -161,8 +162,12 @@ func (f *liveFeed) peek(seen, limit int) ([]byte, bool, error) {
 func (f *liveFeed) take(n int) *buffer {
 	taken := newBuffer(n)
 	taken.data = append(taken.data, f.in.pending[f.offset:f.offset+n]...)
-	f.offset += n
+	f.offset, f.taken = f.offset+n, f.taken+int64(n)
 	return taken
+}
+
+func (f *liveFeed) progress() (taken, left int64) {
+	return f.taken, int64(len(f.in.pending) - f.offset)
 }
 
 func (f *liveFeed) park() {}

@@ -87,6 +87,9 @@ func checkJSON(t *testing.T, content string) []row {
 		if got.line != int64(i+1) || want == nil && got.fault == nil || want != nil && differs {
 			t.Fatalf("line %d, %q: got %v, want %q", i+1, line, got, want)
 		}
+		if got.record != strings.TrimSuffix(line, "\r") {
+			t.Fatalf("line %d, %q: the record is %q", i+1, line, got.record)
+		}
 		rows = rows[1:]
 	}
 	if len(rows) > 0 {

@@ -17,6 +17,9 @@ func TestFIFO(t *testing.T) {
 	}
 	go func() { _ = os.WriteFile(path, []byte("{\"a\":1}\n{\"a\":2}\n"), 0o600) }()
 	source := must(New(optionMap{"path": path}, ""))
+	if !source.Endless() {
+		t.Error("the source is not endless")
+	}
 	request := requestOf(showFields(must(source.Infer(time.UTC))))
 	if !must(splitsOf(source, request))[0].Live() {
 		t.Error("the split is not live")

@@ -104,7 +104,8 @@ func (c *cursor) Next() (_ connector.Block, status connector.Status, _ error) {
 	if records.last {
 		status.State = connector.Ended
 	}
-	return &block{c.split, c.plan, records}, status, nil
+	status.Position, status.Backlog = c.feed.progress()
+	return &block{scan: c.scan, name: c.name, header: c.reader.header, plan: c.plan, records: records}, status, nil
 }
 
 func (c *cursor) start() error {
@@ -126,46 +127,3 @@ func (c *cursor) start() error {
 
 func (c *cursor) Park()  { c.feed.park() }
 func (c *cursor) Close() { c.feed.close() }
-
-type block struct {
-	*split
-	plan    *csv.Plan
-	records chunk
-}
-
-func (b *block) Decode(out *column.Batch) []column.Fault {
-	d, data := b.scan.decoders.Get().(*decoder), b.records.data
-	d.table.Reset()
-	if b.plan != nil {
-		d.csv.Decode(d.table, b.plan, data, b.records.line)
-	} else {
-		d.json.Decode(d.table, data, b.records.line)
-	}
-	out.Rows = len(d.table.Lines)
-	out.Origin = column.Origin{Split: b.name, Unit: "line", Lines: append(out.Origin.Lines[:0], d.table.Lines...)}
-	d.vectors = d.vectors[:0]
-	for i, v := range out.Columns {
-		if b.scan.isHidden[i] {
-			fillHidden(v, b.scan.requested[i], out.Origin)
-		} else {
-			d.vectors = append(d.vectors, v)
-		}
-	}
-	faults := d.table.Convert(d.vectors, data)
-	b.scan.decoders.Put(d)
-	return faults
-}
-
-func (b *block) Record(int64) string { return "" }
-func (b *block) Release()            { b.records.release() }
-
-func fillHidden(v *column.Vector, field column.Field, origin column.Origin) {
-	if field == lineField {
-		v.Ints = append(v.Ints, origin.Lines...)
-		return
-	}
-	for range origin.Lines {
-		v.Bytes = append(v.Bytes, origin.Split...)
-		v.EndText()
-	}
-}

@@ -93,8 +93,11 @@ func (s *Source) Hidden() []column.Field {
 	})
 }
 
-// Endless implements connector.Source.
-func (s *Source) Endless() bool { return s.stdin != nil }
+// Endless reports whether the source is standard input or has a pipe.
+func (s *Source) Endless() bool {
+	entries, _ := s.entries() // List reports the error
+	return slices.ContainsFunc(entries, entry.isLive)
+}
 
 // List returns a split for each file.
 func (s *Source) List(request connector.Request) (connector.Listing, error) {

@@ -52,10 +52,10 @@ func (h Header) Plan(fields []column.Field) (*Plan, error) {
 // Decoder finds the values that a plan wants. One goroutine may use it at a time.
 type Decoder struct{ fields []field }
 
-// Decode adds a row to table for each record of data, which starts on the given line and is empty
-// or ends with a line feed. Doubled quotes are undone where they lie.
-func (d *Decoder) Decode(table *record.Table, plan *Plan, data []byte, line int64) {
-	s := scanner{data: data, delimiter: plan.delimiter, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
+// Decode adds a row to table for each record of its text, which starts on the given line and is
+// empty or ends with a line feed.
+func (d *Decoder) Decode(table *record.Table, plan *Plan, line int64) {
+	s := scanner{data: table.Text, delimiter: plan.delimiter, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
 	for s.next() {
 		if err := s.check(plan.width); err != nil {
 			table.AddBadRow(s.line, err)
@@ -64,7 +64,11 @@ func (d *Decoder) Decode(table *record.Table, plan *Plan, data []byte, line int6
 		for c, wanted := range plan.columns {
 			span := convert.Missing
 			if wanted.field != absent {
-				if f := &s.fields[wanted.field]; len(f.text(data)) > 0 || f.quoted && wanted.isText {
+				if f := &s.fields[wanted.field]; f.escaped {
+					span.Start = int32(len(table.Text))
+					table.Text = f.appendValue(table.Text, s.data)
+					span.End = int32(len(table.Text))
+				} else if f.End > f.Start || f.quoted && wanted.isText {
 					span = f.Span
 				}
 			}
@@ -73,6 +77,13 @@ func (d *Decoder) Decode(table *record.Table, plan *Plan, data []byte, line int6
 		table.EndRow(s.line)
 	}
 	d.fields = s.fields
+}
+
+// FirstRecord returns the record that data starts with, and its line end. Data is as for Decode.
+func (h Header) FirstRecord(data []byte) []byte {
+	s := scanner{data: data, delimiter: h.Delimiter, keepsBlank: true}
+	s.next()
+	return data[:s.position]
 }
 
 // Observe shows sample the header's columns and the records of data, which is as for Decode.

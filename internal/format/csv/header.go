@@ -25,7 +25,7 @@ type Header struct {
 // on. The header has no names if data is blank.
 func ReadHeader(data []byte, delimiter byte, named bool) (Header, error) {
 	header := Header{Delimiter: delimiter}
-	s := scanner{data: record.Terminate(slices.Clone(data)), delimiter: delimiter, most: maxFields}
+	s := scanner{data: record.Terminate(slices.Clip(data)), delimiter: delimiter, most: maxFields}
 	if !s.next() {
 		return header, nil
 	}

@@ -15,17 +15,20 @@ type field struct {
 	escaped bool // it has doubled quotes
 }
 
-// text returns the value of f, first undoubling its quotes where they lie in data.
+// appendValue appends the value of f, which lies in data, with its quotes undoubled.
+func (f *field) appendValue(dst, data []byte) []byte {
+	for i := f.Start; i < f.End; i++ {
+		if dst = append(dst, data[i]); f.escaped && data[i] == '"' {
+			i++
+		}
+	}
+	return dst
+}
+
+// text returns the value of f, which lies in data.
 func (f *field) text(data []byte) []byte {
 	if f.escaped {
-		end := f.Start
-		for i := f.Start; i < f.End; i++ {
-			data[end] = data[i]
-			if end++; data[i] == '"' {
-				i++
-			}
-		}
-		f.End, f.escaped = end, false
+		return f.appendValue(nil, data)
 	}
 	return data[f.Start:f.End]
 }

@@ -24,8 +24,8 @@ func BenchmarkShapes(b *testing.B) {
 			d, table := NewDecoder(fields), record.NewTable(fields, *convert.NewParser(time.UTC), false)
 			b.ReportAllocs()
 			for b.Loop() {
-				table.Reset()
-				d.Decode(table, data, 1)
+				table.Reset(data)
+				d.Decode(table, 1)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
 		})

@@ -33,9 +33,10 @@ func NewDecoder(fields []column.Field) *Decoder {
 	return d
 }
 
-// Decode adds a row to table for each line of data that is not blank. Data starts on the given
-// line and is empty or ends with a line feed. Strings are unescaped where they lie.
-func (d *Decoder) Decode(table *record.Table, data []byte, line int64) {
+// Decode adds a row to table for each line of its text that is not blank. The text starts on the
+// given line and is empty or ends with a line feed.
+func (d *Decoder) Decode(table *record.Table, line int64) {
+	data := table.Text
 	d.data = data
 	for i := 0; i < len(data); line++ {
 		next := d.shapes[0].match(&d.scanner, i)
@@ -52,7 +53,7 @@ func (d *Decoder) Decode(table *record.Table, data []byte, line int64) {
 			table.AddBadRow(line, err)
 			continue
 		}
-		d.addSpans(table.Spans)
+		d.addSpans(table)
 		table.EndRow(line)
 		i = next
 	}
@@ -60,13 +61,14 @@ func (d *Decoder) Decode(table *record.Table, data []byte, line int64) {
 }
 
 // addSpans appends the wanted values of the last line to their columns.
-func (d *Decoder) addSpans(spans [][]convert.Span) {
+func (d *Decoder) addSpans(table *record.Table) {
+	spans := table.Spans
 	for c, member := range d.shapes[0].members {
 		span := convert.Missing
 		if member != absent && d.values[member].kind != null {
 			v := &d.values[member]
 			if v.kind == escapedString {
-				v.unescape(d.data)
+				table.Text = v.unescape(table.Text)
 			}
 			span = v.Span
 		}

@@ -33,8 +33,8 @@ func codeUnit(text []byte) (unit rune, ok bool) {
 	return rune(pair[0])<<8 | rune(pair[1]), err == nil
 }
 
-// appendUnescaped appends the value of a string that has been scanned. No escape is shorter than
-// what it stands for, so dst may be text[:0]. Half of a surrogate pair becomes U+FFFD.
+// appendUnescaped appends the value of a string that has been scanned.
+// Half of a surrogate pair becomes U+FFFD.
 func appendUnescaped(dst, text []byte) []byte {
 	for {
 		i := bytes.IndexByte(text, '\\')
@@ -57,8 +57,9 @@ func appendUnescaped(dst, text []byte) []byte {
 	}
 }
 
-// unescape makes v a plain string by rewriting its bytes in data.
-func (v *value) unescape(data []byte) {
-	text := data[v.Start:v.End]
-	v.End, v.kind = v.Start+int32(len(appendUnescaped(text[:0], text))), plainString
+// unescape makes v a plain string by appending its value to data, in which it lies.
+func (v *value) unescape(data []byte) []byte {
+	longer := appendUnescaped(data, data[v.Start:v.End])
+	*v = newValue(len(data), len(longer), plainString)
+	return longer
 }

@@ -27,7 +27,7 @@ func Observe(sample *record.Sample, data []byte, line int64) {
 func observeMembers(sample *record.Sample, s *scanner) {
 	text := func(v value) []byte {
 		if v.kind == escapedString {
-			v.unescape(s.data)
+			return appendUnescaped(nil, s.data[v.Start:v.End])
 		}
 		return s.data[v.Start:v.End]
 	}

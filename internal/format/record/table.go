@@ -11,6 +11,9 @@ import (
 // Table collects where the wanted values of a block's records lie, so that each column can then
 // be converted in one loop. One goroutine may use it at a time.
 type Table struct {
+	// Text is what the spans refer to: the records, which never change, and after them the values
+	// that a decoder has had to unescape.
+	Text []byte
 	// Spans has a slice for each field. A decoder appends to all of them, then calls EndRow.
 	Spans [][]convert.Span
 	// Lines has the line on which each row starts.
@@ -32,12 +35,12 @@ func NewTable(fields []column.Field, parser convert.Parser, inferred bool) *Tabl
 	return t
 }
 
-// Reset empties t and keeps its memory.
-func (t *Table) Reset() {
+// Reset empties t for some records, whose spare capacity it may use, and keeps its memory.
+func (t *Table) Reset(records []byte) {
 	for i := range t.Spans {
 		t.Spans[i] = t.Spans[i][:0]
 	}
-	t.Lines, t.faults = t.Lines[:0], nil
+	t.Text, t.Lines, t.faults = records, t.Lines[:0], nil
 }
 
 // EndRow makes a row of the spans appended last.
@@ -52,13 +55,12 @@ func (t *Table) AddBadRow(line int64, err error) {
 	t.EndRow(line)
 }
 
-// Convert fills a vector for each field from data, to which the spans refer.
-// It returns the first fault of each bad row, sorted by row.
-func (t *Table) Convert(out []*column.Vector, data []byte) []column.Fault {
+// Convert fills a vector for each field. It returns the first fault of each bad row, sorted by row.
+func (t *Table) Convert(out []*column.Vector) []column.Fault {
 	faults := t.faults
 	for i, field := range t.fields {
 		known := len(faults)
-		faults = t.parsers[i].Column(out[i], data, t.Spans[i], faults)
+		faults = t.parsers[i].Column(out[i], t.Text, t.Spans[i], faults)
 		for k := known; k < len(faults); k++ {
 			faults[k].Err = t.explain(faults[k].Err, field)
 		}

@@ -40,6 +40,10 @@ func (l *limit) Save(emit func(*column.Batch)) {
 
 func (l *limit) Restore(b *column.Batch) { l.seen = b.Columns[0].Ints[0] }
 
+func (l *limit) Size() stats.Size { return stats.Size{} }
+
+func (l *limit) Due() int64 { return operator.End }
+
 type dropBehind struct {
 	operator.Emitter
 	time, arrival int
@@ -56,10 +60,10 @@ func NewDropBehind(out operator.Emitter, time, arrival int, late *stats.Late) op
 func (d *dropBehind) Push(b *column.Batch) error {
 	d.rows = d.rows[:0]
 	for row, t := range b.Columns[d.time].Ints {
-		if arrival := b.Columns[d.arrival].Ints[row]; t < arrival {
-			d.late.Add(b, row, arrival-t)
-		} else {
+		if arrival := b.Columns[d.arrival].Ints[row]; t >= arrival {
 			d.rows = append(d.rows, int32(row))
+		} else if b.Weight(row) > 0 {
+			d.late.Add(b, row, arrival-t)
 		}
 	}
 	return d.EmitRows(b, d.rows, nil)

@@ -5,6 +5,7 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/operator"
+	"stsql/internal/stats"
 )
 
 // Spec describes a sort.
@@ -16,6 +17,9 @@ type Spec struct {
 	ByTime bool
 	// Needed is how many rows from the start are wanted, or 0 for all.
 	Needed int
+	// Retracts says that the input is updating. The output is not: it has the rows that are left
+	// when they are due, with ties broken by the other columns. There need be no Keys.
+	Retracts bool
 }
 
 type sort struct {
@@ -31,6 +35,9 @@ type sort struct {
 
 // NewSort returns the operator that sorts all rows.
 func NewSort(out operator.Emitter, spec Spec) operator.Stateful {
+	if spec.Retracts {
+		return newFinal(out, spec)
+	}
 	return &sort{Emitter: out, Spec: spec, held: column.NewBatch(spec.Types), out: column.NewBatch(spec.Types), earliest: operator.End, worst: -1}
 }
 
@@ -104,3 +111,7 @@ func (s *sort) Save(emit func(*column.Batch)) {
 		emit(s.out)
 	}
 }
+
+func (s *sort) Size() stats.Size { return stats.Size{Rows: s.held.Rows, Bytes: s.held.Bytes()} }
+
+func (s *sort) Due() int64 { return operator.Shift(s.earliest, 1) }

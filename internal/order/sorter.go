@@ -14,6 +14,17 @@ type Key struct {
 	Descending, NullsFirst bool
 }
 
+// thenOtherColumns returns keys followed by the columns that they leave out, so that only equal rows tie.
+func thenOtherColumns(keys []Key, columns int) []Key {
+	all := slices.Clone(keys)
+	for i := range columns {
+		if !slices.ContainsFunc(keys, func(key Key) bool { return key.Column == i }) {
+			all = append(all, Key{Column: i})
+		}
+	}
+	return all
+}
+
 func compareRows(keys []Key, a *column.Batch, i int, b *column.Batch, j int) int {
 	for _, key := range keys {
 		x, y := a.Columns[key.Column], b.Columns[key.Column]

@@ -41,18 +41,28 @@ func (b *Bag) Add(batch *column.Batch) {
 			b.live--
 		}
 	}
-	const slack = 64
-	if b.rows.Len() > 2*b.live+slack {
-		b.compact()
-	}
+	b.compact()
 }
 
+// Remove drops the selected rows, whatever their counts.
+func (b *Bag) Remove(rows []int32) {
+	for _, id := range rows {
+		if b.counts[id] != 0 {
+			b.counts[id] = 0
+			b.live--
+		}
+	}
+	b.compact()
+}
+
+// compact frees the rows whose count is 0, if they are the greater part.
 func (b *Bag) compact() {
+	const slack = 64
+	if b.rows.Len() <= 2*b.live+slack {
+		return
+	}
 	kept := b.Live(nil)
-	rows := column.NewBatch(b.rows.Keys.Types())
-	rows.AppendRows(b.rows.Keys, kept)
-	b.rows.Reset()
-	b.rows.Insert(rows.Columns, rows.Rows)
+	b.rows.Keep(kept)
 	b.counts = column.Gather(b.counts[:0], b.counts, kept)
 }
 

@@ -49,6 +49,14 @@ func (t *KeyTable) Reset() {
 	t.Keys.Reset()
 }
 
+// Keep forgets all but the selected keys. Key ids[i] gets the number i.
+func (t *KeyTable) Keep(ids []int32) {
+	kept := column.NewBatch(t.Keys.Types())
+	kept.AppendRows(t.Keys, ids)
+	t.Reset()
+	t.Insert(kept.Columns, kept.Rows)
+}
+
 func slotsFor(keys int) int { return max(minSlots, 1<<bits.Len(uint(2*keys))) }
 
 // Insert returns the number of each row's key, adding those that are new. The result is

@@ -103,13 +103,13 @@ func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operat
 	}
 	switch {
 	case phase == planner.AssignWindows:
-		return window.NewAssign(out, w.Grid, slices.Index(layout, w.Of.Time), slices.Index(layout, w.Of.Arrival), j.lateCounter(&w.Of, w.Text))
+		return window.NewAssign(out, w.Grid, 0, slices.Index(layout, w.Of.Time), slices.Index(layout, w.Of.Arrival), j.lateCounter(&w.Of, w.Text))
 	case phase == planner.Combine:
 		return group.NewCombine(out, spec, keys, args)
 	case w != nil:
-		return window.NewAggregate(out, w.Grid, spec)
+		return window.NewAggregate(out, w.Grid, spec, window.Timing{})
 	}
-	return group.NewTotal(out, spec)
+	return group.NewTotal(out, spec, false)
 }
 
 func (j *Job) newSort(n *planner.Sort, phase planner.Phase, out operator.Emitter) operator.Operator {

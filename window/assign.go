@@ -2,8 +2,9 @@
 // It is not part of stsql's public API.
 //
 // Windows are numbered. A row counts in a range of them, from the first that ends after both its
-// time and its arrival watermark to the last that starts at or before its time. The rows of one
-// range form a pane, so a row updates one partial result however many windows it is in.
+// time and its arrival watermark less the allowed lateness, to the last that starts at or before
+// its time. The rows of one range form a pane, so a row updates one partial result however many
+// windows it is in.
 package window
 
 import (
@@ -16,6 +17,7 @@ import (
 type assign struct {
 	operator.Emitter
 	grid          calendar.Grid
+	lateness      int64
 	time, arrival int
 	late          *stats.Late
 
@@ -29,10 +31,10 @@ type assign struct {
 
 // NewAssign returns the operator that adds two columns to each row: its first and its last window.
 // It drops rows that are in none. Time and arrival are columns of its input; arrival is -1 if
-// the input has no watermark.
-func NewAssign(out operator.Emitter, grid calendar.Grid, time, arrival int, late *stats.Late) operator.Operator {
+// the input has no watermark. A window takes rows until lateness after its end.
+func NewAssign(out operator.Emitter, grid calendar.Grid, lateness int64, time, arrival int, late *stats.Late) operator.Operator {
 	return &assign{
-		Emitter: out, grid: grid, time: time, arrival: arrival, late: late,
+		Emitter: out, grid: grid, lateness: lateness, time: time, arrival: arrival, late: late,
 		first: column.NewVector(column.BigInt), last: column.NewVector(column.BigInt),
 	}
 }
@@ -51,9 +53,10 @@ func (a *assign) Push(b *column.Batch) error {
 			a.findPane(t)
 		}
 		first := a.paneFirst
-		if arrival := arrivals[row]; t < arrival && first <= a.paneLast {
-			if first = a.grid.First(arrival); first > a.paneFirst {
-				a.late.Add(b, row, arrival-t)
+		if t+a.lateness < arrivals[row] && first <= a.paneLast {
+			closed := arrivals[row] - a.lateness
+			if first = a.grid.First(closed); first > a.paneFirst && b.Weight(row) > 0 {
+				a.late.Add(b, row, closed-t)
 			}
 		}
 		a.first.Ints[row], a.last.Ints[row] = first, a.paneLast

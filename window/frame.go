@@ -16,7 +16,9 @@ type frame interface {
 	// prepare gets ready to finish slots for a window; then include is given each straggler.
 	prepare(window int64, slots []int32)
 	include(slots []int32, state []*column.Vector)
-	finish(slots []int32, out *column.Vector) []column.Fault
+	// current has the prepared window's state, with a group for each slot.
+	current() aggregate.Accumulator
+	bytes() int
 }
 
 // arrival says how a pane enters a frame.
@@ -40,6 +42,8 @@ type runningFrame struct{ total aggregate.Accumulator }
 
 func (f runningFrame) reset()                            { f.total.Reset() }
 func (f runningFrame) grow(slots int)                    { f.total.Grow(slots) }
+func (f runningFrame) current() aggregate.Accumulator    { return f.total }
+func (f runningFrame) bytes() int                        { return f.total.Bytes() }
 func (f runningFrame) prepare(int64, []int32)            {}
 func (f runningFrame) include([]int32, []*column.Vector) {}
 
@@ -48,10 +52,6 @@ func (f runningFrame) add(slots []int32, state []*column.Vector, _ arrival, _ in
 }
 
 func (f runningFrame) remove(slots []int32, state []*column.Vector) { f.total.Merge(slots, state, -1) }
-
-func (f runningFrame) finish(slots []int32, out *column.Vector) []column.Fault {
-	return f.total.Finish(slots, out)
-}
 
 // stackedFrame serves functions that cannot subtract, such as MAX. For each slot, the panes from
 // the last rebuild form a stack in which each node totals its pane and all below, which leave later.
@@ -73,6 +73,7 @@ type node struct {
 func (f *stackedFrame) reset() {
 	f.front.Reset()
 	f.back.Reset()
+	f.window.Reset()
 	f.nodes, f.tops = append(f.nodes[:0], node{}), f.tops[:0]
 }
 
@@ -122,6 +123,8 @@ func (f *stackedFrame) include(slots []int32, state []*column.Vector) {
 	f.window.Merge(slots, state, 1)
 }
 
-func (f *stackedFrame) finish(slots []int32, out *column.Vector) []column.Fault {
-	return f.window.Finish(slots, out)
+func (f *stackedFrame) current() aggregate.Accumulator { return f.window }
+
+func (f *stackedFrame) bytes() int {
+	return f.front.Bytes() + f.back.Bytes() + f.window.Bytes() + 16*len(f.nodes) + 4*len(f.tops)
 }

@@ -6,6 +6,7 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/group"
+	"stsql/internal/operator"
 )
 
 // span is a range of windows, both ends included.
@@ -23,21 +24,25 @@ type pane struct {
 type panes struct {
 	table, spare *group.Table
 	batchRows    int
-	// waiting has the panes whose first window is still open; only they can get more rows.
+	// waiting has the panes that have not been taken; only they can get more rows.
 	waiting paneHeap
 	bySpan  map[span]*pane
-	dropped int // the groups in table that belong to no pane
 }
 
 func newPanes(spec group.Spec, batchRows int) *panes {
 	return &panes{table: group.NewTable(spec), spare: group.NewTable(spec), batchRows: batchRows, bySpan: map[span]*pane{}}
 }
 
-func (p *panes) merge(partials *column.Batch) {
+// spansOf returns the last two of keys.
+func spansOf(keys []*column.Vector) (firsts, lasts []int64) {
+	return keys[len(keys)-2].Ints, keys[len(keys)-1].Ints
+}
+
+// merge adds partial results, and notes that in changes unless it is nil.
+func (p *panes) merge(partials *column.Batch, changes *group.Changes) {
 	known := p.table.Len()
-	p.table.Merge(partials)
-	keys := p.table.Keys()
-	firsts, lasts := keys[len(keys)-2].Ints, keys[len(keys)-1].Ints
+	p.table.Merge(partials, changes)
+	firsts, lasts := spansOf(p.table.Keys())
 	var current *pane
 	for g := known; g < p.table.Len(); g++ {
 		if s := (span{firsts[g], lasts[g]}); current == nil || current.span != s {
@@ -51,6 +56,14 @@ func (p *panes) merge(partials *column.Batch) {
 	}
 }
 
+// first returns the earliest window of the waiting panes, or End.
+func (p *panes) first() int64 {
+	if len(p.waiting) == 0 {
+		return operator.End
+	}
+	return p.waiting[0].first
+}
+
 // take removes and returns a waiting pane whose first window is at most window, or nil.
 func (p *panes) take(window int64) *pane {
 	if len(p.waiting) == 0 || p.waiting[0].first > window {
@@ -61,8 +74,6 @@ func (p *panes) take(window int64) *pane {
 	return taken
 }
 
-func (p *panes) drop(taken *pane) { p.dropped += len(taken.groups) }
-
 // export lends the partial results of some panes to emit.
 func (p *panes) export(of []*pane, emit func(*column.Batch)) {
 	for _, each := range of {
@@ -72,19 +83,36 @@ func (p *panes) export(of []*pane, emit func(*column.Batch)) {
 	}
 }
 
-// compact moves the waiting panes and those in use to an empty table, once at least half of the
-// groups have been dropped. So a key that never comes again leaves nothing behind.
-func (p *panes) compact(inUse func() []*pane) {
-	if p.dropped == 0 || p.dropped*2 < p.table.Len() {
+// compact moves the waiting panes and those in use to an empty table, once most groups are gone.
+// So a key that never comes again leaves nothing behind.
+func (p *panes) compact(inUse func() []*pane, firstWhole int64) {
+	if !p.table.IsWasteful() {
 		return
 	}
+	p.forgetEmptied(firstWhole)
 	for _, each := range append(inUse(), p.waiting...) {
 		for groups := range slices.Chunk(each.groups, p.batchRows) {
-			copy(groups, p.spare.Merge(p.table.Export(groups)))
+			copy(groups, p.spare.Merge(p.table.Export(groups), nil))
 		}
 	}
 	p.table.Reset()
-	p.table, p.spare, p.dropped = p.spare, p.table, 0
+	p.table, p.spare = p.spare, p.table
+	p.table.MarkCompact()
+}
+
+// forgetEmptied removes the groups whose rows have all been taken back. A pane that starts before
+// firstWhole is left alone: corrections can add up to no rows and yet to a sum.
+func (p *panes) forgetEmptied(firstWhole int64) {
+	p.waiting = slices.DeleteFunc(p.waiting, func(each *pane) bool {
+		if each.first >= firstWhole {
+			each.groups = p.table.Present(each.groups)
+		}
+		if len(each.groups) == 0 {
+			delete(p.bySpan, each.span)
+		}
+		return len(each.groups) == 0
+	})
+	heap.Init(&p.waiting)
 }
 
 // paneHeap has the pane with the earliest first window on top.

@@ -21,8 +21,9 @@ type slider struct {
 	period int64 // windows between two rebuilds
 	frames []frame
 
-	keys      *state.KeyTable // numbers the slots
-	paneCount []int32         // for each slot, the panes in the window that have its key
+	keys *state.KeyTable // numbers the slots
+	// counts has, for each slot, its key's rows in the window if rows can be taken back, and else its panes.
+	counts    []int64
 	leaving   map[int64][]*pane
 	rebuildAt int64
 	// stragglers are panes of behind rows that entered after a rebuild and leave before the next.
@@ -35,13 +36,13 @@ func newSlider(spec group.Spec, panes *panes, period int64) *slider {
 		spec: spec, panes: panes, period: period, rebuildAt: operator.Start,
 		keys: state.NewKeyTable(spec.Keys[:len(spec.Keys)-2]), leaving: map[int64][]*pane{},
 	}
-	for _, fn := range spec.Functions {
-		s.frames = append(s.frames, newFrame(fn))
+	for i := range spec.Functions {
+		s.frames = append(s.frames, newFrame(spec.Function(i)))
 	}
 	return s
 }
 
-func (s *slider) isEmpty() bool { return len(s.leaving) == 0 }
+func (s *slider) isEmpty() bool { return s == nil || len(s.leaving) == 0 }
 
 // panesInWindow lists the panes that have entered and not left, those that leave last first.
 // A nil slider has none.
@@ -76,7 +77,7 @@ func (s *slider) enter(window int64) []int32 {
 	}
 	s.stragglers = slices.DeleteFunc(s.stragglers, func(p *pane) bool { return p.last < window })
 	s.active = s.active[:0]
-	for slot, count := range s.paneCount {
+	for slot, count := range s.counts {
 		if count > 0 {
 			s.active = append(s.active, int32(slot))
 		}
@@ -90,12 +91,17 @@ func (s *slider) enter(window int64) []int32 {
 	return s.active
 }
 
-func (s *slider) rebuild(window int64) {
+func (s *slider) reset() {
 	s.keys.Reset()
-	s.paneCount, s.stragglers, s.rebuildAt = s.paneCount[:0], nil, window+s.period
+	s.counts, s.stragglers, s.rebuildAt = s.counts[:0], nil, operator.Start
 	for _, f := range s.frames {
 		f.reset()
 	}
+}
+
+func (s *slider) rebuild(window int64) {
+	s.reset()
+	s.rebuildAt = window + s.period
 	for _, p := range s.panesInWindow() {
 		s.add(p, byLeaving)
 	}
@@ -106,27 +112,31 @@ func (s *slider) add(p *pane, how arrival) {
 	s.panes.export([]*pane{p}, func(partials *column.Batch) {
 		slots := s.keys.Insert(partials.Columns[:len(s.spec.Keys)-2], partials.Rows)
 		p.slots = append(p.slots, slots...)
-		s.paneCount = column.Extend(s.paneCount, s.keys.Len())
-		for _, slot := range slots {
-			s.paneCount[slot]++
-		}
+		s.counts = column.Extend(s.counts, s.keys.Len())
 		for i, f := range s.frames {
 			f.grow(s.keys.Len())
 			f.add(slots, s.spec.StateOf(partials, i), how, p.last)
 		}
 	})
+	s.count(p, 1)
+}
+
+func (s *slider) count(p *pane, sign int64) {
+	for i, slot := range p.slots {
+		s.counts[slot] += sign * s.panes.table.Weight(p.groups[i])
+	}
 }
 
 // leave drops the panes whose last window is this one.
 func (s *slider) leave(window int64) {
 	for _, p := range s.leaving[window] {
-		for _, slot := range p.slots {
-			s.paneCount[slot]--
-		}
+		s.count(p, -1)
 		s.eachState(p, frame.remove)
-		s.panes.drop(p)
+		s.panes.table.Drop(p.groups)
 	}
-	delete(s.leaving, window)
+	if delete(s.leaving, window); s.isEmpty() {
+		s.reset()
+	}
 }
 
 // eachState calls apply with each frame and its part of a pane that has entered.
@@ -144,7 +154,35 @@ func (s *slider) eachState(p *pane, apply func(f frame, slots []int32, state []*
 func (s *slider) finish(slots []int32, out []*column.Vector) []column.Fault {
 	var faults []column.Fault
 	for i, f := range s.frames {
-		faults = append(faults, f.finish(slots, out[i])...)
+		faults = append(faults, f.current().Finish(slots, out[i])...)
 	}
 	return column.FirstFaults(faults)
+}
+
+// export fills an empty batch with partial results that span just the current window.
+func (s *slider) export(window int64, slots []int32, partials *column.Batch) {
+	keys := s.keys.Keys.Columns
+	for i, key := range keys {
+		partials.Columns[i].AppendRows(key, slots)
+	}
+	first, last := partials.Columns[len(keys)], partials.Columns[len(keys)+1]
+	for range slots {
+		first.Ints, last.Ints = append(first.Ints, window), append(last.Ints, window)
+	}
+	for i, f := range s.frames {
+		f.current().Export(slots, s.spec.StateOf(partials, i))
+	}
+	if s.spec.Retracts {
+		rows := s.spec.RowsOf(partials)
+		rows.Ints = column.Gather(rows.Ints, s.counts, slots)
+	}
+	partials.Rows = len(slots)
+}
+
+func (s *slider) bytes() int {
+	size := s.keys.Bytes() + 8*len(s.counts)
+	for _, f := range s.frames {
+		size += f.bytes()
+	}
+	return size
 }

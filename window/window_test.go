@@ -27,10 +27,10 @@ func newWindows(t testing.TB, out *operatortest.Recorder, slide, size int64) (op
 		spec.Functions = append(spec.Functions, fn)
 	}
 	grid, emitter := calendar.Grid{Slide: slide, Size: size, Zone: time.UTC}, out.Emitter(4096)
-	windows := NewAggregate(emitter, grid, spec)
+	windows := NewAggregate(emitter, grid, spec, Timing{})
 	emitter.Next = windows
 	emitter.Next = group.NewCombine(emitter, spec, []int{0, 2, 3}, []int{1, 1})
-	return NewAssign(emitter, grid, 1, -1, &stats.Late{}), windows.(*merger)
+	return NewAssign(emitter, grid, 0, 1, -1, &stats.Late{}), windows.(*merger)
 }
 
 func step(t testing.TB, in operator.Operator, keys, times []int64, watermark int64) {

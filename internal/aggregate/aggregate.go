@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"stsql/internal/column"
 	"stsql/internal/decimal"
@@ -25,7 +26,10 @@ type Accumulator interface {
 	// Merge adds exported partial results or, if sign is -1, takes them away.
 	Merge(groups []int32, state []*column.Vector, sign int64)
 	// Finish fills the empty vector out with the groups' results, and returns those that overflow.
+	// A result stays the same, to the last bit, when its group is exported and merged into an empty one.
 	Finish(groups []int32, out *column.Vector) []column.Fault
+	// Bytes returns about how much memory the groups take.
+	Bytes() int
 }
 
 // Function is an aggregate, resolved for its argument's type.
@@ -35,6 +39,17 @@ type Function struct {
 	// Retracts says that rows can be taken away again exactly. Only then may a weight or a sign be -1.
 	Retracts bool
 	New      func() Accumulator
+
+	retracting *Function // set unless Retracts is
+}
+
+// Retracting returns the form of f that Retracts, which may need more memory and another State.
+// A row may be taken back before it is added, but not across a call of Finish.
+func (f Function) Retracting() Function {
+	if f.Retracts {
+		return f
+	}
+	return *f.retracting
 }
 
 // Doc describes an aggregate to users.
@@ -57,13 +72,13 @@ func Resolve(name string, arg column.Type, distinct bool) (Function, error) {
 	var fn Function
 	switch mean := name == "avg"; {
 	case name == "min" || name == "max":
-		return newExtreme(arg, name == "max"), nil
+		return Extreme(arg, name == "max"), nil
 	case name == "count":
-		fn = Function{column.BigInt, []column.Type{column.BigInt}, true, func() Accumulator { return &count{} }}
+		fn = Function{Result: column.BigInt, State: []column.Type{column.BigInt}, Retracts: true, New: func() Accumulator { return &count{} }}
 	case arg == column.Double:
-		fn = Function{column.Double, floatSumState, false, func() Accumulator { return &floatSum{mean: mean} }}
+		fn = Function{Result: column.Double, State: floatSumState, New: func() Accumulator { return &floatSum{mean: mean} }, retracting: newLongSum(mean)}
 	case arg.IsExact() || arg == column.Null:
-		fn = Function{column.BigInt, exactSumState, true, func() Accumulator { return &exactSum{mean: mean, scale: arg.Scale} }}
+		fn = Function{Result: column.BigInt, State: exactSumState, Retracts: true, New: func() Accumulator { return &exactSum{mean: mean, scale: arg.Scale} }}
 		if mean {
 			fn.Result = column.Double
 		} else if arg.Kind == column.KindDecimal {
@@ -73,7 +88,7 @@ func Resolve(name string, arg column.Type, distinct bool) (Function, error) {
 		return fn, diag.Errorf("%s needs a number, not %s", strings.ToUpper(name), arg).Hintf("convert the argument with CAST(… AS DOUBLE), or with TRY_CAST if some values are no numbers")
 	}
 	if distinct {
-		fn = newDistinct(fn, arg)
+		fn = newDistinct(fn.Retracting(), arg)
 	}
 	return fn, nil
 }
@@ -83,6 +98,9 @@ type states[T any] struct{ groups []T }
 
 func (s *states[T]) Grow(n int) { s.groups = column.Extend(s.groups, n) }
 func (s *states[T]) Reset()     { s.groups = s.groups[:0] }
+func (s *states[T]) Bytes() int { return bytesOf(s.groups) }
+
+func bytesOf[T any](s []T) int { return len(s) * int(unsafe.Sizeof(s[0])) }
 
 func weight(weights []int64, row int) int64 {
 	if row < len(weights) {

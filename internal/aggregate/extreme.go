@@ -8,13 +8,13 @@ import (
 	"stsql/internal/decimal"
 )
 
-// newExtreme returns MIN or MAX. The partial result of either is just the result so far.
-func newExtreme(t column.Type, greatest bool) Function {
+// Extreme returns MIN or MAX. The partial result of either is just the result so far.
+func Extreme(t column.Type, greatest bool) Function {
 	better := -1
 	if greatest {
 		better = 1
 	}
-	return Function{Result: t, State: []column.Type{t}, New: func() Accumulator {
+	return Function{Result: t, State: []column.Type{t}, retracting: newRanking(t, better), New: func() Accumulator {
 		switch t.Layout() {
 		case column.Floats:
 			return &extreme[float64]{better: better, compare: func(a, b float64) int {
@@ -80,6 +80,8 @@ type extremeText struct {
 type room struct{ start, length, size int }
 
 func (e *extremeText) Reset() { e.groups, e.slab = e.groups[:0], e.slab[:0] }
+
+func (e *extremeText) Bytes() int { return bytesOf(e.groups) + len(e.slab) }
 
 func (e *extremeText) text(r room) []byte { return e.slab[r.start : r.start+r.length] }
 

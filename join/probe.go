@@ -20,15 +20,17 @@ type probe struct {
 // probesAtOnce is few enough for the rows that they fetch to stay in the processor's cache.
 const probesAtOnce = 256
 
-// findPartners pairs the rows of a side from start on, whose keys have hashes, with the other side's.
-func (j *join) findPartners(own *side, start int, hashes []uint64) error {
+// findPartners pairs some rows of a side, whose keys have hashes, with the other side's.
+// The pairs are added or taken back, as weight says.
+func (j *join) findPartners(own *side, rows []int32, hashes []uint64, weight int64) error {
 	other := j.sides[1-own.number]
 	if other.rows.Rows == 0 {
 		return nil
 	}
-	for ; len(hashes) > 0; start += probesAtOnce {
+	j.weight = weight
+	for len(hashes) > 0 {
 		n := min(len(hashes), probesAtOnce)
-		probes := other.fetchHeads(j.plan(own, start, hashes[:n]))
+		probes := other.fetchHeads(j.plan(own, rows[:n], hashes[:n]))
 		for i := range probes {
 			p := &probes[i]
 			if p.link.tag != p.tag && p.link.older == 0 {
@@ -38,16 +40,16 @@ func (j *join) findPartners(own *side, start int, hashes []uint64) error {
 				return err
 			}
 		}
-		hashes = hashes[n:]
+		rows, hashes = rows[n:], hashes[n:]
 	}
 	return j.flush()
 }
 
 // plan returns the probes of some rows, borrowed until the next call.
-func (j *join) plan(own *side, start int, hashes []uint64) []probe {
+func (j *join) plan(own *side, rows []int32, hashes []uint64) []probe {
 	other, probes := j.sides[1-own.number], j.probes[:0]
 	for i, hash := range hashes {
-		row := start + i
+		row := int(rows[i])
 		if own.links[row].older == unlinked {
 			continue
 		}

@@ -20,6 +20,7 @@ var layers = [][]string{
 	{"repl", "internal/sqltest", "internal/server", "internal/flink"},
 	{"."},
 	{"internal/engine"},
+	{"internal/help"},
 	{"exec"},
 	{"window"},
 	{"join"},

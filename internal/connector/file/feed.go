@@ -24,22 +24,47 @@ type feed interface {
 	close()
 }
 
-// fileFeed reads a regular file up to the size it had when it was listed. It reads by offset and
-// always as much as is asked for, so parking it cannot move the boundaries of blocks.
-type fileFeed struct {
-	entry
-	file   *os.File
-	offset int64
-	held   *buffer // the bytes at offset, or nil
+// errStarved says that a growing file has no more whole records for now.
+var errStarved = errors.New("the rest of the file is not written yet")
+
+// storage is the bytes of a regular file.
+type storage interface {
+	// read fills into from offset.
+	read(into []byte, offset int64) error
+	park()
 }
 
+// fileFeed reads a regular file up to a size. It reads by offset and always as much as is asked
+// for, so parking it cannot move the boundaries of blocks.
+type fileFeed struct {
+	storage storage
+	size    int64
+	// growing says that size is not the end, so that a record which stops there is not whole.
+	growing bool
+	offset  int64
+	held    *buffer // the bytes at offset, or nil
+}
+
+// newFileFeed reads a file up to the size it had when it was listed.
+func newFileFeed(e entry, o *options) *fileFeed {
+	return &fileFeed{storage: &fixedFile{entry: e}, size: e.info.Size(), growing: o.follow}
+}
+
+// head starts again, since an earlier try may have starved in the header.
 func (f *fileFeed) head() ([]byte, error) {
+	f.offset = 0
 	data, _, err := f.peek(0, firstBlockSize)
+	if err == nil && f.growing && !tellsFormat(data) {
+		return nil, errStarved
+	}
 	return data, err
 }
 
-func (f *fileFeed) peek(_, limit int) ([]byte, bool, error) {
-	left := f.info.Size() - f.offset
+func (f *fileFeed) peek(seen, limit int) ([]byte, bool, error) {
+	left := f.size - f.offset
+	if f.growing && left <= int64(seen) {
+		return nil, false, errStarved
+	}
 	size := int(min(int64(limit), left))
 	if f.held == nil {
 		f.held = newBuffer(size)
@@ -49,15 +74,39 @@ func (f *fileFeed) peek(_, limit int) ([]byte, bool, error) {
 		old.release()
 	}
 	if known := len(f.held.data); known < size {
-		if err := f.read(f.held.data[known:size], f.offset+int64(known)); err != nil {
+		if err := f.storage.read(f.held.data[known:size], f.offset+int64(known)); err != nil {
 			return nil, false, err
 		}
 		f.held.data = f.held.data[:size]
 	}
-	return f.held.data[:size], int64(size) == left, nil
+	return f.held.data[:size], int64(size) == left && !f.growing, nil
 }
 
-func (f *fileFeed) read(into []byte, offset int64) error {
+// take drops what was read beyond n. Reading that again costs no more than copying it would.
+func (f *fileFeed) take(n int) *buffer {
+	taken := f.held
+	taken.data = taken.data[:n]
+	f.held, f.offset = nil, f.offset+int64(n)
+	return taken
+}
+
+func (f *fileFeed) progress() (taken, left int64) { return f.offset, f.size - f.offset }
+
+func (f *fileFeed) park() {
+	f.held.release()
+	f.held = nil
+	f.storage.park()
+}
+
+func (f *fileFeed) close() { f.park() }
+
+// fixedFile is a file that has to stay what it was when it was listed, but for growing.
+type fixedFile struct {
+	entry
+	file *os.File // or nil
+}
+
+func (f *fixedFile) read(into []byte, offset int64) error {
 	if f.file == nil {
 		if err := f.open(); err != nil {
 			return err
@@ -70,7 +119,7 @@ func (f *fileFeed) read(into []byte, offset int64) error {
 	return readError(f.name, err)
 }
 
-func (f *fileFeed) open() error {
+func (f *fixedFile) open() error {
 	file, err := os.Open(f.path)
 	if err != nil {
 		return readError(f.name, err)
@@ -83,25 +132,12 @@ func (f *fileFeed) open() error {
 	return nil
 }
 
-// take drops what was read beyond n. Reading that again costs no more than copying it would.
-func (f *fileFeed) take(n int) *buffer {
-	taken := f.held
-	taken.data = taken.data[:n]
-	f.held, f.offset = nil, f.offset+int64(n)
-	return taken
-}
-
-func (f *fileFeed) progress() (taken, left int64) { return f.offset, f.info.Size() - f.offset }
-
-func (f *fileFeed) park() {
-	f.held.release()
-	if f.held = nil; f.file != nil {
+func (f *fixedFile) park() {
+	if f.file != nil {
 		f.file.Close()
 		f.file = nil
 	}
 }
-
-func (f *fileFeed) close() { f.park() }
 
 // readError words a failure of the operating system. It returns nil for nil.
 func readError(name string, err error) error {

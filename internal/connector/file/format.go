@@ -19,14 +19,17 @@ const (
 	tsvFormat  format = "tsv"
 )
 
-const byteOrderMark = "\xEF\xBB\xBF"
+const (
+	byteOrderMark = "\xEF\xBB\xBF"
+	gzipMagic     = "\x1F\x8B"
+)
 
 // formats is by name, which is also the suffix of files.
 var formats = map[string]format{"json": jsonFormat, "jsonl": jsonFormat, "ndjson": jsonFormat, "csv": csvFormat, "tsv": tsvFormat}
 
 // unsupported lists kinds of file that are refused by name, lest they be misread as text.
 var unsupported = []struct{ name, suffix, magic, remedy string }{
-	{"gzip", ".gz", "\x1F\x8B", "pipe gzip -dc into a query FROM stdin"},
+	{"gzip", ".gz", gzipMagic, "pipe gzip -dc into a query FROM stdin"},
 	{"zstd", ".zst", "\x28\xB5\x2F\xFD", "pipe zstd -dc into a query FROM stdin"},
 	{"parquet", ".parquet", "PAR1\x15", "convert it to JSON Lines or CSV"},
 	{"avro", ".avro", "Obj\x01", "convert it to JSON Lines or CSV"},
@@ -74,6 +77,13 @@ func isUTF16(head []byte) bool {
 		return true
 	}
 	return len(head) >= 4 && (head[0] == 0) != (head[1] == 0) && (head[0]|head[2] == 0 || head[1]|head[3] == 0)
+}
+
+// tellsFormat reports whether the start of an input that may go on is enough to tell its format
+// from: it has a whole line that is not blank, or is as long as a head gets.
+func tellsFormat(head []byte) bool {
+	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), " \t\r\n")
+	return bytes.IndexByte(text, '\n') >= 0 || len(head) == firstBlockSize
 }
 
 // dialect is how one split is written.

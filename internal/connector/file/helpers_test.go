@@ -82,6 +82,9 @@ func showRows(rows []row) string {
 }
 
 func decode(b connector.Block, fields []column.Field) []row {
+	if b == nil {
+		return nil
+	}
 	defer b.Release()
 	batch := column.NewBatch(column.Types(fields))
 	faults := b.Decode(batch)

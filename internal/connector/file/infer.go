@@ -3,6 +3,7 @@ package file
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"stsql/internal/column"
@@ -24,6 +25,9 @@ const (
 func (s *Source) Infer(zone *time.Location) ([]column.Field, error) {
 	entries, err := s.entries()
 	if err != nil {
+		if located := diag.From(err); s.options.follow {
+			return nil, located.Hintf("%s", strings.TrimPrefix(located.Hint+"; to wait for a file, declare the stream's columns", "; "))
+		}
 		return nil, err
 	}
 	zone = cmp.Or(zone, time.UTC)
@@ -69,7 +73,10 @@ func (in *inference) seen() int { return in.sample.Records + in.sample.Malformed
 // read adds one file's share to the sample.
 func (in *inference) read(e entry) error {
 	if !e.isLive() {
-		return in.readFeed(e.name, &fileFeed{entry: e}, func() {})
+		if err := in.readFeed(e.name, newFileFeed(e, &in.source.options), func() {}); !errors.Is(err, errStarved) {
+			return err
+		}
+		return nil
 	}
 	f, err := in.source.input(e, true).borrow()
 	if err != nil {

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -133,9 +132,7 @@ func (f *liveFeed) head() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		text := bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
-		whole := len(text) > 0 && bytes.IndexByte(data[bytes.Index(data, text):], '\n') >= 0
-		if seen = len(data); whole || atEnd || seen == firstBlockSize {
+		if seen = len(data); atEnd || tellsFormat(data) {
 			f.in.start = append([]byte{}, data...)
 		}
 	}

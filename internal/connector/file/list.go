@@ -22,28 +22,56 @@ func (e entry) isLive() bool { return e.info == nil || !e.info.Mode().IsRegular(
 
 // lister finds the files of a path, which is relative to dir.
 type lister struct {
-	dir     string
+	dir string
+	// watch is set if the path is followed. It is given each folder before that is read, and
+	// finding nothing is then no error.
+	watch   func(folder string)
 	entries []entry
 }
 
 // list returns the files of a file, a folder or a glob, in name order.
 func list(dir, name string) ([]entry, error) {
 	l := lister{dir: dir}
+	err := l.find(name)
+	return l.entries, err
+}
+
+func (l *lister) find(name string) error {
 	// A file may have a name that looks like a glob.
 	info, err := os.Stat(l.resolve(name))
+	if l.watch != nil && (err != nil || !info.IsDir()) {
+		l.visit(filepath.Dir(filepath.Clean(name)))
+		info, err = os.Stat(l.resolve(name))
+	}
 	switch {
 	case err == nil:
-		err = l.add(name, info, nil)
+		return l.add(name, info, nil)
 	case isGlob(name):
-		if err = l.addMatches(name); err == nil && len(l.entries) == 0 {
-			err = diag.Errorf("no file matches '%s'", name)
+		if err = l.addMatches(name); err == nil && len(l.entries) == 0 && l.watch == nil {
+			return diag.Errorf("no file matches '%s'", name)
 		}
-	case errors.Is(err, fs.ErrNotExist):
-		err = l.missing(name)
-	default:
-		err = readError(name, err)
+		return err
+	case !errors.Is(err, fs.ErrNotExist):
+		return readError(name, err)
+	case l.watch == nil:
+		return l.missing(name)
 	}
-	return l.entries, err
+	return nil
+}
+
+// visit has a folder watched or, if it is missing, the one in which it would appear.
+func (l *lister) visit(folder string) {
+	if l.watch == nil {
+		return
+	}
+	info, err := os.Stat(l.resolve(folder))
+	if parent := filepath.Dir(folder); err != nil && parent != folder {
+		l.visit(parent)
+		info, err = os.Stat(l.resolve(folder))
+	}
+	if err == nil && info.IsDir() {
+		l.watch(l.resolve(folder))
+	}
 }
 
 func (l *lister) resolve(name string) string {
@@ -70,8 +98,9 @@ func (l *lister) add(name string, info fs.FileInfo, parents []fs.FileInfo) error
 	if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
 		return nil
 	}
+	l.visit(name)
 	children, err := os.ReadDir(l.resolve(name))
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return readError(name, err)
 	}
 	for _, child := range children {
@@ -127,6 +156,7 @@ func (l *lister) expand(pattern string) []string {
 
 // children returns the names in a folder, or none if it is not one that can be read.
 func (l *lister) children(folder string) []string {
+	l.visit(folder)
 	children, _ := os.ReadDir(l.resolve(folder))
 	names := make([]string, len(children))
 	for i, child := range children {

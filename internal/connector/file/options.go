@@ -12,15 +12,17 @@ import (
 
 // options are a source's WITH options, checked.
 type options struct {
-	path      string
-	format    format
-	delimiter byte // 0 if it is to be sniffed
-	noHeader  bool
-	epochUnit *int
-	layout    *calendar.Layout
+	path        string
+	format      format
+	delimiter   byte // 0 if it is to be sniffed
+	noHeader    bool
+	epochUnit   *int
+	layout      *calendar.Layout
+	follow      bool
+	startsAtEnd bool
 }
 
-var optionNames = []string{"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "connector", "on_error"}
+var optionNames = []string{"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "follow", "start", "connector", "on_error"}
 
 // epochUnits has the length of each unit in microseconds, as a power of ten.
 var epochUnits = map[string]int{"s": 6, "ms": 3, "us": 0, "ns": -3}
@@ -34,6 +36,9 @@ func parseOptions(given map[string]string) (options, error) {
 	}
 	if o.format == jsonFormat && o.isDelimited() {
 		return o, diag.Errorf("the options delimiter and header do not apply to the format json")
+	}
+	if o.startsAtEnd && !o.follow {
+		return o, diag.Errorf("start = 'latest' would skip every row of a file that is not followed").Hintf("add follow = true")
 	}
 	return o, nil
 }
@@ -51,9 +56,9 @@ func (o *options) set(name, value string) (err error) {
 	case "delimiter":
 		o.delimiter, err = parseDelimiter(value)
 	case "header":
-		if o.noHeader = strings.EqualFold(value, "false"); !o.noHeader && !strings.EqualFold(value, "true") {
-			return diag.Errorf("the option header is true or false, not %s", diag.Quote(value))
-		}
+		var header bool
+		header, err = parseBoolean(name, value)
+		o.noHeader = !header
 	case "timestamp_unit":
 		unit, known := epochUnits[strings.ToLower(value)]
 		if !known {
@@ -62,12 +67,24 @@ func (o *options) set(name, value string) (err error) {
 		o.epochUnit = &unit
 	case "timestamp_format":
 		o.layout, err = calendar.ParseLayout(value)
-	case "follow", "start":
-		return diag.Errorf("the option %s is not supported yet", name).Hintf("to follow a file, pipe tail -F into a query FROM stdin")
+	case "follow":
+		o.follow, err = parseBoolean(name, value)
+	case "start":
+		if o.startsAtEnd = strings.EqualFold(value, "latest"); !o.startsAtEnd && !strings.EqualFold(value, "earliest") {
+			return diag.Errorf("the option start of a file is 'earliest' or 'latest', not %s", diag.Quote(value))
+		}
 	default:
 		return diag.Errorf("unknown option %s", name).Hintf("the options are %s", diag.List(optionNames)).Suggest(name, optionNames)
 	}
 	return err
+}
+
+func parseBoolean(name, value string) (bool, error) {
+	isTrue := strings.EqualFold(value, "true")
+	if !isTrue && !strings.EqualFold(value, "false") {
+		return false, diag.Errorf("the option %s is true or false, not %s", name, diag.Quote(value))
+	}
+	return isTrue, nil
 }
 
 func parseDelimiter(value string) (byte, error) {

@@ -10,6 +10,20 @@ import (
 	"time"
 )
 
+func TestFollowedFIFOEnds(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "fifo")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	request := requestOf("a INT")
+	request.Follow = true
+	listing := must(must(New(optionMap{"path": path, "follow": "true"}, "")).List(request))
+	defer listing.Close()
+	if splits, more, err := listing.Splits(); len(splits) != 1 || !splits[0].Live() || more || err != nil {
+		t.Errorf("got %d splits, %v, %v", len(splits), more, err)
+	}
+}
+
 func TestFIFO(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "fifo")
 	if err := syscall.Mkfifo(path, 0o600); err != nil {

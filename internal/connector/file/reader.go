@@ -43,17 +43,27 @@ func newReader(name string, f feed, o *options, declared []string) (*reader, err
 	if marked {
 		f.take(len(byteOrderMark)).release()
 	}
-	r := &reader{name: name, feed: f, cutter: &record.LineCutter{}, line: 1, window: firstBlockSize}
+	r := &reader{name: name, feed: f, line: 1, window: firstBlockSize}
 	if d.isJSON {
+		r.resetCutter()
 		return r, nil
 	}
-	r.cutter = &csv.Cutter{Delimiter: d.delimiter}
 	r.header = &csv.Header{Delimiter: d.delimiter}
+	r.resetCutter()
 	if o.noHeader && declared != nil {
 		r.header.Names = declared
 		return r, nil
 	}
 	return r, r.readHeader(!o.noHeader)
+}
+
+// resetCutter forgets how far the search for the next record has come.
+func (r *reader) resetCutter() {
+	if r.header == nil {
+		r.cutter = &record.LineCutter{}
+	} else {
+		r.cutter = &csv.Cutter{Delimiter: r.header.Delimiter}
+	}
 }
 
 // readHeader learns the fields from the first record, and passes it if it is their names.

@@ -2,6 +2,7 @@ package file
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -74,41 +75,60 @@ func (s *split) Size() (int64, string) {
 // Open leaves all reading to Next, since that of a live split may wait.
 func (s *split) Open(func()) (connector.Cursor, error) {
 	if !s.isLive() {
-		return &cursor{split: s, feed: &fileFeed{entry: s.entry}}, nil
+		return &cursor{scan: s.scan, name: s.name, feed: newFileFeed(s.entry, &s.scan.source.options)}, nil
 	}
 	s.findInput.Do(func() { s.input = s.scan.source.input(s.entry, false) })
 	f, err := s.input.claim()
 	if err != nil {
 		return nil, err
 	}
-	return &cursor{split: s, feed: f}, nil
+	return &cursor{scan: s.scan, name: s.name, feed: f}, nil
 }
 
 type cursor struct {
-	*split
+	scan   *scan
+	name   string
 	feed   feed
 	reader *reader
 	plan   *csv.Plan // nil for JSON
 }
 
-func (c *cursor) Next() (_ connector.Block, status connector.Status, _ error) {
-	if c.reader == nil {
-		if err := c.start(); err != nil {
-			return nil, status, err
-		}
+func (c *cursor) Next() (connector.Block, connector.Status, error) {
+	var status connector.Status
+	b, last, err := c.nextBlock()
+	// A scan that does not follow a growing file ends before its half-written record.
+	if last || errors.Is(err, errStarved) {
+		status.State = connector.Ended
+		status.Position, _ = c.feed.progress()
+		return b, status, nil
+	}
+	status.Position, status.Backlog = c.feed.progress()
+	return b, status, err
+}
+
+func (c *cursor) nextBlock() (_ connector.Block, last bool, _ error) {
+	if err := c.start(); err != nil {
+		return nil, false, err
 	}
 	records, err := c.reader.next(c.scan.blockRows)
 	if err != nil {
-		return nil, status, err
+		return nil, false, err
 	}
-	if records.last {
-		status.State = connector.Ended
-	}
-	status.Position, status.Backlog = c.feed.progress()
-	return &block{scan: c.scan, name: c.name, header: c.reader.header, plan: c.plan, records: records}, status, nil
+	return &block{scan: c.scan, name: c.name, header: c.reader.header, plan: c.plan, records: records}, records.last, nil
 }
 
+// backOff forgets what has been seen of an unfinished record, so that waiting takes no memory.
+func (c *cursor) backOff() {
+	if c.feed.park(); c.reader != nil {
+		c.reader.resetCutter()
+	}
+}
+
+// start reads up to the first row, unless that has been done.
 func (c *cursor) start() error {
+	if c.reader != nil {
+		return nil
+	}
 	r, err := newReader(c.name, c.feed, &c.scan.source.options, c.scan.declared)
 	if err != nil {
 		return err

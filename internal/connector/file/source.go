@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/diag"
@@ -18,6 +19,9 @@ var (
 
 // Source reads JSON Lines, CSV or TSV. It is safe for concurrent use.
 type Source struct {
+	// Clock times the polling and the rotation of followed files. It may be replaced before List.
+	Clock clock.Clock
+
 	options options
 	dir     string
 	stdin   *Input // nil for a path
@@ -44,7 +48,7 @@ func New(options map[string]string, dir string) (*Source, error) {
 	if err := refuseUnsupported(o.path, nil); err != nil {
 		return nil, err
 	}
-	return &Source{options: o, dir: dir, sampled: map[string]*Input{}}, nil
+	return &Source{Clock: clock.System{}, options: o, dir: dir, sampled: map[string]*Input{}}, nil
 }
 
 // NewStdin returns the source of standard input. In is nil if the SQL script is read from there.
@@ -55,11 +59,13 @@ func NewStdin(options map[string]string, in *Input) (*Source, error) {
 		return nil, err
 	case o.path != "":
 		return nil, diag.Errorf("the connector stdin has no option path").Hintf("to read a file, use connector = 'file'")
+	case o.follow:
+		return nil, diag.Errorf("the connector stdin has no option follow").Hintf("leave it out: standard input is always read until it ends")
 	case in == nil:
 		return nil, diag.Errorf("cannot read rows from standard input, because the SQL is read from it").
 			Hintf("give the SQL as an argument or in a file")
 	}
-	return &Source{options: o, stdin: in}, nil
+	return &Source{Clock: clock.System{}, options: o, stdin: in}, nil
 }
 
 // Declare gives all the columns that the stream stores, in order; Infer does so itself.
@@ -93,14 +99,20 @@ func (s *Source) Hidden() []column.Field {
 	})
 }
 
-// Endless reports whether the source is standard input or has a pipe.
+// Endless reports whether the source is followed, is standard input or has a pipe.
 func (s *Source) Endless() bool {
+	if s.options.follow {
+		return true
+	}
 	entries, _ := s.entries() // List reports the error
 	return slices.ContainsFunc(entries, entry.isLive)
 }
 
 // List returns a split for each file.
 func (s *Source) List(request connector.Request) (connector.Listing, error) {
+	if request.Follow && s.options.follow {
+		return newFollower(newScan(s, request), request.Wake)
+	}
 	entries, err := s.entries()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,114 @@
+package file
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// prove tries to settle whether a new file is a copy of one that is being read, as rotation by
+// copy and truncate makes. A copy takes over where its original ends. A file that looks like a
+// copy of one that stays in place is, after a while, read as a file of its own.
+func (t *tail) prove() error {
+	if t.content.startsLike([]byte(gzipMagic)) {
+		return t.proveCompressed()
+	}
+	var original *tail
+	resembles := false
+	for _, other := range t.follower.tails {
+		if other.passed == 0 || other.origin == t.name {
+			continue
+		}
+		switch copied, err := t.mayCopy(other); {
+		case err != nil:
+			return err
+		case !copied:
+		case other.phase == rotated:
+			return nil // it is not yet known where that one ends
+		case other.isOver() && (original == nil || other.passed > original.passed):
+			original = other
+		default:
+			resembles = true
+		}
+	}
+	switch {
+	case original != nil && (t.content.size >= original.content.size || t.isQuiet()):
+		t.takeOver(original)
+	case original == nil && (!resembles || t.isQuiet()):
+		t.unproven = false
+	}
+	return nil
+}
+
+// mayCopy reports whether t has the content of other, as far as it goes.
+func (t *tail) mayCopy(other *tail) (bool, error) {
+	if alike := other.content.startsLike(t.content.head); !alike || t.content.size < other.content.size {
+		return alike, nil
+	}
+	copied, err := other.content.isIn(t)
+	return copied, t.explain(err)
+}
+
+func (t *tail) takeOver(original *tail) {
+	t.phase, t.unproven, t.origin = rotated, false, original.origin
+	t.skipTo(min(original.passed, t.content.size))
+}
+
+// proveCompressed passes over a compressed copy. Any other compressed file is refused.
+func (t *tail) proveCompressed() error {
+	head, err := inflateHead(io.NewSectionReader(t, 0, t.content.size))
+	if errors.Is(err, io.ErrUnexpectedEOF) && !t.isQuiet() {
+		return nil
+	} else if errors.Is(t.explain(err), errChanged) {
+		return errChanged
+	}
+	isOriginal := func(other *tail) bool {
+		return bytes.Equal(other.content.head, head) || other.passed > 0 && other.content.startsLike(head)
+	}
+	if err != nil || len(head) > 0 && !slices.ContainsFunc(t.follower.tails, isOriginal) {
+		return refuseUnsupported(t.name, t.content.head)
+	}
+	t.end(ignored)
+	return nil
+}
+
+func inflateHead(compressed io.Reader) ([]byte, error) {
+	r, err := gzip.NewReader(compressed)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(r, maxHead))
+	return trimHead(data), err
+}
+
+// rescue looks for the unread rows of a lost file in a copy that the path does not match. The copy
+// has to be named after the file, as app.log.1 is after app.log.
+func (s *survey) rescue(original *tail) {
+	f := s.follower
+	// A header alone does not tell one file from another.
+	if original.passed == 0 && bytes.Count(original.content.head, []byte{'\n'}) < 2 {
+		return
+	}
+	for _, e := range s.neighbours(original) {
+		if !strings.HasPrefix(filepath.Base(e.path), filepath.Base(original.origin)) ||
+			e.info.Size() <= original.passed || e.info.Size() < int64(len(original.content.head)) ||
+			slices.ContainsFunc(f.tails, func(t *tail) bool { return t.phase != lost && os.SameFile(t.info, e.info) }) {
+			continue
+		}
+		t, err := f.newTail(e)
+		if err != nil {
+			continue
+		}
+		if copied, _ := t.mayCopy(original); copied && e.name != original.origin {
+			t.takeOver(original)
+			f.add(t)
+			return
+		}
+		t.closeFile()
+	}
+}

@@ -14,13 +14,17 @@ import (
 
 // newJoin joins rows of (key, time) that are at most reach apart, and gives both times.
 func newJoin(out operator.Emitter, reach int64, outer bool) (left, right operator.Stateful) {
+	return New(out, timesSpec(reach, outer))
+}
+
+func timesSpec(reach int64, outer bool) Spec {
 	input := func(keepsUnmatched bool) Input {
 		key, time := expr.NewColumn("key", column.BigInt), expr.NewColumn("time", column.BigInt)
 		return Input{Columns: []*expr.Column{key, time}, Keys: []*expr.Column{key}, Time: time, Reach: reach, KeepsUnmatched: keepsUnmatched, Late: &stats.Late{}}
 	}
 	spec := Spec{Left: input(outer), Right: input(false)}
 	spec.Output = []*expr.Column{spec.Left.Time, spec.Right.Time}
-	return New(out, spec)
+	return spec
 }
 
 func sequence(start, n int64) []int64 {
@@ -97,18 +101,24 @@ func TestAHotKeyComesOutInBoundedBatchesAndCanBeCancelled(t *testing.T) {
 func BenchmarkJoin(b *testing.B) {
 	const step = 4096
 	for _, c := range []struct {
-		name  string
-		reach int64
-		keys  func(now int64) []int64
-		frees bool
+		name    string
+		reach   int64
+		keys    func(now int64) []int64
+		frees   bool
+		counted bool
 	}{
-		{"unique keys", 100_000, func(now int64) []int64 { return sequence(now, step) }, true},
-		{"one key, no watermark", 0, func(int64) []int64 { return make([]int64, step) }, false},
+		{"unique keys", 100_000, func(now int64) []int64 { return sequence(now, step) }, true, false},
+		{"unique keys, counted", 100_000, func(now int64) []int64 { return sequence(now, step) }, true, true},
+		{"one key, no watermark", 0, func(int64) []int64 { return make([]int64, step) }, false, false},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			const rows = 256 * step
 			for b.Loop() {
-				left, right := newJoin((&operatortest.Recorder{CountOnly: true}).Emitter(step), c.reach, false)
+				spec := timesSpec(c.reach, false)
+				if c.counted {
+					spec.Matches = &Matches{}
+				}
+				left, right := New((&operatortest.Recorder{CountOnly: true}).Emitter(step), spec)
 				for now := int64(0); now < rows; now += step {
 					batch := operatortest.Ints(c.keys(now), sequence(now, step))
 					must(b, left.Push(batch), right.Push(batch))

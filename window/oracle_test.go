@@ -138,6 +138,20 @@ func TestAnOpenWindowFreesTheKeysThatAreTakenBack(t *testing.T) {
 	}
 }
 
+func TestACorrectionThatAddsNoRowsStillCountsInLaterWindows(t *testing.T) {
+	q := query{Timing: Timing{Show: AtEnd, Lateness: 30}, slide: 10, size: 20, retracts: true}
+	q.calls = grouptest.Calls{{Name: "sum", Arg: grouptest.Whole}}
+	for seed := range uint64(5) { // the cluster may rescale, which would merge the correction away
+		c := q.cluster(t, rand.New(rand.NewPCG(seed, 2)), &stats.Late{})
+		old := grouptest.Row{Value: 1, Time: 15, Arrival: 25, Weight: 1}
+		c.Step([]grouptest.Row{old}, 20, q.table([]grouptest.Row{old}, 20))
+		rows := []grouptest.Row{{Value: 2, Time: 15, Arrival: 25, Weight: 1}}
+		old.Weight = -1
+		c.Step(append(rows, old), 20, q.table(rows, 20))
+		c.Step(nil, 30, q.table(rows, 30))
+	}
+}
+
 func TestDueIsWhenTheNextWindowIsShown(t *testing.T) {
 	for show, want := range map[Show]int64{WhenFinal: 37, AtEnd: 30} {
 		q := query{Timing: Timing{Show: show, Lateness: 7}, slide: 10, size: 20}

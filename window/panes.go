@@ -22,6 +22,7 @@ type pane struct {
 // panes holds all panes in one table, whose last two keys are the span. A pane therefore costs
 // little more than its rows, however many there are.
 type panes struct {
+	spec         group.Spec
 	table, spare *group.Table
 	batchRows    int
 	// waiting has the panes that have not been taken; only they can get more rows.
@@ -30,7 +31,7 @@ type panes struct {
 }
 
 func newPanes(spec group.Spec, batchRows int) *panes {
-	return &panes{table: group.NewTable(spec), spare: group.NewTable(spec), batchRows: batchRows, bySpan: map[span]*pane{}}
+	return &panes{spec: spec, table: group.NewTable(spec), spare: group.NewTable(spec), batchRows: batchRows, bySpan: map[span]*pane{}}
 }
 
 // spansOf returns the last two of keys.
@@ -97,6 +98,9 @@ func (p *panes) compact(inUse func() []*pane, firstWhole int64) {
 	}
 	p.table.Reset()
 	p.table, p.spare = p.spare, p.table
+	if p.table.Len() == 0 { // a stream that has gone quiet keeps no memory for reuse
+		p.table, p.spare = group.NewTable(p.spec), group.NewTable(p.spec)
+	}
 	p.table.MarkCompact()
 }
 

@@ -19,9 +19,9 @@ const (
 	Key = iota
 	Time
 	Arrival
-	whole
-	double
-	text
+	Whole
+	Double
+	Text
 	Columns
 )
 
@@ -29,15 +29,15 @@ const (
 func Batch(rows []Row) *column.Batch {
 	b := column.NewBatch([]column.Type{column.BigInt, column.Timestamp, column.Timestamp, column.BigInt, column.Double, column.Varchar})
 	for i, r := range rows {
-		for c, n := range []int64{Key: r.Key, Time: r.Time, Arrival: r.Arrival, whole: r.Value} {
+		for c, n := range []int64{Key: r.Key, Time: r.Time, Arrival: r.Arrival, Whole: r.Value} {
 			b.Columns[c].Ints = append(b.Columns[c].Ints, n)
 		}
-		b.Columns[double].Floats = append(b.Columns[double].Floats, float64(r.Value))
-		b.Columns[text].AppendText([]byte(Cell(r.Value)))
+		b.Columns[Double].Floats = append(b.Columns[Double].Floats, float64(r.Value))
+		b.Columns[Text].AppendText([]byte(Cell(r.Value)))
 		if r.Key == 0 {
 			b.Columns[Key].SetNull(i)
 		}
-		for c := whole; c < Columns && r.Value == 0; c++ {
+		for c := Whole; c < Columns && r.Value == 0; c++ {
 			b.Columns[c].SetNull(i)
 		}
 		b.Weights = append(b.Weights, r.Weight)
@@ -70,8 +70,8 @@ type Calls []Call
 func RandomCalls(random *rand.Rand) Calls {
 	calls := make(Calls, random.IntN(4))
 	for i := range calls {
-		c := Call{aggregate.Names()[random.IntN(len(aggregate.Names()))], whole + random.IntN(3), random.IntN(3) == 0}
-		if c.Arg == text && (c.Name == "sum" || c.Name == "avg") {
+		c := Call{aggregate.Names()[random.IntN(len(aggregate.Names()))], Whole + random.IntN(3), random.IntN(3) == 0}
+		if c.Arg == Text && (c.Name == "sum" || c.Name == "avg") {
 			c = Call{Name: "count", Arg: -1}
 		}
 		calls[i] = c
@@ -108,7 +108,7 @@ func (c Call) of(rows []Row) string {
 			values, sum = append(values, r.Value), sum+r.Value
 		}
 	}
-	if slices.Sort(values); c.Arg == text {
+	if slices.Sort(values); c.Arg == Text {
 		slices.SortFunc(values, func(a, b int64) int { return strings.Compare(Cell(a), Cell(b)) })
 	}
 	switch {

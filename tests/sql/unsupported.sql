@@ -38,8 +38,6 @@ CREATE STREAM u (a INT NOT NULL);
 -- Sources.
 CREATE STREAM u (a INT) WITH (connector = 'kafka', topic = 'x');
 -- expect error: kafka is not supported
-CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', follow = true);
--- expect error: follow is not supported
 CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet');
 -- expect error: parquet is not supported
 SELECT * FROM 'data/array.json';

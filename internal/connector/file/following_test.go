@@ -73,6 +73,12 @@ func (f *following) list() {
 		f.Fatalf("the listing gave %v, %v", more, err)
 	}
 	for _, split := range splits {
+		// The engine peeks at a split before it reads it.
+		peek := must(split.Open(func() {}))
+		if b, _, _ := peek.Next(); b != nil {
+			b.Release()
+		}
+		peek.Close()
 		s := &followedSplit{name: filepath.ToSlash(split.Name())}
 		s.cursor = must(split.Open(f.waker(&s.woken)))
 		s.woken.Store(true)

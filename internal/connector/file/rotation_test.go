@@ -121,6 +121,18 @@ func TestRotationByCopy(t *testing.T) {
 	}
 }
 
+func TestPeekLosesNothing(t *testing.T) {
+	f := follow(t, optionMap{"path": "."}, "x", "a\n1\n", "y", "a\n2\n", "z", "a\n3\n")
+	f.remove("x")
+	must(0, f.listing.(*follower).survey())
+	f.clock.Advance(grace)
+	f.list()
+	f.remove("y")
+	f.append("z.1", f.content("z"))
+	f.overwrite("z", "")
+	f.expect("x:2:1 y:2:2 z.1:2:3")
+}
+
 func TestFilesThatAreNoCopies(t *testing.T) {
 	header := strings.Repeat("b", 5000) + ",a\n"
 	f := follow(t, optionMap{"path": "*.csv"}, "x.csv", header+"0,1\n", "all", header+"0,1\n0,9\n")

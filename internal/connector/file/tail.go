@@ -100,12 +100,14 @@ func (t *tail) end(p phase) {
 	t.closeFile()
 }
 
-// detach lets go of all that reading needs.
+// detach stops the wake-ups of the cursor.
 func (t *tail) detach() {
 	t.wake = nil
 	t.setAlarm()
 	t.rewatch()
-	t.closeFile()
+	if t.follower.closed {
+		t.closeFile()
+	}
 }
 
 type tailCursor struct {
@@ -169,14 +171,12 @@ func (c *tailCursor) next() (connector.Block, connector.State, error) {
 	if skipping, err := c.skipSome(); skipping || err != nil {
 		return nil, connector.More, err
 	}
-	b, last, err := c.rows.nextBlock()
+	b, _, err := c.rows.nextBlock()
 	if err != nil {
 		return nil, 0, err
 	}
-	switch c.passed = max(c.passed, c.file.offset); {
-	case last:
-		return b, connector.Ended, nil
-	case c.file.offset == c.file.size:
+	// The end comes in a call of its own, so that a peek at the first block cannot end the split.
+	if c.passed = max(c.passed, c.file.offset); c.file.offset == c.file.size && !finished {
 		return b, connector.Empty, nil
 	}
 	return b, connector.More, nil
@@ -202,9 +202,12 @@ func (c *tailCursor) skipSome() (skipping bool, err error) {
 
 func (c *tailCursor) Park() { c.file.park() }
 
+// Close before the end makes the rows unread again, since the cursor may have been only a peek.
 func (c *tailCursor) Close() {
 	c.follower.mutex.Lock()
 	defer c.follower.mutex.Unlock()
-	c.file.close()
+	if c.file.close(); !c.isOver() {
+		c.passed = c.skip
+	}
 	c.detach()
 }

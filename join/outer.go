@@ -5,7 +5,21 @@ import "slices"
 // await notes that a row has no partner, if that matters.
 func (s *side) await(row int) {
 	if s.awaitsAll || s.isBehind(row) {
-		s.unmatched.add(row, s.expiry(row))
+		s.unmatched.add(row, row+1, s.expiry(row))
+	}
+}
+
+// awaitFrom is await for the rows from start on.
+func (s *side) awaitFrom(start int) {
+	switch {
+	case s.awaitsAll && s.times == nil:
+		s.unmatched.add(start, s.rows.Rows, 0)
+	case s.awaitsAll:
+		s.unmatched.add(start, s.rows.Rows, slices.Min(s.times.Ints[start:]))
+	case s.hasBehind:
+		for row := start; row < s.rows.Rows; row++ {
+			s.await(row)
+		}
 	}
 }
 

@@ -103,11 +103,7 @@ func (s *side) add(b *column.Batch) error {
 		return nil
 	}
 	s.observe(b, +1)
-	if s.awaitsAll || s.hasBehind {
-		for row := start; row < s.rows.Rows; row++ {
-			s.await(row)
-		}
-	}
+	s.awaitFrom(start)
 	s.selection = column.Sequence(s.selection, start, s.rows.Rows)
 	return s.join.findPartners(s, s.selection, s.hashes, +1)
 }

@@ -27,21 +27,27 @@ const blockRows = 512
 
 func (u *unmatched) has(row int) bool { return row < len(u.rows) && u.rows[row] }
 
-func (u *unmatched) add(row int, time int64) {
-	u.rows = column.Extend(u.rows, row+1)
-	u.rows[row] = true
-	u.count++
-	u.schedule(row, time)
-	if u.early {
+// add takes the rows from start up to end, none of which is before time.
+func (u *unmatched) add(start, end int, time int64) {
+	u.rows = column.Extend(u.rows, end)
+	added := u.rows[start:end]
+	for i := range added {
+		added[i] = true
+	}
+	u.count += int64(len(added))
+	for block := start / blockRows; block*blockRows < end; block++ {
+		u.schedule(block, time)
+	}
+	for row := start; u.early && row < end; row++ {
 		u.flip(int32(row))
 	}
 }
 
-func (u *unmatched) schedule(row int, time int64) {
-	for len(u.earliest) <= row/blockRows {
+func (u *unmatched) schedule(block int, time int64) {
+	for len(u.earliest) <= block {
 		u.earliest = append(u.earliest, operator.End)
 	}
-	u.earliest[row/blockRows] = min(u.earliest[row/blockRows], time)
+	u.earliest[block] = min(u.earliest[block], time)
 	u.soonest = min(u.soonest, time)
 }
 
@@ -127,7 +133,7 @@ func (u *unmatched) keep(kept []int32, timeOf func(row int) int64) {
 	u.earliest, u.soonest = u.earliest[:0], operator.End
 	for row, waiting := range u.rows {
 		if waiting {
-			u.schedule(row, timeOf(row))
+			u.schedule(row/blockRows, timeOf(row))
 		}
 	}
 }

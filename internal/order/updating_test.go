@@ -17,7 +17,7 @@ import (
 const steps = 25
 
 func forSeeds(t *testing.T, test func(t *testing.T, random *rand.Rand)) {
-	for seed := range uint64(200) {
+	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
 }

@@ -20,7 +20,7 @@ func Names() []string { return []string{"table", "csv", "tsv", "jsonl"} }
 func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (format.Writer, error) {
 	switch strings.ToLower(name) {
 	case "table":
-		return &table{w: w, fields: fields, zone: zone}, nil
+		return NewTable(w, fields, zone, func() int { return 0 }), nil
 	case "csv":
 		return newDelimited(w, ',', fields, zone), nil
 	case "tsv":

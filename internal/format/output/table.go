@@ -1,42 +1,47 @@
 package output
 
 import (
-	"bytes"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
-
 	"stsql/internal/column"
-	"stsql/internal/convert"
 	"stsql/internal/diag"
+	"stsql/internal/format"
 )
 
-// A page ends at either limit, which bounds memory however long or wide the result is.
+// A page is drawn at either limit, which bounds memory however long or wide the result is.
 const (
 	pageRows  = 1000
 	pageBytes = 4 << 20
 )
 
-// table draws a result in pages, each with its own header and widths. tablewriter's streaming
-// mode would avoid the pages, but it fixes the widths at the first row and cuts wider values.
+// table draws rows as they come, in one grid for as long as they fit its columns and then in a new,
+// wider one. tablewriter's streaming mode fixes the widths at the first row and cuts wider values.
 type table struct {
-	w      io.Writer
-	fields []column.Field
-	zone   *time.Location
-	page   [][]string
-	size   int // of the cells in page
-	rows   int64
+	w     io.Writer
+	zone  *time.Location
+	width func() int
+	grid  *Grid
+	page  [][]string
+	size  int // of the cells in page
+	rows  int64
+	// head and foot belong to the grid that is open.
+	head, foot []string
+}
+
+// NewTable returns a writer of the table format. Width gives the screen's, or 0 if there is no limit.
+func NewTable(w io.Writer, fields []column.Field, zone *time.Location, width func() int) format.Writer {
+	return &table{w: w, zone: zone, width: width, grid: NewGrid(fields)}
 }
 
 func (t *table) Write(b *column.Batch) error {
 	for row := range b.Rows {
-		cells := make([]string, len(b.Columns))
-		for i, v := range b.Columns {
-			cells[i] = diag.Printable(convert.String(v, row, t.zone))
-			t.size += len(cells[i])
+		cells := Cells(b, row, t.zone)
+		for _, cell := range cells {
+			t.size += len(cell)
 		}
 		t.page = append(t.page, cells)
 		t.rows++
@@ -62,37 +67,27 @@ func (t *table) Close() error {
 			return err
 		}
 	}
-	_, err := fmt.Fprintf(t.w, "(%s)\n", diag.Count(t.rows, "row"))
-	return err
+	return t.print(append(t.foot, fmt.Sprintf("(%s)", diag.Count(t.rows, "row"))))
 }
 
 func (t *table) drawPage() error {
-	header := make([]string, len(t.fields))
-	alignment := make(tw.Alignment, len(t.fields))
-	for i, field := range t.fields {
-		header[i], alignment[i] = diag.Printable(field.Name), tw.AlignLeft
-		if field.Type.IsNumber() {
-			alignment[i] = tw.AlignRight
-		}
-	}
-	// tablewriter drops write errors, so it draws into memory.
-	var drawn bytes.Buffer
-	grid := tablewriter.NewTable(&drawn,
-		tablewriter.WithAlignment(alignment),
-		tablewriter.WithHeaderAutoFormat(tw.Off),
-		tablewriter.WithHeaderAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithTrimSpace(tw.Off),
-		tablewriter.WithTrimLine(tw.Off),
-	)
-	grid.Header(header)
-	if err := grid.Bulk(t.page); err != nil {
-		return err
-	}
-	if err := grid.Render(); err != nil {
+	drawing, err := t.grid.Draw(t.page, t.width())
+	if err != nil {
 		return err
 	}
 	t.page, t.size = t.page[:0], 0
-	_, err := drawn.WriteTo(t.w)
+	var lines []string
+	if !slices.Equal(drawing.Head, t.head) {
+		lines = slices.Concat(t.foot, drawing.Head)
+	}
+	t.head, t.foot = drawing.Head, drawing.Foot
+	return t.print(append(lines, slices.Concat(drawing.Rows...)...))
+}
+
+func (t *table) print(lines []string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	_, err := io.WriteString(t.w, strings.Join(lines, "\n")+"\n")
 	return err
 }

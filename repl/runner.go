@@ -4,85 +4,82 @@ package repl
 
 import (
 	"context"
-	"fmt"
 	"io"
+	"os"
 	"strings"
+	"time"
 
-	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/engine"
-	"stsql/internal/format"
 	"stsql/internal/format/output"
 	"stsql/parser"
+	"stsql/repl/screen"
 )
 
-// Runner runs statements in one session. Results go to Stdout and all else to Stderr.
+// Runner runs statements in one session. Results go to standard output and all else to standard error.
 type Runner struct {
-	Session        *engine.Session
-	Format         string // one of output.Names
-	Stdout, Stderr io.Writer
+	console
+	session *engine.Session
+	format  string
 }
 
-// Script runs the statements of source and stops at the first error.
-func (r *Runner) Script(ctx context.Context, source *diag.Source) error {
+// NewRunner returns a runner that prints results in a format of package output. It must be closed.
+func NewRunner(session *engine.Session, format string) (*Runner, error) {
+	r := &Runner{console: openConsole(), session: session}
+	return r, r.setFormat(format)
+}
+
+func (r *Runner) setFormat(name string) error {
+	_, err := output.New(name, io.Discard, nil, time.UTC)
+	if err == nil {
+		r.format = strings.ToLower(name)
+	}
+	return err
+}
+
+// Close stops the session's jobs, and says which had work left.
+func (r *Runner) Close() {
+	for _, notice := range r.session.Close() {
+		r.say(screen.Yellow, "notice: ", notice)
+	}
+}
+
+// Script runs the statements of source, whose relative paths start at dir, and stops at the first error.
+func (r *Runner) Script(ctx context.Context, source *diag.Source, dir string) error {
+	r.session.SetDir(dir)
+	defer r.session.SetDir("")
+	progress := r.session.Progress
+	switch keyboard := IsTerminal(os.Stdin); {
+	case keyboard && strings.Contains(strings.ToLower(source.Text), "stdin"):
+		progress = noProgress // the data may be being typed
+	case keyboard && !r.piped: // else the terminal's modes are another program's to set
+		restore := r.screen.Hush()
+		defer restore()
+		// A second Ctrl-C ends the process on the spot.
+		defer context.AfterFunc(ctx, restore)()
+	}
 	for _, text := range parser.Split(source) {
-		if _, err := r.execute(ctx, text); err != nil {
+		if err := r.newPrinter(ctx, progress).run(text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *Runner) execute(ctx context.Context, text parser.Text) (hadResult bool, err error) {
+func noProgress() (engine.Progress, bool) { return engine.Progress{}, false }
+
+func (r *Runner) execute(ctx context.Context, text parser.Text, out engine.Output) error {
 	if err := ctx.Err(); err != nil {
-		return false, err
+		return err
 	}
 	statement, err := parser.Parse(text)
 	if err != nil {
-		return false, err
+		return err
 	}
-	out := &printer{runner: r}
-	err = r.Session.Execute(ctx, statement, out)
-	return out.hadResult, err
+	return r.session.Execute(ctx, statement, out)
 }
 
-// PrintError shows an error as the command and the shell both do.
-func PrintError(w io.Writer, err error) {
-	fmt.Fprintf(w, "error: %v\n", diag.From(err))
+// statement makes a statement of SQL that the shell has written itself.
+func statement(sql string) parser.Text {
+	return parser.Text{Source: &diag.Source{Text: sql}, End: len(sql)}
 }
-
-// printer is the engine.Output of one statement.
-type printer struct {
-	runner    *Runner
-	hadResult bool
-}
-
-func (p *printer) Rows(result engine.Result) format.Writer {
-	p.hadResult = true
-	writer, err := output.New(p.runner.Format, p.runner.Stdout, result.Fields, result.Zone)
-	if err != nil {
-		return failedWriter{err}
-	}
-	return writer
-}
-
-func (p *printer) Text(text string) error {
-	p.hadResult = true
-	_, err := fmt.Fprintln(p.runner.Stdout, strings.TrimSuffix(text, "\n"))
-	return err
-}
-
-func (p *printer) Warn(message string) {
-	lines := strings.Split(message, "\n")
-	for i, line := range lines {
-		lines[i] = diag.Printable(line)
-	}
-	fmt.Fprintf(p.runner.Stderr, "warning: %s\n", strings.Join(lines, "\n"))
-}
-
-// failedWriter carries an error out of Rows, which cannot return one.
-type failedWriter struct{ err error }
-
-func (f failedWriter) Write(*column.Batch) error { return f.err }
-func (f failedWriter) Flush() error              { return f.err }
-func (f failedWriter) Close() error              { return f.err }

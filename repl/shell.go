@@ -8,126 +8,196 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-
-	"github.com/chzyer/readline"
+	"time"
 
 	"stsql/internal/diag"
+	"stsql/internal/engine"
 	"stsql/parser"
+	"stsql/repl/edit"
+	"stsql/repl/history"
+	"stsql/repl/screen"
+	"stsql/repl/syntax"
 )
 
-const (
-	firstPrompt = "stsql> "
-	morePrompt  = "   ... "
-)
-
-const help = `A statement may span lines and ends with a semicolon.
-
-  SELECT * FROM 'orders.jsonl' LIMIT 5;   query a file
-  DESCRIBE 'orders.jsonl';                its columns and types
-  SHOW STREAMS;                           also VIEWS, FUNCTIONS and SETTINGS
-  EXPLAIN SELECT ...;                     a query's plan
-
-  Ctrl-C                                  clear the input, or stop the query
-  Ctrl-D, \q, exit, quit                  leave
-  \?                                      this help
-`
-
-// lineEditor is what the shell needs of readline.
-type lineEditor interface {
-	SetPrompt(prompt string)
-	Readline() (string, error)
-	SaveHistory(entry string) error
+// reader is where the shell's input comes from.
+type reader interface {
+	Read(draft string) (string, error)
+	Remember(entry string)
+	Stop()
+	Close() error
 }
 
-// Shell reads statements from the terminal and runs them, until the user leaves.
-func (r *Runner) Shell(ctx context.Context) error {
-	editor, err := readline.NewEx(&readline.Config{
-		// The prompt is no result, and must stay visible when results are redirected.
-		Stdout: r.Stderr,
-		// An entry is a whole statement. Besides, readline's own saving races with Readline.
-		DisableAutoSaveHistory: true,
-		EOFPrompt:              "\n",
-	})
-	if err != nil {
-		return err
-	}
-	defer editor.Close()
+type shell struct {
+	*Runner
+	reader  reader
+	history history.File
+	unhush  func()
+	timing  bool
+	// draft is what the next input starts with, and previous the last statement that was run.
+	draft, previous string
+	last            *kept
+	// warned says that the last input was a wish to leave, and was answered with a warning.
+	warned bool
+}
 
+// errLeave is the user's wish to leave.
+var errLeave = errors.New("leave")
+
+// Shell reads statements from the terminal and runs them, until the user leaves or ctx ends.
+// It first shows any suggestions after their introduction; Up recalls them in turn.
+func (r *Runner) Shell(ctx context.Context, introduction string, suggestions []string) (err error) {
 	// Without a standing listener, Ctrl-C between a query and the next prompt would end the process.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 
-	fmt.Fprintln(r.Stderr, `Type \? for help and \q to leave.`)
-	return r.converse(ctx, editor)
+	s := &shell{Runner: r, history: history.Default(), unhush: r.screen.Hush()}
+	defer func() { s.unhush() }()
+	language := syntax.Language{Names: names{s}}
+	if r.screen == nil {
+		s.reader = edit.NewPlain(os.Stdin, os.Stderr, language)
+	} else if s.reader, err = edit.New(r.screen, language); err != nil {
+		return err
+	}
+	defer s.reader.Close()
+	defer context.AfterFunc(ctx, s.reader.Stop)()
+
+	s.loadHistory(suggestions)
+	if len(suggestions) > 0 {
+		s.note("%s", introduction)
+		fmt.Fprint(s.messages, s.highlight(strings.Join(suggestions, "\n"))+"\n\n")
+	}
+	s.note(`Type help for the SQL, \? for the shell, and \q to leave.`)
+	return s.converse(ctx)
 }
 
-func (r *Runner) converse(ctx context.Context, editor lineEditor) error {
-	for {
-		input, err := r.read(editor)
+func (s *shell) highlight(input string) string {
+	var b strings.Builder
+	end := 0
+	for _, span := range (syntax.Language{}).Styles(input) {
+		b.WriteString(input[end:span.Start] + s.paint(span.Style, input[span.Start:span.End]))
+		end = span.End
+	}
+	return b.String() + input[end:]
+}
+
+func (s *shell) loadHistory(suggestions []string) {
+	entries, err := s.history.Load()
+	s.checkHistory(err)
+	for _, entry := range entries {
+		s.reader.Remember(entry)
+	}
+	for i := range suggestions {
+		s.reader.Remember(suggestions[len(suggestions)-1-i])
+	}
+}
+
+func (s *shell) checkHistory(err error) {
+	if err != nil {
+		s.warn("history is not being saved: " + err.Error() + "\nhint: set STSQL_HISTORY to a file that you can write, or to nothing")
+		s.history = ""
+	}
+}
+
+func (s *shell) converse(ctx context.Context) error {
+	for ctx.Err() == nil {
+		draft := s.draft
+		s.draft = ""
+		input, err := s.reader.Read(draft)
 		switch {
-		case errors.Is(err, readline.ErrInterrupt):
+		case errors.Is(err, edit.ErrInterrupt):
 			continue
 		case errors.Is(err, io.EOF):
-			return nil
+			err = errLeave
 		case err != nil:
 			return err
-		}
-		if entry, ok := historyEntry(input); ok {
-			if err := editor.SaveHistory(entry); err != nil {
-				return err
-			}
-		}
-		r.answer(ctx, input)
-	}
-}
-
-// read collects lines until they end with a complete statement. It returns io.EOF if the user leaves.
-func (r *Runner) read(editor lineEditor) (string, error) {
-	editor.SetPrompt(firstPrompt)
-	for input := ""; ; {
-		line, err := editor.Readline()
-		if err != nil {
-			return "", err
-		}
-		// Within a statement, a bare word may be a column's name.
-		word, atStart := strings.ToLower(strings.Trim(line, " \t;")), input == ""
-		switch {
-		case word == `\q`, atStart && (word == "exit" || word == "quit"):
-			return "", io.EOF
-		case word == `\?`, atStart && word == "help":
-			fmt.Fprint(r.Stderr, help)
+		case strings.TrimSpace(input) == "":
 			continue
-		case atStart && strings.HasPrefix(word, `\`):
-			PrintError(r.Stderr, diag.Errorf("unknown command %s", diag.Quote(word)).Hintf(`\? lists the commands`))
-			continue
-		}
-		input += line + "\n"
-		switch texts := parser.Split(&diag.Source{Text: input}); {
-		case len(texts) == 0:
-			input = ""
-		case texts[len(texts)-1].Terminated:
-			return input, nil
 		default:
-			editor.SetPrompt(morePrompt)
+			err = s.answer(ctx, input)
+		}
+		switch {
+		case errors.Is(err, ErrClosedPipe):
+			return err
+		case !errors.Is(err, errLeave):
+			s.warned = false
+		case ctx.Err() == nil && s.mayLeave():
+			return nil
 		}
 	}
+	return ctx.Err()
 }
 
-// answer runs the statements of one input until one fails or the user presses Ctrl-C.
-func (r *Runner) answer(ctx context.Context, input string) {
+func (s *shell) mayLeave() bool {
+	jobs := s.session.ActiveJobs()
+	if len(jobs) == 0 || s.warned {
+		return true
+	}
+	s.warned = true
+	s.warn("leaving stops " + diag.Count(len(jobs), "running job") + " (" + diag.List(jobs) + "), and what is held in memory will be lost\n" +
+		`hint: to leave anyway, press Ctrl-D or type \q again`)
+	return false
+}
+
+// answer runs an input until a part of it fails or the user presses Ctrl-C. It prints errors, and returns them too.
+func (s *shell) answer(ctx context.Context, input string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	for _, text := range parser.Split(&diag.Source{Text: input}) {
-		switch hadResult, err := r.execute(ctx, text); {
-		case err != nil && ctx.Err() != nil:
-			fmt.Fprintln(r.Stderr, "\nstopped")
-			return
-		case err != nil:
-			PrintError(r.Stderr, err)
-			return
-		case !hadResult:
-			fmt.Fprintln(r.Stderr, "ok")
+	err := s.obey(ctx, input)
+	switch {
+	case err == nil, errors.Is(err, errLeave), errors.Is(err, ErrClosedPipe):
+	case ctx.Err() != nil:
+		s.say(screen.Dim, "stopped", "")
+	default:
+		s.fail(err)
+	}
+	return err
+}
+
+func (s *shell) obey(ctx context.Context, input string) error {
+	parts := syntax.Split(input)
+	if entry := strings.TrimSpace(input); len(parts) > 1 || len(parts) == 1 && parts[0].Command != `\q` {
+		s.reader.Remember(entry)
+		s.checkHistory(s.history.Add(entry))
+	}
+	for _, part := range parts {
+		var err error
+		if part.Command != "" {
+			err = s.command(ctx, part)
+		} else {
+			s.previous = part.SQL()
+			err = s.run(ctx, part.Statement)
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (s *shell) run(ctx context.Context, text parser.Text) error {
+	start := time.Now()
+	p := s.newPrinter(ctx, s.progress)
+	p.keep = func(rows *kept) { s.last = rows }
+	err := p.run(text)
+	if err == nil && !p.hadResult {
+		s.say(screen.Dim, "ok", "")
+	}
+	if took := time.Since(start); s.timing && (err == nil || ctx.Err() != nil) {
+		precision := 100 * time.Microsecond
+		if took > time.Second {
+			precision = time.Millisecond
+		}
+		s.say(screen.Dim, "time: "+took.Round(precision).String(), "")
+	}
+	return err
+}
+
+// progress lets even a statement that reads no rows show that it is running.
+func (s *shell) progress() (engine.Progress, bool) {
+	progress, known := s.session.Progress()
+	if !known {
+		progress = engine.Progress{Done: -1}
+	}
+	return progress, true
 }

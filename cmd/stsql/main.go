@@ -2,9 +2,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -14,15 +12,12 @@ import (
 )
 
 const (
-	exitFailure     = 1
-	exitUsage       = 2
-	exitInterrupted = 128 + int(syscall.SIGINT)
+	exitFailure = 1
+	exitUsage   = 2
+	exitSignal  = 128 // plus its number
 )
 
-var (
-	errClosedPipe  = errors.New("standard output is closed")
-	errTestsFailed = errors.New("tests failed")
-)
+var errTestsFailed = errors.New("tests failed")
 
 // usageError is a mistake in the command line, as opposed to one in the SQL or the data.
 type usageError struct{ error }
@@ -41,35 +36,17 @@ func main() {
 
 // report prints err, unless it needs no words, and returns the exit status.
 func report(err error) int {
-	switch {
-	case err == nil, errors.Is(err, errClosedPipe):
+	switch stop, stopped := errors.AsType[stopError](err); {
+	case err == nil, errors.Is(err, repl.ErrClosedPipe):
 		return 0
-	case errors.Is(err, context.Canceled):
-		return exitInterrupted
+	case stopped:
+		return exitSignal + int(stop.Signal)
 	case errors.Is(err, errTestsFailed):
 		return exitFailure
 	}
-	repl.PrintError(os.Stderr, err)
+	repl.PrintError(err)
 	if errors.As(err, new(usageError)) {
 		return exitUsage
 	}
 	return exitFailure
-}
-
-// interruptible returns a context that the first Ctrl-C cancels. A second one ends the process.
-func interruptible(parent context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(parent, os.Interrupt)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
-}
-
-// pipeWriter tells a reader that has had enough apart from a broken pipe elsewhere, which is a failure.
-type pipeWriter struct{ io.Writer }
-
-func (w pipeWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	if errors.Is(err, syscall.EPIPE) {
-		err = errClosedPipe
-	}
-	return n, err
 }

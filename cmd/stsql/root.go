@@ -1,19 +1,18 @@
 package main
 
 import (
-	"io"
+	"context"
 	"os"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"stsql/internal/diag"
 	"stsql/internal/engine"
 	"stsql/internal/format/output"
 	"stsql/repl"
+	"stsql/repl/demo"
 )
 
 type rootFlags struct {
@@ -40,16 +39,33 @@ func newRootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	f.register(root)
-	root.Flags().StringArrayVarP(&f.commands, "command", "c", nil, "run the statements in `SQL`; may be repeated")
-	root.Flags().StringVar(&f.format, "format", "",
-		"print results as `FORMAT`: "+strings.Join(output.Names(), ", ")+" (default: table on a terminal, else csv)")
+	f.registerRunFlags(root)
 	root.SetVersionTemplate("stsql {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError{diag.From(err).Hintf("see %s --help", cmd.CommandPath())}
 	})
-	root.AddCommand(newTestCommand(&f.settingFlags))
+	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f))
 	refuseUnsupported(root)
 	return root
+}
+
+func newDemoCommand(f *rootFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo [FILE.sql...]",
+		Short: "Start with live generated streams of orders, payments and deliveries",
+		Long: "Creates the generated streams orders, payments and deliveries, which have disorder,\n" +
+			"duplicates and a hot shop, and then does what stsql does. The shell suggests queries.",
+		Example: `  stsql demo -c "SELECT * FROM orders EMIT FINAL"`,
+		RunE:    f.run,
+	}
+	f.registerRunFlags(cmd)
+	return cmd
+}
+
+func (f *rootFlags) registerRunFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.commands, "command", "c", nil, "run the statements in `SQL`; may be repeated")
+	cmd.Flags().StringVar(&f.format, "format", "",
+		"print results as `FORMAT`: "+strings.Join(output.Names(), ", ")+" (default: table on a terminal, else csv)")
 }
 
 func version() string {
@@ -70,38 +86,38 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if stdinIsSQL && isTerminal(os.Stdin) {
-		return runner.Shell(cmd.Context())
+	defer runner.Close()
+	var suggestions []string
+	if cmd.Name() == "demo" {
+		suggestions = demo.Suggestions()
+		if err := runner.Script(cmd.Context(), demo.Streams(), ""); err != nil {
+			return err
+		}
+	}
+	if stdinIsSQL && repl.IsTerminal(os.Stdin) {
+		return stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, demo.Introduction, suggestions) })
 	}
 	scripts, err := readScripts(paths, f.commands)
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible(cmd.Context())
-	defer stop()
-	for _, s := range scripts {
-		runner.Session.SetDir(s.dir)
-		if err := runner.Script(ctx, s.source); err != nil {
-			if ctx.Err() != nil {
-				return ctx.Err()
+	return stoppable(cmd.Context(), func(ctx context.Context) error {
+		for _, s := range scripts {
+			if err := runner.Script(ctx, s.source, s.dir); err != nil {
+				return err
 			}
-			return err
 		}
-	}
-	// Ctrl-C also ends the program that feeds a pipeline, which the query may see first.
-	return ctx.Err()
+		return nil
+	}, os.Interrupt)
 }
 
 func (f *rootFlags) newRunner(cmd *cobra.Command, config engine.Config) (*repl.Runner, error) {
 	format := f.format
 	if !cmd.Flags().Changed("format") {
 		format = "csv"
-		if isTerminal(os.Stdout) {
+		if repl.IsTerminal(os.Stdout) {
 			format = "table"
 		}
-	}
-	if _, err := output.New(format, io.Discard, nil, time.UTC); err != nil {
-		return nil, usageError{err}
 	}
 	settings, err := f.settings(cmd)
 	if err != nil {
@@ -113,7 +129,9 @@ func (f *rootFlags) newRunner(cmd *cobra.Command, config engine.Config) (*repl.R
 			return nil, err
 		}
 	}
-	return &repl.Runner{Session: session, Format: format, Stdout: pipeWriter{os.Stdout}, Stderr: os.Stderr}, nil
+	runner, err := repl.NewRunner(session, format)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return runner, nil
 }
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -27,13 +28,13 @@ func newTestCommand(shared *settingFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			failed, err := sqltest.RunPaths(ctx, os.Stdout, paths, sqltest.Options{Settings: settings, Update: update})
-			if err == nil && failed > 0 {
-				return errTestsFailed
-			}
-			return err
+			return stoppable(cmd.Context(), func(ctx context.Context) error {
+				failed, err := sqltest.RunPaths(ctx, os.Stdout, paths, sqltest.Options{Settings: settings, Update: update})
+				if err == nil && failed > 0 {
+					return errTestsFailed
+				}
+				return err
+			}, os.Interrupt)
 		},
 	}
 	test.Flags().BoolVar(&update, "update", false, "write missing and wrong row expectations into the files")

@@ -8,7 +8,7 @@ import (
 
 // refuseUnsupported makes planned subcommands and flags say so, rather than pass for typing mistakes.
 func refuseUnsupported(root *cobra.Command) {
-	for _, name := range []string{"serve", "demo", "flink"} {
+	for _, name := range []string{"serve", "flink"} {
 		root.AddCommand(&cobra.Command{
 			Use:                name,
 			Hidden:             true,

@@ -97,7 +97,6 @@ func TestWrongUsage(t *testing.T) {
 		"--data state":         "--data is not supported yet",
 		"test --chaos .":       "--chaos is not supported yet",
 		"serve --data state":   "serve is not supported yet",
-		"demo":                 "demo is not supported yet",
 		"flink export a.sql":   "flink is not supported yet",
 	} {
 		calls = append(calls, call{name: line, args: strings.Fields(line), status: 2, stderr: []string{message}})

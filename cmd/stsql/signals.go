@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// echoTime is how long a second signal counts as the first, which programs such as timeout send twice.
+const echoTime = 250 * time.Millisecond
+
+// stopError says that a signal stopped the work.
+type stopError struct{ syscall.Signal }
+
+func (e stopError) Error() string { return e.String() }
+
+// stoppable calls run with a context that SIGTERM or one of some other signals cancels, and then
+// returns a stopError. A second signal ends the process.
+func stoppable(parent context.Context, run func(context.Context) error, others ...os.Signal) error {
+	ctx, cancel := context.WithCancelCause(parent)
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, append(others, syscall.SIGTERM)...)
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case got := <-signals:
+			cancel(stopError{got.(syscall.Signal)})
+			time.Sleep(echoTime)
+		case <-ctx.Done():
+		}
+	}()
+	err := run(ctx)
+	// Even with no error: Ctrl-C also ends the program that feeds a pipeline, which a query may see first.
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}

@@ -1,0 +1,7 @@
+//go:build darwin || freebsd || netbsd || openbsd
+
+package screen
+
+import "golang.org/x/sys/unix"
+
+const getMode, setMode = unix.TIOCGETA, unix.TIOCSETA

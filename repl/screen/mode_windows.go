@@ -1,0 +1,22 @@
+package screen
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+func enableEscapes(file *os.File) bool {
+	var mode uint32
+	console := windows.Handle(file.Fd())
+	return windows.GetConsoleMode(console, &mode) == nil &&
+		windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+}
+
+func inForeground(*os.File) bool { return true }
+
+// Hush does nothing, because a console echoes keys only while they are being read.
+func (*Screen) Hush() (restore func()) { return func() {} }
+
+// Suspend does nothing, because Windows has no job control.
+func Suspend() {}

@@ -1,0 +1,44 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+// verbs start a statement.
+var verbs = strings.Fields(`ADVANCE COPY CREATE DELETE DESCRIBE DROP EXPLAIN HELP INSERT PAUSE RESUME SELECT SET SHOW SOURCE VALUES WAIT WITH`)
+
+// keywords leave out words such as key and day, which are more often the names of columns.
+var keywords = slices.Concat(verbs, strings.Fields(`
+	ALL ALLOWED ANALYZE AND AS ASC BEHIND BETWEEN BY CASE CAST CHANGES CLOCK CROSS DESC DISTINCT DIV ELSE EMIT END EVERY EXISTS
+	FALSE FILTER FINAL FOR FROM FULL FUNCTIONS GROUP HAVING HOP IF ILIKE IN INNER INTERVAL INTO IS JOB JOBS JOIN LAG LATENESS
+	LEFT LIKE LIMIT MATERIALIZED NOT NULL NULLS OFFSET ON OR ORDER OUTER PRIMARY PROCTIME REJECTED REPLACE RIGHT SETTINGS
+	STREAM STREAMS TABLE TABLES THEN TO TRUE TRY_CAST TUMBLE UNION USING VIEW VIEWS WATERMARK WHEN WHERE WITHIN
+	MILLISECONDS SECOND SECONDS MINUTE MINUTES HOURS DAYS WEEKS MONTHS YEARS
+	BIGINT BOOLEAN BYTES DECIMAL DOUBLE INT TIMESTAMP VARCHAR`))
+
+// called are the keywords that a parenthesis follows.
+const called = "BEHIND CAST DECIMAL HOP PROCTIME REJECTED TRY_CAST TUMBLE"
+
+// followers lists all that can come after a word, where that is little.
+var followers = map[string]string{
+	"SHOW":         "CREATE FUNCTIONS JOBS SETTINGS STREAMS TABLES VIEWS",
+	"CREATE":       "JOB MATERIALIZED OR STREAM TABLE VIEW",
+	"DROP":         "JOB MATERIALIZED STREAM TABLE VIEW",
+	"EXPLAIN":      "ANALYZE JOB SELECT WITH",
+	"MATERIALIZED": "VIEW",
+	"EMIT":         "CHANGES FINAL",
+	"INSERT":       "INTO",
+	"DELETE":       "FROM",
+	"GROUP":        "BY",
+	"ORDER":        "BY",
+	"ALLOWED":      "LATENESS",
+	"PRIMARY":      "KEY",
+	"PAUSE":        "JOB",
+	"RESUME":       "JOB",
+	"WAIT":         "FOR",
+	"ADVANCE":      "CLOCK WATERMARK",
+}
+
+// beforeObjects are the words that the name of a stream, table, view or job follows.
+const beforeObjects = "FROM JOIN INTO DESCRIBE STREAM TABLE VIEW JOB EXISTS"

@@ -6,7 +6,6 @@
 package edit
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -92,12 +91,12 @@ func (e *Editor) Read(draft string) (string, error) {
 		return "", io.EOF
 	}
 	input, err := e.readline.ReadlineWithDefault(draft)
-	e.Remember("") // returns to the end of the history
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.ended && errors.Is(err, ErrInterrupt) {
+	if e.ended { // readline gives half an input for a whole one
 		return "", io.EOF
 	}
+	e.Remember("") // returns to the end of the history
 	return input, err
 }
 
@@ -118,10 +117,10 @@ func (e *Editor) beforeKey(key rune) (rune, bool) {
 	if key != readline.CharTab {
 		e.menu = nil
 	}
-	if key == 0 { // the terminal is gone, and half an input must not run
+	if key == 0 { // the terminal is gone
 		e.ended = true
 		e.finish("")
-		return readline.CharInterrupt, true
+		return key, true
 	}
 	if passed, taken := e.searchKey(key); taken {
 		return passed, true
@@ -224,7 +223,7 @@ func (e *Editor) suspend() {
 	e.screen.Control(pasteOff)
 	if e.readline.Terminal.ExitRawMode() == nil {
 		screen.Suspend()
-		e.ended = e.readline.Terminal.EnterRawMode() != nil
+		_ = e.readline.Terminal.EnterRawMode() // if the terminal is gone, the next key says so
 	}
 	e.screen.Control(pasteOn)
 }

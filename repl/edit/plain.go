@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"strings"
 
@@ -26,10 +27,10 @@ func NewPlain(in io.Reader, prompts io.Writer, language Language) *Plain {
 func (p *Plain) Read(draft string) (string, error) {
 	input, prompt := draft, FirstPrompt+draft
 	for {
-		io.WriteString(p.prompts, prompt)
+		fmt.Fprint(p.prompts, prompt)
 		line, err := p.lines.ReadString('\n')
 		if err != nil {
-			io.WriteString(p.prompts, "\n")
+			fmt.Fprint(p.prompts, "\n")
 			return "", err
 		}
 		if input += strings.TrimRight(line, "\r\n"); p.language.Ready(input) {

@@ -108,3 +108,34 @@ func TestFigure(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestJobsShowRatesAndFitTheScreen(t *testing.T) {
+	look := func(rowsIn int64) *column.Batch {
+		b := &column.Batch{Rows: 1}
+		for _, value := range []any{"gmv", "failed", "t", rowsIn, int64(7), int64(2), int64(0), nil, nil, int64(3), int64(20_000), "no\x1b"} {
+			v := column.NewVector(column.BigInt)
+			switch value := value.(type) {
+			case string:
+				v = column.NewVector(column.Varchar)
+				v.AppendText([]byte(value))
+			case int64:
+				v.Ints = []int64{value}
+			default:
+				v.AppendNulls(1)
+			}
+			b.Columns = append(b.Columns, v)
+		}
+		return b
+	}
+	var jobs Jobs
+	jobs.Frame(look(100), time.UTC, time.Unix(0, 0), 60, 24)
+	const want = `┌──────┬────────┬──────┬───────┬──────┬─────┬───────────┐
+│ name │ state  │ in/s │ out/s │ late │ bad │ watermark │
+├──────┼────────┼──────┼───────┼──────┼─────┼───────────┤
+│ gmv  │ failed │  150 │     0 │    2 │   0 │           │
+└──────┴────────┴──────┴───────┴──────┴─────┴───────────┘
+gmv: no\x1b`
+	if got := strings.Join(jobs.Frame(look(400), time.UTC, time.Unix(2, 0), 60, 24), "\n"); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -78,7 +78,7 @@ func (s *Screen) ShowAt(lines []string, cursor Cursor) {
 	}
 	home := s.home()
 	s.area, s.cursor = lines, cursor
-	io.WriteString(s.w, home+s.drawing())
+	fmt.Fprint(s.w, home+s.drawing())
 }
 
 // Clear removes the live area.
@@ -93,7 +93,7 @@ func (s *Screen) Clear() {
 func (s *Screen) Control(codes string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	io.WriteString(s.w, codes)
+	fmt.Fprint(s.w, codes)
 }
 
 // Write prints whole lines above the live area.
@@ -107,7 +107,7 @@ func (s *Screen) Above(w io.Writer) io.Writer {
 		s.erase()
 		n, err := w.Write(p)
 		if len(s.area) > 0 {
-			io.WriteString(s.w, s.drawing())
+			fmt.Fprint(s.w, s.drawing())
 		}
 		return n, err
 	})
@@ -115,7 +115,7 @@ func (s *Screen) Above(w io.Writer) io.Writer {
 
 func (s *Screen) erase() {
 	if len(s.area) > 0 {
-		io.WriteString(s.w, s.home()+eraseBelow)
+		fmt.Fprint(s.w, s.home()+eraseBelow)
 	}
 }
 

@@ -180,14 +180,14 @@ func (l Language) columnsAt(statement []token, i int) []string {
 func (l Language) completeCommand(line string) (start int, candidates []string) {
 	name, argument := cutCommand(line)
 	offset := len(line) - len(argument)
-	switch {
-	case name == line:
+	switch name {
+	case line:
 		return 0, matching(name, spelled(l.Names.Commands(), "a"))
-	case name == `\d`:
+	case `\d`:
 		return offset, matching(argument, l.objects())
-	case name == `\i` || name == `\e`:
+	case `\i`, `\e`:
 		start, candidates = paths(argument, "")
-	case name == `\watch`:
+	case `\watch`:
 		query := strings.TrimLeft(argument, "0123456789. ")
 		offset = len(line) - len(query)
 		start, candidates = l.Complete(query, len(query))

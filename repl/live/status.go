@@ -65,7 +65,7 @@ func (s *status) figures(width int) []string {
 	if last.Done >= 0 && !s.continuous {
 		figures = append(figures, progressBar(last.Done, min(width/4, 30)))
 	}
-	figures = append(figures, last.at.Sub(s.start).Truncate(time.Second).String())
+	figures = append(figures, last.at.Sub(s.start).Round(time.Second).String())
 	if last.Rows > 0 || s.continuous {
 		rate := float64(max(last.Rows-first.Rows, 0)) / last.at.Sub(first.at).Seconds()
 		figures = append(figures, Figure(float64(last.Rows))+" read", Figure(rate)+" rows/s")

@@ -27,6 +27,7 @@ type Screen struct {
 	mu     sync.Mutex
 	area   []string
 	cursor Cursor
+	width  int // when the area was last shown
 }
 
 // Cursor is a place in the live area.
@@ -73,11 +74,15 @@ func (s *Screen) Show(lines []string) {
 func (s *Screen) ShowAt(lines []string, cursor Cursor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if cursor == s.cursor && slices.Equal(lines, s.area) || s.file != nil && !inForeground(s.file) {
+	width, _ := s.size()
+	if width == s.width && cursor == s.cursor && slices.Equal(lines, s.area) || s.file != nil && !inForeground(s.file) {
 		return
 	}
 	home := s.home()
-	s.area, s.cursor = lines, cursor
+	if width != s.width && len(s.area) > 0 {
+		home += eraseFromLine // or the terminal would remember that it wrapped these lines
+	}
+	s.area, s.cursor, s.width = lines, cursor, width
 	fmt.Fprint(s.w, home+s.drawing())
 }
 
@@ -115,13 +120,15 @@ func (s *Screen) Above(w io.Writer) io.Writer {
 
 func (s *Screen) erase() {
 	if len(s.area) > 0 {
-		fmt.Fprint(s.w, s.home()+eraseBelow)
+		fmt.Fprint(s.w, s.home()+eraseFromLine)
 	}
 }
 
 const (
 	eraseRight = "\x1b[K"
 	eraseBelow = "\x1b[J"
+	// Some terminals save the screen to their history when it is erased from its first cell.
+	eraseFromLine = " " + eraseBelow + "\r" + eraseRight
 )
 
 // home moves the cursor to the start of the live area, whose lines a narrowed terminal has wrapped.
@@ -144,7 +151,7 @@ func (s *Screen) drawing() string {
 		}
 		switch full := output.Width(line) >= width; {
 		case i == len(s.area)-1 && full:
-			b.WriteString(eraseBelow + line)
+			b.WriteString(eraseFromLine + line)
 		case i == len(s.area)-1:
 			b.WriteString(line + eraseBelow)
 		case full: // erasing here would take the last character too

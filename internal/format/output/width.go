@@ -30,8 +30,8 @@ func Fit(text string, width int) string {
 	return text
 }
 
-// Wrap breaks plain text into lines of at most width cells, at a space where that wastes little room.
-// Only such a space is left out.
+// Wrap breaks plain text into lines of at most width cells, between words where they fit a line.
+// Only a space at such a break is left out.
 func Wrap(text string, width int) []string {
 	var lines []string
 	for {
@@ -39,13 +39,18 @@ func Wrap(text string, width int) []string {
 		if len(line) == len(text) {
 			return append(lines, line)
 		}
-		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > len(line)/2 {
+		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 && startsWithWholeWord(text[space+1:], width) {
 			line, text = text[:space], text[space+1:]
 		} else {
 			text = text[len(line):]
 		}
 		lines = append(lines, line)
 	}
+}
+
+func startsWithWholeWord(text string, width int) bool {
+	line := Fit(text, width)
+	return len(line) == len(text) || strings.Contains(text[:len(line)+1], " ")
 }
 
 // Pad adds spaces to a line until it takes width cells.

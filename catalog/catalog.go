@@ -1,4 +1,4 @@
-// Package catalog holds the definitions of streams and views. It is not part of stsql's public API.
+// Package catalog holds the definitions of streams, tables, views and jobs. It is not part of stsql's public API.
 package catalog
 
 import (
@@ -9,13 +9,15 @@ import (
 	"stsql/internal/diag"
 )
 
-// Object is a *Stream or a *View.
+// Object is a *Stream, a *Table, a *View, a *MaterializedView or a *Job.
 type Object interface {
 	ObjectName() string
-	// Kind is "stream" or "view".
+	// Kind is the words after CREATE, in lower case.
 	Kind() string
 	// SQL returns the statement that creates the object.
 	SQL() string
+	// Needs has the names, in lower case, of the objects that this one reads or writes.
+	Needs() []string
 }
 
 // Catalog is a set of objects. They share one namespace, which ignores case.
@@ -39,33 +41,24 @@ func (c *Catalog) Find(name string, others ...string) (Object, error) {
 	if !strings.Contains(name, ".") {
 		path += ".jsonl"
 	}
-	return nil, diag.Errorf("unknown stream or view %s", name).
+	return nil, diag.Errorf("unknown stream, table or view %s", name).
 		Hintf("declare it with CREATE STREAM, or read a file by its path in single quotes, as in FROM '%s'", path).Suggest(name, others)
 }
 
 // Put adds an object, or replaces the one of its name.
 func (c *Catalog) Put(object Object) { c.objects[strings.ToLower(object.ObjectName())] = object }
 
-// Users returns the views that read an object, directly or through others.
-func (c *Catalog) Users(object Object) []*View {
-	var users []*View
-	for _, other := range c.All() {
-		if view, ok := other.(*View); ok && slices.Contains(view.Uses, strings.ToLower(object.ObjectName())) {
-			users = append(users, view)
-		}
-	}
-	return users
+// Users returns the objects that need an object, directly or through views.
+func (c *Catalog) Users(object Object) []Object {
+	name := strings.ToLower(object.ObjectName())
+	return slices.DeleteFunc(c.All(), func(other Object) bool { return !slices.Contains(other.Needs(), name) })
 }
 
-// Drop removes an object, unless views use it.
+// Drop removes an object, unless others use it.
 func (c *Catalog) Drop(object Object) error {
-	var users []string
-	for _, view := range c.Users(object) {
-		users = append(users, view.Name)
-	}
-	if len(users) > 0 {
-		return diag.Errorf("cannot drop %s %s: it is used by %s", object.Kind(), object.ObjectName(), strings.Join(users, ", ")).
-			Hintf("drop those views first")
+	if users := c.Users(object); len(users) > 0 {
+		return diag.Errorf("cannot drop %s %s: it is used by %s", object.Kind(), object.ObjectName(), List(users)).
+			Hintf("drop those first")
 	}
 	delete(c.objects, strings.ToLower(object.ObjectName()))
 	return nil
@@ -78,4 +71,13 @@ func (c *Catalog) All() []Object {
 		all = append(all, c.objects[name])
 	}
 	return all
+}
+
+// List names objects, each after its kind.
+func List(objects []Object) string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.Kind() + " " + object.ObjectName()
+	}
+	return strings.Join(names, ", ")
 }

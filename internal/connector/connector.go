@@ -60,7 +60,7 @@ type Split interface {
 	// Live reports whether Next may wait for rows that have not been written yet, as on a pipe.
 	// A live split can be opened only once.
 	Live() bool
-	// Size is how much there was to read when the split was listed, or 0 if that is unknown.
+	// Size is how much there is to read in all, as last known, or 0 if that is unknown.
 	// Its unit, "byte" or "row", is also that of a Status.
 	Size() (size int64, unit string)
 	// Open starts reading at the first row. Once Next has found no rows, the cursor calls wake, which

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"stsql/internal/calendar"
@@ -25,6 +26,10 @@ type Env struct {
 	Zone *time.Location
 	// Now is the instant at which the statement started.
 	Now int64
+	// StepTime is where a running query keeps the time of its current step.
+	StepTime *atomic.Int64
+	// Continuous says that the query may run for any length of time, so that "now" is StepTime.
+	Continuous bool
 }
 
 // Column is a column of a plan. Its address is its identity; its name is only for people.

@@ -13,12 +13,17 @@ import (
 var timeFunctions = []definition{
 	{
 		name: "now", aliases: []string{"current_timestamp", "localtimestamp"}, forms: one("", now),
-		summary: "The time at which the statement started. It stays the same while a query runs.",
+		summary: "The time at which the statement started. In a job or a query with EMIT, it is proctime().",
 		example: "now() > TIMESTAMP '2020-01-01 00:00:00'", result: "true",
 	},
 	{
+		name: "proctime", forms: one("", proctime),
+		summary: "The time at which the row is processed. A window of it follows the clock.",
+		example: "proctime() >= now()", result: "true",
+	},
+	{
 		name: "current_date", aliases: []string{"today"}, forms: one("", today),
-		summary: "The date on which the statement started.",
+		summary: "The date of now().",
 		example: "current_date = CAST(now() AS DATE)", result: "true",
 	},
 	{
@@ -119,10 +124,21 @@ func partFunctions() []definition {
 	}
 }
 
-func now(c call) (expr.Expr, error) { return expr.Integer(column.Timestamp, c.env.Now), nil }
+func proctime(c call) (expr.Expr, error) { return expr.ProcessingTime(c.env), nil }
+
+func now(c call) (expr.Expr, error) {
+	if c.env.Continuous {
+		return proctime(c)
+	}
+	return expr.Integer(column.Timestamp, c.env.Now), nil
+}
 
 func today(c call) (expr.Expr, error) {
-	return expr.Integer(column.Date, dateOf(calendar.ToWall(c.env.Now, c.env.Zone))), nil
+	instant, err := now(c)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Cast(c.env, instant, column.Date)
 }
 
 func datePart(c call) (expr.Expr, error) {

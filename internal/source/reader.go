@@ -1,16 +1,13 @@
 package source
 
 import (
-	"cmp"
 	"container/heap"
 	"context"
 	"slices"
 	"time"
 
 	"stsql/internal/clock"
-	"stsql/internal/column"
 	"stsql/internal/connector"
-	"stsql/internal/diag"
 	"stsql/internal/operator"
 )
 
@@ -23,6 +20,14 @@ type Config struct {
 	Zone       *time.Location
 	// Clock is the real clock, against which max_future is judged.
 	Clock clock.Clock
+	// Follow goes on after what the sources hold now.
+	Follow bool
+	// Wake, which never blocks, is called when a reader that has caught up may have more to read.
+	Wake func()
+	// Diagnoses gathers what a Report needs to say what is wrong with the rows.
+	Diagnoses bool
+	// MaxBadRun, unless it is 0, is how many bad rows in a row stop a scan that skips them.
+	MaxBadRun int
 }
 
 // maxOpenSplits is how many splits may keep their files open between reads.
@@ -37,59 +42,131 @@ type Reader struct {
 	ahead     int      // chunks requested and not admitted
 	stepSize  int
 	step      [][]*Chunk
+	now       int64 // the time of the step
+	turn      int   // among scans that have no time to be compared by
+	blocked   bool  // by a live split
+	goals     int   // splits that have one
 }
 
-// NewReader lists the splits of scans. The reader must be closed.
-func NewReader(scans []*Scan, config Config) (*Reader, error) {
-	r := &Reader{
-		Config: config, scans: scans, stepSize: 1, step: make([][]*Chunk, len(scans)),
-	}
+// NewReader lists the splits of scans. The reader must be closed, even if there is an error.
+func NewReader(scans []*Scan, config Config, now int64) (*Reader, error) {
+	r := &Reader{Config: config, scans: scans, stepSize: 1, step: make([][]*Chunk, len(scans)), now: now}
 	for _, scan := range scans {
-		request := connector.Request{Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: config.Zone}
-		for _, field := range scan.Fields {
-			request.Fields = append(request.Fields, column.Field{Name: field.Name, Type: field.Type()})
+		if err := r.list(scan); err != nil {
+			return r, err
 		}
-		listing, err := scan.Source.List(request)
-		if err != nil {
-			return nil, err
-		}
-		splits, _, err := listing.Splits()
-		if err != nil {
-			return nil, err
-		}
-		for number, each := range splits {
-			s := &split{Split: each, scan: scan, number: number, latest: operator.Start}
-			if scan.Watermark != nil && len(splits) > 1 && !s.Live() {
-				s.latest = r.peek(s)
-			}
-			if s.Live() && slices.ContainsFunc(r.unstarted, func(other *split) bool { return other.Name() == s.Name() }) {
-				return nil, diag.Errorf("a query can read %s only once, since it is a pipe", s.Name()).Hintf("save it in a file, and read that")
-			}
-			heap.Push(&scan.splits, s)
-			r.unstarted = append(r.unstarted, s)
-		}
-		scan.updateWatermark()
 	}
-	slices.SortStableFunc(r.unstarted, func(a, b *split) int { return cmp.Compare(a.latest, b.latest) })
 	return r, nil
 }
 
-// peek returns the time of a split's first row, or operator.Start. Errors wait for the real read.
-func (r *Reader) peek(s *split) int64 {
-	trial := &split{Split: s.Split, scan: s.scan}
-	defer trial.close()
-	c := s.scan.newChunk()
-	defer s.scan.chunks.put(c)
-	if block, _, err := trial.next(false); err == nil {
-		r.decode(trial, c, block)
+// Step admits the next chunks and returns them by scan, borrowed until the next call. It does not
+// wait for rows that have not been written yet. Steps start small and grow. Their contents depend
+// on timing only if the reader follows or a split is live.
+//
+// With an error it returns the rows before the one that failed.
+func (r *Reader) Step(ctx context.Context, now int64) ([][]*Chunk, error) {
+	r.recycle()
+	r.now, r.blocked = now, false
+	if err := r.poll(); err != nil {
+		return r.step, err
 	}
-	return c.first
+	size := r.stepSize
+	r.stepSize = min(2*size, r.StepChunks)
+	for range size {
+		s := r.choose()
+		if s == nil {
+			break
+		}
+		if len(s.queue) == 0 {
+			r.request(s)
+		}
+		if s.Live() && !r.arrivesSoon(s.queue[0]) {
+			if r.blocked = !r.Follow; r.blocked {
+				break
+			}
+			s.status.State = connector.Empty
+			s.scan.waiting = append(s.scan.waiting, heap.Pop(&s.scan.ready).(*split))
+			continue
+		}
+		select {
+		case <-s.queue[0].decoded:
+		case <-ctx.Done():
+			return r.step, ctx.Err()
+		}
+		if err := r.admit(s); err != nil {
+			return r.step, err
+		}
+		if scan := s.scan; scan.LoadsFirst && !scan.loaded && !scan.isReady() {
+			scan.loaded = true
+			break // so that the whole table is in place before any row can look for it
+		}
+	}
+	r.settleIdleness()
+	return r.step, nil
 }
 
-func (r *Reader) decode(s *split, c *Chunk, block connector.Block) {
-	defer diag.Recover(&c.err)
-	defer block.Release()
-	s.scan.decode(c, block, s.number, r.Clock.Now().UnixMicro())
+func (r *Reader) recycle() {
+	for i, chunks := range r.step {
+		for _, c := range chunks {
+			r.scans[i].recycle(c)
+		}
+		r.step[i] = chunks[:0]
+	}
+}
+
+// CaughtUp reports whether another step would be of no use until Wake is called or the Alarm is due.
+func (r *Reader) CaughtUp() bool {
+	return r.blocked || !slices.ContainsFunc(r.scans, func(s *Scan) bool { return s.isReady() || s.isEnding() })
+}
+
+// choose returns the split to read next, or nil if none has anything now. That is the one furthest
+// back in event time. If the reader follows, scans with no time take turns with it.
+func (r *Reader) choose() *split {
+	var best *split
+	var untimed []*split
+	for _, scan := range r.scans {
+		switch {
+		case !scan.isReady():
+		case scan.LoadsFirst:
+			return scan.ready[0]
+		case r.Follow && scan.Watermark == nil:
+			untimed = append(untimed, scan.ready[0])
+		case best == nil || scan.ready[0].latest < best.latest:
+			best = scan.ready[0]
+		}
+	}
+	if len(untimed) == 0 {
+		return best
+	}
+	if best != nil {
+		untimed = append(untimed, best)
+	}
+	r.turn++
+	return untimed[r.turn%len(untimed)]
+}
+
+// arrivesSoon reports whether a live split has its chunk. Where other splits would be read in its
+// place, and get ahead in event time, a busy pipe is given a moment.
+func (r *Reader) arrivesSoon(c *Chunk) bool {
+	select {
+	case <-c.decoded:
+		return true
+	default:
+	}
+	ready := 0
+	for _, scan := range r.scans {
+		ready += len(scan.ready)
+	}
+	if !r.Follow || ready == 1 {
+		return false
+	}
+	const moment = 20 * time.Millisecond
+	select {
+	case <-c.decoded:
+		return true
+	case <-time.After(moment):
+		return false
+	}
 }
 
 // request starts reading and decoding a split's next chunk.
@@ -98,6 +175,9 @@ func (r *Reader) request(s *split) {
 	s.queue, s.lastRead = append(s.queue, c), c.read
 	r.ahead++
 	go func() {
+		if s.Live() {
+			defer s.wake()
+		}
 		defer close(c.decoded)
 		if turn != nil {
 			<-turn
@@ -108,7 +188,7 @@ func (r *Reader) request(s *split) {
 			defer r.Cores.Release()
 		}
 		var block connector.Block
-		block, c.last, c.err = s.next(park)
+		block, c.status, c.err = s.next(park)
 		close(c.read)
 		if block != nil && c.err == nil {
 			r.decode(s, c, block)
@@ -120,7 +200,7 @@ func (r *Reader) request(s *split) {
 // A split's share grows as it proves long, so short files and a LIMIT waste little.
 func (r *Reader) readAhead(s *split) {
 	share := min(2*s.admitted, max(r.StepChunks/max(r.started, 1), 2))
-	for len(s.queue) < share && r.ahead < 2*r.StepChunks {
+	for s.status.State == connector.More && len(s.queue) < share && r.ahead < 2*r.StepChunks {
 		r.request(s)
 	}
 	for len(r.unstarted) > 0 && r.ahead < 2*r.Cores.total {
@@ -131,117 +211,14 @@ func (r *Reader) readAhead(s *split) {
 	}
 }
 
-// furthestBack returns the split to read next, or nil when all have ended.
-func (r *Reader) furthestBack() *split {
-	var best *split
-	for _, scan := range r.scans {
-		if len(scan.splits) > 0 && (best == nil || scan.splits[0].latest < best.latest) {
-			best = scan.splits[0]
-		}
-	}
-	return best
-}
-
-// Step admits the next chunks and returns them by scan, borrowed until the next call. Steps start
-// small and grow. Their contents depend on timing only if a split is live: then a step ends
-// rather than wait, and idle is called before waiting for its first chunk.
-//
-// With an error it returns the rows before the one that failed.
-func (r *Reader) Step(ctx context.Context, idle func() error) ([][]*Chunk, error) {
-	for i, chunks := range r.step {
-		for _, c := range chunks {
-			r.scans[i].chunks.put(c)
-		}
-		r.step[i] = chunks[:0]
-	}
-	size := r.stepSize
-	r.stepSize = min(2*size, r.StepChunks)
-	for taken := range size {
-		s := r.furthestBack()
-		if s == nil {
-			break
-		}
-		if len(s.queue) == 0 {
-			r.request(s)
-		}
-		if s.Live() && !isClosed(s.queue[0].decoded) {
-			if taken > 0 {
-				break
-			}
-			if err := idle(); err != nil {
-				return r.step, err
-			}
-		}
-		select {
-		case <-s.queue[0].decoded:
-		case <-ctx.Done():
-			return r.step, ctx.Err()
-		}
-		if err := r.admit(s); err != nil {
-			return r.step, err
-		}
-	}
-	return r.step, nil
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
-}
-
-// admit adds the first chunk of s to the step. Only now is the watermark before the chunk known.
-func (r *Reader) admit(s *split) error {
-	c, scan := s.queue[0], s.scan
-	s.queue = s.queue[1:]
-	r.ahead--
-	if scan.Watermark != nil && s.admitted > 0 {
-		arrivals, before := scan.vector(c, scan.Watermark.Arrival).Ints, s.watermark()
-		for row := 0; row < len(arrivals) && arrivals[row] < before; row++ {
-			arrivals[row] = before
-		}
-	}
-	i := slices.Index(r.scans, scan)
-	r.step[i] = append(r.step[i], c)
-	if c.err != nil {
-		return c.err
-	}
-	c.bad.addTo(scan.Context.Skipped)
-	c.future.addTo(&scan.Future)
-	if s.admitted++; s.admitted == 1 {
-		r.started++
-	}
-	s.latest = max(s.latest, c.latest)
-	if c.last {
-		heap.Pop(&scan.splits)
-		r.forget(s)
-	} else {
-		heap.Fix(&scan.splits, 0)
-	}
-	scan.updateWatermark()
-	r.readAhead(s)
-	return nil
-}
-
-func (s *Scan) updateWatermark() {
-	if len(s.splits) == 0 {
-		s.watermark = operator.End
-	} else {
-		s.watermark = max(s.watermark, s.splits[0].watermark())
-	}
-}
-
 // Retire ends a scan whose further rows are not wanted, and closes its files.
 func (r *Reader) Retire(scan *Scan) {
-	for _, s := range scan.splits {
+	for _, s := range slices.Concat(scan.ready, scan.waiting) {
 		s.close()
 		r.forget(s)
 	}
-	scan.splits = nil
-	scan.updateWatermark()
+	scan.closeListing()
+	scan.ready, scan.waiting, scan.watermark = nil, nil, operator.End
 	r.unstarted = slices.DeleteFunc(r.unstarted, func(s *split) bool { return s.scan == scan })
 }
 
@@ -250,11 +227,14 @@ func (r *Reader) forget(s *split) {
 	r.started -= min(s.admitted, 1)
 	r.ahead -= len(s.queue)
 	s.queue, s.admitted = nil, 0
+	r.dropGoal(s)
 }
 
-// Close retires all scans.
+// Close retires all scans, and lets go of their buffers.
 func (r *Reader) Close() {
+	r.recycle()
 	for _, scan := range r.scans {
 		r.Retire(scan)
+		scan.chunks.clear()
 	}
 }

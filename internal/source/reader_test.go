@@ -97,7 +97,7 @@ func newTestReader(t *testing.T, lag int64, sources ...*fakeSource) (*Reader, []
 			Watermark: &Watermark{Of: ts, Time: ts, Arrival: arrival, Lag: lag, MaxFuture: 100},
 		}, operator.Context{BatchRows: 16}))
 	}
-	r, err := NewReader(scans, Config{Cores: NewCores(2), StepChunks: 4, Zone: time.UTC, Clock: clock.NewManual(time.UnixMicro(1_000_000))})
+	r, err := NewReader(scans, Config{Cores: NewCores(2), StepChunks: 4, Zone: time.UTC, Clock: clock.NewManual(time.UnixMicro(1_000_000))}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,8 +107,8 @@ func newTestReader(t *testing.T, lag int64, sources ...*fakeSource) (*Reader, []
 
 // readAll calls afterStep with each step's times and arrival watermarks, by scan.
 func readAll(t *testing.T, r *Reader, afterStep func(times, arrivals [][]int64)) {
-	for r.furthestBack() != nil {
-		step, err := r.Step(t.Context(), nil)
+	for !r.CaughtUp() {
+		step, err := r.Step(t.Context(), 0)
 		if err != nil {
 			t.Fatal(err)
 		}

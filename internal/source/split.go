@@ -3,13 +3,14 @@ package source
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"stsql/internal/connector"
 	"stsql/internal/diag"
 	"stsql/internal/operator"
 )
 
-// split is a split that is being read. Only the fields under mu are touched by read-ahead.
+// split is a split that is being read. Only woken and the fields under mu are touched by read-ahead.
 type split struct {
 	connector.Split
 	scan   *Scan
@@ -17,10 +18,24 @@ type split struct {
 
 	// latest is the greatest time admitted. Before the first row it is that row's time, if a peek
 	// has found it: the row will not be behind, and the watermark will then be at least this far.
-	latest   int64
+	latest int64
+	// round breaks ties in latest, so that an endless split does not starve the others.
+	round    int
 	admitted int      // chunks
 	queue    []*Chunk // requested and not yet admitted, in order
 	lastRead <-chan struct{}
+
+	// status is that of the last chunk admitted.
+	status connector.Status
+	rows   int64
+	badRun int // how many of the last rows were bad
+	// quietSince is when the split was listed or last gave something.
+	quietSince int64
+	idle       bool
+	goal       *goal
+
+	woken atomic.Bool
+	wake  func()
 
 	mu     sync.Mutex
 	cursor connector.Cursor
@@ -34,27 +49,25 @@ func (s *split) watermark() int64 {
 	return operator.Shift(s.latest, -s.scan.Watermark.Lag)
 }
 
-// next reads the split's next block. It returns nil after the last one.
-func (s *split) next(park bool) (block connector.Block, last bool, err error) {
+// next reads the split's next block, which may be nil.
+func (s *split) next(park bool) (block connector.Block, status connector.Status, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer diag.Recover(&err)
+	if s.cursor == nil && !s.ended {
+		s.cursor, err = s.Open(s.wake)
+		s.ended = err != nil
+	}
 	if s.ended {
-		return nil, true, nil
+		return nil, connector.Status{State: connector.Ended}, err
 	}
-	if s.cursor == nil {
-		if s.cursor, err = s.Open(nil); err != nil {
-			s.ended = true
-			return nil, true, err
-		}
-	}
-	block, status, err := s.cursor.Next()
-	if last = status.State == connector.Ended; last || err != nil {
+	block, status, err = s.cursor.Next()
+	if status.State == connector.Ended || err != nil {
 		s.closeLocked()
 	} else if park && !s.Live() {
 		s.cursor.Park()
 	}
-	return block, last, err
+	return block, status, err
 }
 
 // close ends the split. A live split may be in the middle of a read, which is not waited for.
@@ -86,10 +99,9 @@ func (h splitHeap) Len() int      { return len(h) }
 func (h splitHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *splitHeap) Push(s any)   { *h = append(*h, s.(*split)) }
 
-func (h splitHeap) Less(i, j int) bool { return compareSplits(h[i], h[j]) < 0 }
-
-func compareSplits(a, b *split) int {
-	return cmp.Or(cmp.Compare(a.latest, b.latest), cmp.Compare(a.number, b.number))
+func (h splitHeap) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	return cmp.Or(cmp.Compare(a.latest, b.latest), cmp.Compare(a.round, b.round), cmp.Compare(a.number, b.number)) < 0
 }
 
 func (h *splitHeap) Pop() any {

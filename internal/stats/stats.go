@@ -1,5 +1,5 @@
-// Package stats counts the rows that a query leaves out, so that none vanishes unreported.
-// Its counters are safe for concurrent use.
+// Package stats counts the rows that a query leaves out, so that none vanishes unreported, and
+// summarises those that it takes, so that it can explain itself.
 package stats
 
 import (
@@ -14,7 +14,7 @@ import (
 // Size is how much state an operator holds.
 type Size struct{ Rows, Bytes int }
 
-// Late counts the late rows of one operator.
+// Late counts the late rows of one operator. It is safe for concurrent use.
 type Late struct {
 	// Keep, if set, is lent each late row.
 	Keep func(b *column.Batch, row int)
@@ -48,6 +48,8 @@ type RowError struct {
 	Split, Unit string
 	Line        int64
 	Cause       error
+	// Raw is the row's record, if that was kept.
+	Raw string
 }
 
 // Place returns the error of a fault in b.
@@ -55,7 +57,19 @@ func Place(b *column.Batch, fault column.Fault) RowError {
 	if len(b.Origin.Lines) == 0 {
 		return RowError{Cause: fault.Err}
 	}
-	return RowError{b.Origin.Split, b.Origin.Unit, b.Origin.Lines[fault.Row], fault.Err}
+	e := RowError{Split: b.Origin.Split, Unit: b.Origin.Unit, Line: b.Origin.Lines[fault.Row], Cause: fault.Err}
+	if b.Origin.Records != nil {
+		e.Raw = b.Origin.Records.Record(e.Line)
+	}
+	return e
+}
+
+// Position is the row's place, or empty if that is unknown.
+func (e RowError) Position() string {
+	if e.Split == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s, %s %d", e.Split, e.Unit, e.Line)
 }
 
 // Message is the cause, after the row's place.
@@ -64,7 +78,7 @@ func (e RowError) Message() string {
 	if e.Split == "" {
 		return message
 	}
-	return fmt.Sprintf("%s, %s %d: %s", e.Split, e.Unit, e.Line, message)
+	return e.Position() + ": " + message
 }
 
 // Fatal returns the error with which the row stops a statement.
@@ -85,8 +99,11 @@ func (e RowError) before(other RowError) bool {
 }
 
 // Rows counts rows that have something wrong with them. It keeps one as an example, chosen so
-// that it does not depend on the order in which they were counted.
+// that it does not depend on the order in which they were counted. It is safe for concurrent use.
 type Rows struct {
+	// Keep, if set, is given each example.
+	Keep func(RowError)
+
 	mu      sync.Mutex
 	count   int64
 	example RowError
@@ -94,6 +111,9 @@ type Rows struct {
 
 // Add counts n rows, of which example is one.
 func (r *Rows) Add(n int, example RowError) {
+	if r.Keep != nil {
+		r.Keep(example)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.count == 0 || example.before(r.example) {

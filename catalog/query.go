@@ -54,8 +54,10 @@ type MaterializedView struct {
 	Updates bool
 	// Key has, for each part of the result's key, the columns that each tell it. It is nil if there is no key.
 	Key [][]string
-	// Times has the event times of the result, starting with that of the watermark.
-	Times []Time
+	// Times has the event times of the result. IsPunctual says that they are bounds of windows,
+	// so that no row is ever behind.
+	Times      []Time
+	IsPunctual bool
 }
 
 // Time is a column that lies from Low to High after the time that a watermark speaks of.

@@ -9,12 +9,14 @@ import (
 	"stsql/catalog"
 	"stsql/internal/column"
 	"stsql/internal/diag"
-	"stsql/internal/expr"
 	"stsql/parser/ast"
 )
 
 // maxRelations bounds a query once its views and WITH entries have been expanded.
 const maxRelations = 5000
+
+// SystemPrefix starts the names of the tables in which the engine describes itself.
+const SystemPrefix = "sys."
 
 // commonTable is a WITH entry, in a list that runs outwards.
 type commonTable struct {
@@ -41,6 +43,9 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 	case *ast.Behind:
 		alias, name = from.Alias, defaultAlias(from.Stream)
 		r, err = b.behind(from)
+	case *ast.Rejected:
+		alias, name = from.Alias, defaultAlias(from.Stream)
+		r, err = b.rejected(from)
 	case *ast.Subquery:
 		alias = from.Alias
 		r, err = b.nested(alias.Name.Text).query(from.Query)
@@ -54,7 +59,7 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 // defaultAlias names a file by its name without the suffix.
 func defaultAlias(table *ast.Table) string {
 	if !table.IsPath {
-		return table.Name
+		return strings.TrimPrefix(table.Name, SystemPrefix)
 	}
 	name, _, _ := strings.Cut(filepath.Base(table.Name), ".")
 	return name
@@ -80,6 +85,9 @@ func (b *binder) table(table *ast.Table, alias string) (*relation, error) {
 		}
 		names = append(names, entry.Name.Text)
 	}
+	if name := strings.ToLower(table.Name); strings.HasPrefix(name, SystemPrefix) {
+		return b.system(name, alias)
+	}
 	object, err := b.Catalog.Find(table.Name, names...)
 	if err != nil && strings.EqualFold(table.Name, "stdin") {
 		return b.undeclared(table, "", alias)
@@ -90,7 +98,19 @@ func (b *binder) table(table *ast.Table, alias string) (*relation, error) {
 	if view, ok := object.(*catalog.View); ok {
 		return b.nested(cmp.Or(alias, table.Name)).view(view)
 	}
-	return b.stream(object.(*catalog.Stream), alias)
+	return b.stored(object, alias)
+}
+
+func (b *binder) system(name, alias string) (*relation, error) {
+	stream, err := b.Sources.System(name)
+	if err != nil {
+		return nil, err
+	}
+	r, err := b.stream(stream, alias)
+	if b.uses[name] = true; err == nil && b.mode != Bounded && !r.scan.Source.Endless() {
+		return nil, diag.Errorf("%s is a snapshot, so a continuous query cannot follow it", name).Hintf(`query it with no EMIT, or repeat that in the shell with \watch`)
+	}
+	return r, err
 }
 
 func (b *binder) undeclared(table *ast.Table, path, alias string) (*relation, error) {
@@ -121,25 +141,6 @@ func (b *binder) namedQuery(query *ast.Query, columns []ast.Name) (*relation, er
 	if err == nil {
 		r.scope, err = r.rename("", columns)
 	}
-	return r, err
-}
-
-// behind binds BEHIND(s): the rows whose time is less than their arrival watermark.
-func (b *binder) behind(from *ast.Behind) (*relation, error) {
-	r, err := b.table(from.Stream, from.Alias.Name.Text)
-	if err != nil {
-		return nil, diag.Locate(err, from.Stream.Pos)
-	}
-	if len(r.times) == 0 || r.times[0].Arrival == nil {
-		return nil, diag.Errorf("%s has no watermark, so none of its rows is behind", from.Stream.Name).
-			Hintf("add a clause such as WATERMARK FOR ts LAG 5 SECONDS to CREATE STREAM, or to the query just before any ORDER BY")
-	}
-	t := r.times[0]
-	isBehind, err := expr.Compare(b.Expr, "<", t.Time, t.Arrival)
-	r.node = newFilter(r.node, []expr.Expr{isBehind})
-	r.scope = append(r.scope, binding{name: "_watermark", column: t.Arrival})
-	// These rows are not judged a second time.
-	r.times, r.flow = []EventTime{{Named: t.Named, Time: t.Time}}, grouped
 	return r, err
 }
 

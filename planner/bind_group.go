@@ -59,6 +59,9 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 			g.keys = append(g.keys, c)
 		}
 	}
+	if block.Lateness != nil && g.window == nil {
+		return nil, diag.At(block.Lateness.Pos, "ALLOWED LATENESS needs a window").Hintf("group by one, as in GROUP BY TUMBLE(ts, 1 MINUTE)")
+	}
 	return g, nil
 }
 
@@ -83,7 +86,7 @@ func (x exprBinder) aggregate(call *ast.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	bound, argType := AggregateCall{}, column.Null
+	bound, argType := AggregateCall{Distinct: call.Distinct}, column.Null
 	if arg != nil {
 		bound.Arg, argType = g.inputs.column("", arg), arg.Type()
 	}
@@ -128,7 +131,7 @@ func (x exprBinder) aggregateArgument(call *ast.Call) (arg expr.Expr, text strin
 }
 
 // apply aggregates r, and rewrites the expressions that follow to use the result.
-func (g *grouping) apply(r *relation, outputs, order []output, having expr.Expr) (_ *relation, err error) {
+func (g *grouping) apply(b *binder, r *relation, outputs, order []output, having expr.Expr) (_ *relation, err error) {
 	node := &Aggregate{Input: g.inputs.over(r.node), Keys: g.keys, Window: g.window, Calls: g.calls}
 	for _, list := range [][]output{outputs, order} {
 		for i, o := range list {
@@ -140,7 +143,7 @@ func (g *grouping) apply(r *relation, outputs, order []output, having expr.Expr)
 	if having, err = g.overResult(having, node); err != nil {
 		return nil, err
 	}
-	result := groupedRelation(node)
+	result := b.aggregated(r, node)
 	result.node = newFilter(node, expr.Conjuncts(having))
 	return result, nil
 }
@@ -168,31 +171,4 @@ func (g *grouping) overResult(e expr.Expr, node *Aggregate) (expr.Expr, error) {
 		return nil, err.Hintf("add it to GROUP BY, or write MIN(%s)", c)
 	}
 	return e, nil
-}
-
-func groupedRelation(node *Aggregate) *relation {
-	r := &relation{node: node, flow: grouped}
-	if w := node.Window; w != nil {
-		r.order = []SortKey{{Column: w.Time}}
-		if w.Of.Watermarked {
-			r.times = []EventTime{
-				{Named: w.Time, Time: w.Time, Watermarked: true},
-				{Named: w.End, Time: w.End, Watermarked: true, Low: 1, High: 1},
-				{Named: w.Start, Time: w.Start, Watermarked: true, Low: 1 - w.Grid.Longest()},
-			}
-		} else {
-			r.times = []EventTime{{Named: w.Time, Time: w.Time}}
-		}
-	}
-	for _, key := range node.Keys {
-		r.order = append(r.order, SortKey{Column: key})
-	}
-	return r
-}
-
-// distinct groups r by all its visible columns.
-func distinct(r *relation) *relation {
-	result := groupedRelation(&Aggregate{Input: r.node, Keys: expr.Columns(asExprs(r.visible())...)})
-	result.scope = r.scope
-	return result
 }

@@ -51,6 +51,9 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	}
 	node := &Join{Kind: join.Kind}
 	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope)}
+	if join.Within == nil {
+		left, right = j.chooseLookup(left, right)
+	}
 	j.sides[0] = joinSide{relation: left, input: &node.Left, columns: left.node.Columns()}
 	j.sides[1] = joinSide{relation: right, input: &node.Right, columns: right.node.Columns()}
 	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner)); err != nil {
@@ -60,12 +63,16 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	if err := j.using(join.Using, &result); err != nil {
 		return nil, err
 	}
+	j.timeContinuous()
 	for _, side := range j.sides {
 		side.input.Node = side.computed.over(side.node)
 		node.Output = append(node.Output, side.input.Columns()...)
 	}
 	times, err := j.resultTimes(&result)
-	return &relation{node: result.over(node), scope: j.scope, times: times, order: slices.Concat(left.order, right.order), flow: unordered}, err
+	return &relation{
+		node: result.over(node), scope: j.scope, times: times,
+		order: slices.Concat(left.order, right.order), flow: unordered, key: joinedKey(node, left.key, right.key),
+	}, err
 }
 
 func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
@@ -78,7 +85,7 @@ func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
 		if err := j.within(join.Within); err != nil {
 			return err
 		}
-	} else {
+	} else if !j.node.Lookup {
 		for _, condition := range j.findTimeBound(slices.Concat(on, offered)) {
 			where.taken[condition] = true
 		}
@@ -182,6 +189,9 @@ func (j *joinBuilder) within(within *ast.Within) error {
 		if err == nil {
 			side.input.EventTime, err = j.eventTime(side.relation, named, &side.computed)
 		}
+		if err == nil {
+			err = j.requireWatermark("WITHIN", side.relation, side.input.EventTime)
+		}
 		if err != nil {
 			return diag.Locate(err, within.Pos)
 		}
@@ -209,7 +219,10 @@ func (r *relation) timeForWithin(side string) (*expr.Column, error) {
 // resultTimes returns the event times of the join's result. Its watermark speaks of the left time.
 func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
 	left, right := j.node.Left, j.node.Right
-	if left.Time == nil {
+	if j.node.Lookup {
+		return j.sides[0].times, nil
+	}
+	if left.Time == nil || left.ByClock && j.node.ByTTL {
 		return nil, nil
 	}
 	times := rebase(j.sides[0].times, left.EventTime, 0, 0)
@@ -229,7 +242,7 @@ func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
 		return nil, err
 	}
 	t := left.EventTime
-	t.Time, t.Low, t.High, t.borrowed = result.column("$time", time), 0, 0, true
+	t.Time, t.Low, t.High, t.borrowed, t.ByClock, t.punctual = result.column("$time", time), 0, 0, true, false, false
 	t.mayBeNull = left.mayBeNull || right.mayBeNull
 	t.spelledOut, _ = expr.Coalesce(j.Expr, left.Named, right.Named) // stays nil if their types differ
 	if t.Arrival != nil {

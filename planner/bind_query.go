@@ -1,14 +1,12 @@
 package planner
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stsql/internal/diag"
 	"stsql/internal/expr"
-	"stsql/internal/function"
 	"stsql/parser/ast"
 )
 
@@ -25,7 +23,7 @@ func (b *binder) query(query *ast.Query) (*relation, error) {
 		if err != nil {
 			return nil, err
 		}
-		return b.limit(sortBy(r, keys), query)
+		return b.arrange(r, keys, query)
 	}
 	r, err := inner.body(query.Body)
 	if err != nil {
@@ -60,7 +58,7 @@ func (b *binder) orderAndLimit(r *relation, query *ast.Query) (*relation, error)
 	var x extension
 	keys := sortKeys(query.OrderBy, exprs, &x)
 	r.node = x.over(r.node)
-	return b.limit(sortBy(r, keys), query)
+	return b.arrange(r, keys, query)
 }
 
 // orderExprs binds ORDER BY. A number or a bare name means a column of the result, if it can.
@@ -121,79 +119,4 @@ func sortKeys(items []ast.OrderItem, exprs []output, x *extension) []SortKey {
 		keys = append(keys, SortKey{x.column("", exprs[i].expr), item.Descending, item.NullsFirst})
 	}
 	return keys
-}
-
-// sortBy applies ORDER BY. Rows that tie keep the relation's order, so that the result never varies.
-func sortBy(r *relation, keys []SortKey) *relation {
-	if len(keys) == 0 {
-		return r
-	}
-	var byTime *EventTime
-	for _, t := range r.times {
-		if t.Named == keys[0].Column && t.Watermarked && !t.borrowed && !t.mayBeNull && !keys[0].Descending {
-			byTime, keys[0].Column = &t, t.Time
-		}
-	}
-	return newSort(r, keys, byTime)
-}
-
-func newSort(r *relation, keys []SortKey, byTime *EventTime) *relation {
-	all := keys
-	for _, tie := range r.order {
-		if !slices.ContainsFunc(all, func(k SortKey) bool { return k.Column == tie.Column }) {
-			all = append(slices.Clip(all), tie)
-		}
-	}
-	// Sorting is stable, so rows that come in order need no more keys. Following a watermark
-	// interleaves the splits, though.
-	if r.flow > sorted || byTime != nil {
-		keys = all
-	}
-	result := &relation{node: r.node, scope: r.scope, order: all, flow: sorted}
-	if len(keys) > 0 {
-		result.node = &Sort{Input: r.node, Keys: keys, ByTime: byTime}
-	}
-	return result
-}
-
-// settle puts rows into the relation's order, by event time first if they have a watermark,
-// so that they need not wait for the end of input.
-func (b *binder) settle(r *relation) (*relation, error) {
-	if r.flow <= sorted {
-		return r, nil
-	}
-	if len(r.times) == 0 || !r.times[0].Watermarked || r.times[0].mayBeNull {
-		return newSort(r, nil, nil), nil
-	}
-	t := r.times[0]
-	if t.Arrival != nil {
-		// A behind row takes its turn at its arrival watermark.
-		turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
-		if err != nil {
-			return nil, err
-		}
-		var x extension
-		t.Time, t.Arrival = x.column("$turn", turn), nil
-		r.node = x.over(r.node)
-	}
-	return newSort(r, []SortKey{{Column: t.Time}}, &t), nil
-}
-
-func (b *binder) limit(r *relation, query *ast.Query) (*relation, error) {
-	if query.Limit == nil && query.Offset == 0 {
-		return r, nil
-	}
-	r, err := b.settle(r)
-	if err != nil {
-		return nil, err
-	}
-	limit := &Limit{Input: r.node, Start: query.Offset, End: math.MaxInt64}
-	if query.Limit != nil {
-		limit.End = query.Offset + min(*query.Limit, math.MaxInt64-query.Offset)
-	}
-	if sort, ok := r.node.(*Sort); ok && limit.End < math.MaxInt32 {
-		top := *sort
-		top.Needed, limit.Input = int(max(limit.End, 1)), &top
-	}
-	return &relation{node: limit, scope: r.scope, order: r.order, flow: sorted}, nil
 }

@@ -75,9 +75,12 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 		if err != nil {
 			return nil, err
 		}
-		r.times = []EventTime{scan.addWatermark(named, of, lag, stream.MaxFuture)}
+		if expr.ReadsClock(of) {
+			return nil, diag.Errorf("%s is read from the clock, so it takes no WATERMARK", named.Name).Hintf("leave the clause out: a window of PROCTIME() needs none")
+		}
+		r.times = []EventTime{scan.addWatermark(stream, named, of, lag, b.IsJob)}
 	}
-	r.node = computed.over(scan)
+	r.node, r.times = computed.over(scan), append(r.times, computed.clockTimes()...)
 	return r, nil
 }
 
@@ -85,7 +88,7 @@ func newScanRelation(scan *Scan, fields []column.Field, alias string) *relation 
 	scan.Position = expr.NewColumn("$position", column.BigInt)
 	scan.Position.Relation = alias
 	scan.Output = []*expr.Column{scan.Position}
-	r := &relation{node: scan, order: []SortKey{{Column: scan.Position}}, flow: asRead}
+	r := &relation{node: scan, scan: scan, order: []SortKey{{Column: scan.Position}}, flow: asRead}
 	for _, field := range fields {
 		r.scope = append(r.scope, binding{name: field.Name, column: scan.addField(field, alias)})
 	}
@@ -99,18 +102,28 @@ func (n *Scan) addField(field column.Field, alias string) *expr.Column {
 	return c
 }
 
-func (n *Scan) addWatermark(named *expr.Column, of expr.Expr, lag, maxFuture int64) EventTime {
-	add := func(name string) *expr.Column {
-		c := expr.NewColumn(name, column.Timestamp)
+func (n *Scan) addWatermark(stream *catalog.Stream, named *expr.Column, of expr.Expr, lag int64, keepsRecords bool) EventTime {
+	add := func(name string, t column.Type) *expr.Column {
+		c := expr.NewColumn(name, t)
 		c.Relation, n.Output = named.Relation, append(n.Output, c)
 		return c
 	}
 	time, isField := of.(*expr.Column)
 	if !isField {
-		time = add(named.Name)
+		time = add(named.Name, column.Timestamp)
 	}
-	n.Watermark = &source.Watermark{Of: of, Lag: lag, MaxFuture: maxFuture, Time: time, Arrival: add("_watermark")}
-	return EventTime{Named: named, Time: time, Watermarked: true, Arrival: n.Watermark.Arrival, Stream: n.Stream, Lag: lag}
+	w := &source.Watermark{
+		Of: of, Lag: lag, MaxFuture: stream.MaxFuture, IdleTimeout: stream.IdleTimeout, AdvancesWhenIdle: stream.AdvancesWhenIdle,
+		Time: time, Arrival: add("_watermark", column.Timestamp),
+	}
+	if declared := stream.Watermark; declared != nil && strings.EqualFold(declared.Column, named.Name) {
+		w.IsDeclared, w.ExtraLag = true, max(lag-declared.Lag, 0)
+	}
+	if keepsRecords {
+		w.Record = add("$record", column.Varchar)
+	}
+	n.Watermark = w
+	return EventTime{Named: named, Time: time, Watermarked: true, Arrival: w.Arrival, Record: w.Record, Stream: n.Stream, Lag: lag}
 }
 
 // definition returns what the extension computes for c, or c itself.
@@ -220,9 +233,7 @@ func (b *binder) valuesColumn(values *ast.Values, i int, unify bool) (cells []ex
 }
 
 func (b *binder) constantRows(fields []column.Field, batch *column.Batch) *relation {
-	rows := local.New(fields, 1)
-	rows.Append(0, batch)
 	scan := &Scan{SkipsErrors: b.SkipsErrors}
-	scan.Source, scan.Unplaced = rows, true
+	scan.Source, scan.Unplaced = local.Constant(fields, batch), true
 	return newScanRelation(scan, fields, "")
 }

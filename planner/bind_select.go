@@ -59,21 +59,21 @@ func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relat
 		return nil, nil, err
 	}
 	if len(block.GroupBy) > 0 || block.Having != nil || len(g.calls) > 0 {
-		if r, err = g.apply(r, outputs, order, having); err != nil {
+		if r, err = g.apply(b, r, outputs, order, having); err != nil {
 			return nil, nil, err
 		}
 	}
-	return project(r, outputs, orderBy, order, block.Distinct)
+	return b.project(r, outputs, orderBy, order, block.Distinct)
 }
 
-func project(r *relation, outputs []output, orderBy []ast.OrderItem, order []output, isDistinct bool) (*relation, []SortKey, error) {
+func (b *binder) project(r *relation, outputs []output, orderBy []ast.OrderItem, order []output, isDistinct bool) (*relation, []SortKey, error) {
 	var computed extension
 	r.scope = nil
 	for _, o := range outputs {
 		r.scope = append(r.scope, binding{name: o.name, column: computed.column(o.name, o.expr)})
 	}
 	keys := sortKeys(orderBy, order, &computed)
-	r.node = computed.over(r.node)
+	r.node, r.times = computed.over(r.node), append(slices.Clip(r.times), computed.clockTimes()...)
 	if !isDistinct {
 		return r, keys, nil
 	}
@@ -82,7 +82,7 @@ func project(r *relation, outputs []output, orderBy []ast.OrderItem, order []out
 			return nil, nil, diag.At(order[i].pos, "with SELECT DISTINCT, ORDER BY can use only the selected columns")
 		}
 	}
-	return distinct(r), keys, nil
+	return b.distinct(r), keys, nil
 }
 
 func (b *binder) fromWhere(block *ast.Select) (*relation, error) {

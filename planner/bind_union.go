@@ -40,7 +40,7 @@ func (b *binder) union(union *ast.Union) (*relation, error) {
 		}
 	}
 	if union.Distinct {
-		return distinct(r), nil
+		return b.distinct(r), nil
 	}
 	r.order, r.flow = u.order(), u.flow()
 	return r, nil
@@ -86,7 +86,7 @@ func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int, values []e
 		return nil, nil
 	}
 	result := EventTime{Named: named, Watermarked: true}
-	var times, arrivals []expr.Expr
+	var times, arrivals, records []expr.Expr
 	var streams []string
 	for p, part := range u.parts {
 		t, isFollowed := part.followed(part.visible()[i])
@@ -99,13 +99,16 @@ func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int, values []e
 		}
 		result.mayBeNull = result.mayBeNull || t.mayBeNull || !isFollowed
 		u.node.Branches[p].Clock = t.clock()
-		times, arrivals = append(times, time), append(arrivals, t.arrival())
+		times, arrivals, records = append(times, time), append(arrivals, t.arrival()), append(records, t.record())
 		result.Lag, result.borrowed = max(result.Lag, t.Lag), result.borrowed || t.borrowed
 		if t.Stream != "" && !slices.Contains(streams, t.Stream) {
 			streams = append(streams, t.Stream)
 		}
 	}
 	result.Time, result.Arrival, result.Stream = u.add("$time", times), u.add("_watermark", arrivals), strings.Join(streams, " or ")
+	if b.IsJob {
+		result.Record = u.add("$record", records)
+	}
 	return []EventTime{result}, nil
 }
 

@@ -41,6 +41,14 @@ func (g *grouping) windowColumn(ref *ast.Column) *expr.Column {
 	return []*expr.Column{g.window.Start, g.window.End, g.window.Time}[slices.Index(windowColumns, strings.ToLower(ref.Name))]
 }
 
+func newWindow() *Window {
+	return &Window{
+		Start: expr.NewColumn(windowColumns[0], column.Timestamp),
+		End:   expr.NewColumn(windowColumns[1], column.Timestamp),
+		Time:  expr.NewColumn(windowColumns[2], column.Timestamp),
+	}
+}
+
 func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *extension) (*Window, error) {
 	x := b.in("a window", r.scope)
 	durations, err := windowDurations(x, call)
@@ -51,11 +59,7 @@ func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *
 	if err != nil {
 		return nil, err
 	}
-	w := &Window{
-		Start: expr.NewColumn(windowColumns[0], column.Timestamp),
-		End:   expr.NewColumn(windowColumns[1], column.Timestamp),
-		Time:  expr.NewColumn(windowColumns[2], column.Timestamp),
-	}
+	w := newWindow()
 	parts := []string{time.String()}
 	for _, name := range windowParameters[call.Name] {
 		if d, given := durations[name]; given {
@@ -69,11 +73,17 @@ func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *
 	if w.Of, err = b.eventTime(r, r.sameTime(time), inputs); err != nil {
 		return nil, diag.Locate(err, call.Args[0].Position())
 	}
-	if block.Watermark != nil && !w.Of.Watermarked {
+	if block.Watermark != nil && (!w.Of.Watermarked || w.Of.ByClock) {
 		return nil, diag.At(block.Watermark.Pos, "this WATERMARK clause cannot apply, since %s is not the event time of a stream", time).
 			Hintf("window by a stream's own column; to compute one, declare it in CREATE STREAM as name AS expression")
 	}
-	return w, nil
+	if lateness := block.Lateness; lateness != nil {
+		var fixed bool
+		if w.Lateness, fixed = lateness.Value.Fixed(); !fixed || w.Lateness < 0 {
+			return nil, diag.At(lateness.Pos, "ALLOWED LATENESS cannot be negative, or in months or years")
+		}
+	}
+	return w, diag.Locate(b.requireWatermark(w.Text, r, w.Of), call.Args[0].Position())
 }
 
 // sameTime returns the event time of an outer join if e spells it out as COALESCE(a.ts, b.ts).

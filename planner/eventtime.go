@@ -19,15 +19,21 @@ type EventTime struct {
 	Named, Time *expr.Column
 	// Watermarked is false if the node's watermark says nothing of Time before the input ends.
 	Watermarked bool
+	// ByClock says that Time was read from the clock in this step, so that the clock is its watermark.
+	ByClock bool
 	// Arrival has each row's arrival watermark. It is nil if no row can be behind. It is an
 	// ordinary column, so it travels through any operator and is pruned when nothing needs it.
 	Arrival *expr.Column
+	// Record tells where each behind row came from, for sys.rejected. It may be nil.
+	Record *expr.Column
 	// Low and High bound Time minus the time that the watermark speaks of.
 	Low, High int64
 	// Stream and Lag are for telling users about late rows.
 	Stream string
 	Lag    int64
 
+	// punctual says that Named is a bound of an earlier window, so that no row is behind.
+	punctual bool
 	// borrowed says that Time is another stream's in rows where Named is NULL.
 	borrowed bool
 	// spelledOut is then how a query can compute Time itself, or nil.
@@ -41,26 +47,49 @@ type Clock struct {
 	Offset int64
 	// Stopped holds the watermark at operator.Start until the input ends.
 	Stopped bool
+	// Processing puts the time of the step in the watermark's place.
+	Processing bool
 }
 
-// Apply returns the turned watermark.
-func (c Clock) Apply(watermark int64) int64 {
-	if c.Stopped && watermark != operator.End {
-		return operator.Start
+// Apply returns the turned watermark at a step's time.
+func (c Clock) Apply(watermark, now int64) int64 {
+	switch {
+	case watermark == operator.End:
+	case c.Stopped:
+		watermark = operator.Start
+	case c.Processing:
+		watermark = now
 	}
 	return operator.Shift(watermark, c.Offset)
 }
 
 func (c Clock) then(next Clock) Clock {
-	return Clock{c.Offset + next.Offset, c.Stopped || next.Stopped}
+	if next.Processing {
+		return next
+	}
+	return Clock{c.Offset + next.Offset, c.Stopped || next.Stopped, c.Processing}
 }
 
-func (t EventTime) clock() Clock { return Clock{Offset: t.Low, Stopped: !t.Watermarked} }
+func (t EventTime) clock() Clock { return Clock{t.Low, !t.Watermarked, t.ByClock} }
+
+func byClock(c *expr.Column) EventTime {
+	return EventTime{Named: c, Time: c, Watermarked: true, ByClock: true}
+}
+
+// clockTimes returns the event times among the computed columns: those that are PROCTIME().
+func (x *extension) clockTimes() (times []EventTime) {
+	for i, e := range x.exprs {
+		if expr.IsProcessingTime(e) {
+			times = append(times, byClock(x.columns[i]))
+		}
+	}
+	return times
+}
 
 // columns returns those that an operator needs to follow t.
 func (t EventTime) columns() []*expr.Column {
 	var columns []*expr.Column
-	for _, c := range []*expr.Column{t.Time, t.Arrival} {
+	for _, c := range []*expr.Column{t.Time, t.Arrival, t.Record} {
 		if c != nil {
 			columns = append(columns, c)
 		}
@@ -78,6 +107,13 @@ func (t EventTime) arrival() expr.Expr {
 	return t.Arrival
 }
 
+func (t EventTime) record() expr.Expr {
+	if t.Record == nil {
+		return expr.Null(column.Varchar)
+	}
+	return t.Record
+}
+
 // rebase expresses the event times of a node relative to one of them, base, and then widens
 // their ranges by that of base around a new time.
 func rebase(times []EventTime, base EventTime, low, high int64) []EventTime {
@@ -86,10 +122,13 @@ func rebase(times []EventTime, base EventTime, low, high int64) []EventTime {
 	}
 	var rebased []EventTime
 	for _, t := range times {
-		if t.Named == base.Named {
+		switch {
+		case t.Named == base.Named:
 			t = base
-			t.Low, t.High = low, high
-		} else {
+			t.Low, t.High, t.ByClock = low, high, false
+		case t.ByClock || base.ByClock:
+			continue // the clock and event time say nothing of each other
+		default:
 			t.Low, t.High = t.Low-base.High+low, t.High-base.Low+high
 		}
 		rebased = append(rebased, t)
@@ -119,6 +158,9 @@ func (r *relation) followed(e expr.Expr) (EventTime, bool) {
 // eventTime returns the time by which a window or a WITHIN goes when it is given e. If that may be
 // NULL, it is computed by x so that a NULL is a bad row.
 func (b *binder) eventTime(r *relation, e expr.Expr, x *extension) (EventTime, error) {
+	if expr.IsProcessingTime(e) {
+		return byClock(x.column("$time", e)), nil
+	}
 	t, isFollowed := r.followed(e)
 	if isFollowed && !t.mayBeNull {
 		return t, nil

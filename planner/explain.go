@@ -2,7 +2,6 @@ package planner
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"stsql/internal/calendar"
@@ -21,7 +20,7 @@ func (p *Plan) Explain(parallelism int) string {
 		}
 		lines = append(lines, fmt.Sprintf("  %d. %s, reading %s", i+1, diag.Count(partitions, "partition"), p.inputsOf(stage)))
 		for _, step := range stage.Steps {
-			lines = append(lines, "     "+step.describe())
+			lines = append(lines, strings.TrimSuffix("     "+step.Name()+"; "+step.Bound(), "; "))
 		}
 	}
 	for i, line := range lines {
@@ -56,49 +55,6 @@ func (p *Plan) inputsOf(stage *Stage) string {
 		inputs = append(inputs, strings.Join(numbers, ", ")+" by "+grouping)
 	}
 	return strings.Join(inputs, " and ")
-}
-
-func (s Step) describe() string {
-	switch s.Phase {
-	case AssignWindows:
-		return "assign windows"
-	case Combine:
-		return "pre-aggregate"
-	case DropBehind:
-		return "leave out behind rows"
-	}
-	switch n := s.Node.(type) {
-	case *Aggregate:
-		if n.Window == nil {
-			return "aggregate; keeps each key until the input ends"
-		}
-		return "window; keeps each key's panes " + until(n.Window.Of, "reaches the end of their last window")
-	case *Join:
-		if n.Left.Time == nil {
-			return "join; keeps each side's rows until the other side ends (no time bound)"
-		}
-		return "join; keeps left rows " + until(n.Right.EventTime, "is "+calendar.Span(n.Left.Reach)+" past them") +
-			", and right rows " + until(n.Left.EventTime, "is "+calendar.Span(n.Right.Reach)+" past them")
-	case *Sort:
-		if n.Needed > 0 {
-			return "sort; keeps the first " + diag.Count(n.Needed, "row")
-		} else if n.ByTime == nil {
-			return "sort; keeps all rows until the input ends"
-		}
-		return "sort; keeps rows " + until(*n.ByTime, "is past them")
-	case *Limit:
-		return "limit"
-	case *Filter:
-		return "filter"
-	}
-	return "project"
-}
-
-func until(t EventTime, event string) string {
-	if !t.Watermarked {
-		return "until the input ends (no watermark)"
-	}
-	return "until the watermark of " + t.Named.String() + " " + event
 }
 
 func list[E expr.Expr](exprs []E) string { return strings.Join(expr.Strings(exprs), ", ") }
@@ -160,11 +116,17 @@ func (n *Aggregate) describe() string {
 	if len(keys) > 0 {
 		text += " by " + strings.Join(keys, ", ")
 	}
-	return text
+	if n.Window != nil && n.Window.Lateness > 0 {
+		text += " allowed lateness " + calendar.Span(n.Window.Lateness)
+	}
+	return text + []string{"", ", shown at its end and corrected", ", shown as it changes"}[n.Shows]
 }
 
 func (n *Join) describe() string {
 	text := "Join " + strings.ToLower(n.Kind.String())
+	if n.Lookup {
+		text += " lookup"
+	}
 	if n.Left.Time != nil {
 		text += fmt.Sprintf(" within (%s, %s) of %s and %s", calendar.Span(n.Right.Reach), calendar.Span(n.Left.Reach), n.Left.Named, n.Right.Named)
 	}
@@ -175,12 +137,28 @@ func (n *Join) describe() string {
 	if conditions = append(conditions, operands(n.Conditions, len(conditions) > 0)...); len(conditions) > 0 {
 		text += " on " + strings.Join(conditions, " AND ")
 	}
+	if n.Early {
+		text += ", unmatched rows shown at once"
+	}
 	return text
 }
 
-func (n *Sort) describe() string {
+func (n *Sort) describe() string { return strings.TrimSpace("Sort " + describeKeys(n.Keys)) }
+
+func (n *Top) describe() string {
+	return (&Limit{Start: n.Start, End: n.End}).describe() + " by " + describeKeys(n.Keys) + ", shown as it changes"
+}
+
+func (n *Changes) describe() string {
+	if n.Every > 0 {
+		return "Changes every " + calendar.Span(n.Every)
+	}
+	return "Changes"
+}
+
+func describeKeys(sortKeys []SortKey) string {
 	var keys []string
-	for _, key := range n.Keys {
+	for _, key := range sortKeys {
 		text := key.Column.String()
 		if key.Descending {
 			text += " DESC"
@@ -192,12 +170,12 @@ func (n *Sort) describe() string {
 		}
 		keys = append(keys, text)
 	}
-	return "Sort " + strings.Join(keys, ", ")
+	return strings.Join(keys, ", ")
 }
 
 func (n *Limit) describe() string {
 	text := fmt.Sprint("Limit ", n.End-n.Start)
-	if n.End == math.MaxInt64 {
+	if n.End == unlimited {
 		text = "Limit all"
 	}
 	if n.Start > 0 {

@@ -25,6 +25,8 @@ type Scan struct {
 	Stream string
 	// SkipsErrors is on_error = 'skip'.
 	SkipsErrors bool
+	// IsTable says that the rows change, and Updates that the scan follows their changes.
+	IsTable, Updates bool
 }
 
 // Filter passes the rows that meet all conditions.
@@ -47,13 +49,28 @@ type Aggregate struct {
 	Keys   []*expr.Column
 	Window *Window
 	Calls  []AggregateCall
+	Shows  Showing
+	// TTL, unless it is 0, is how long a key is kept after its last row, by the time Expiry.
+	TTL    int64
+	Expiry EventTime
 }
+
+// Showing is when an aggregate first gives a result. If that is not yet final, it is corrected later.
+type Showing int
+
+// The times at which a result can first come.
+const (
+	WhenFinal Showing = iota
+	AtEnd             // of its window
+	AtOnce
+)
 
 // AggregateCall is one aggregate. Arg is nil for COUNT(*).
 type AggregateCall struct {
 	Function aggregate.Function
 	Arg      *expr.Column
 	Output   *expr.Column
+	Distinct bool
 }
 
 // Window is a TUMBLE or a HOP.
@@ -62,6 +79,7 @@ type Window struct {
 	Grid             calendar.Grid
 	Of               EventTime
 	Start, End, Time *expr.Column
+	Lateness         int64
 }
 
 // Join pairs the rows of two inputs.
@@ -70,6 +88,12 @@ type Join struct {
 	Left, Right JoinInput
 	Conditions  []expr.Expr
 	Output      []*expr.Column
+	// Lookup says that the right input is a table, and that left rows are not kept.
+	Lookup bool
+	// Early gives an unmatched outer row at once, and takes it back if a partner comes.
+	Early bool
+	// ByTTL says that the time bound is not the query's own, but state_ttl.
+	ByTTL bool
 }
 
 // JoinInput is one side of a join. In a join with no time bound, its EventTime is zero.
@@ -112,6 +136,26 @@ type Limit struct {
 	Start, End int64
 }
 
+// Top is the rows from number Start up to number End of an order, as an updating result.
+type Top struct {
+	Input      Node
+	Keys       []SortKey
+	Start, End int64
+}
+
+// Changes nets out the changes of a step or, unless Every is 0, of that many microseconds.
+type Changes struct {
+	Input Node
+	Keys  []SortKey
+	Every int64
+}
+
+// Columns returns the node's output.
+func (n *Top) Columns() []*expr.Column { return n.Input.Columns() }
+
+// Columns returns the node's output.
+func (n *Changes) Columns() []*expr.Column { return n.Input.Columns() }
+
 // Columns returns the node's output.
 func (n *Scan) Columns() []*expr.Column { return n.Output }
 
@@ -152,6 +196,8 @@ func (n *Aggregate) inputs() []Node { return []Node{n.Input} }
 func (n *Join) inputs() []Node      { return []Node{n.Left.Node, n.Right.Node} }
 func (n *Sort) inputs() []Node      { return []Node{n.Input} }
 func (n *Limit) inputs() []Node     { return []Node{n.Input} }
+func (n *Top) inputs() []Node       { return []Node{n.Input} }
+func (n *Changes) inputs() []Node   { return []Node{n.Input} }
 
 func (n *Union) inputs() []Node {
 	nodes := make([]Node, len(n.Branches))

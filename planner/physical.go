@@ -12,7 +12,7 @@ type Stage struct {
 	Scan   *Scan
 	Inputs []*Exchange
 	Steps  []Step
-	// Output is nil for the last stage. Clock turns the stage's watermark on the way to it.
+	// Output is nil for the last stage. Clock turns the stage's watermark on the way out.
 	Output *Exchange
 	Clock  Clock
 	// Single says that the stage has one partition.
@@ -91,8 +91,8 @@ func (s *stager) open(node Node) []*Stage {
 			}
 		}
 		return extend(s.gather(open), n, Main)
-	case *Limit:
-		return extend(s.gather(s.open(n.Input)), n, Main)
+	case *Limit, *Top, *Changes:
+		return extend(s.gather(s.open(n.inputs()[0])), n, Main)
 	}
 	return extend(s.open(node.inputs()[0]), node, Main)
 }
@@ -152,6 +152,8 @@ func (s *stager) aggregate(n *Aggregate) []*Stage {
 	open := s.open(n.Input)
 	if n.Window != nil {
 		extend(turn(open, n.Window.Of.clock()), n, AssignWindows)
+	} else if n.TTL > 0 {
+		turn(open, n.Expiry.clock())
 	}
 	extend(open, n, Combine)
 	return extend(s.reading([]*Exchange{byKeys(n.Keys, n.Keys)}, open), n, Main)
@@ -168,9 +170,12 @@ func (s *stager) join(n *Join) []*Stage {
 	}
 	exchanges := []*Exchange{byKeys(n.Left.Keys, n.Left.Columns()), byKeys(n.Right.Keys, n.Right.Columns())}
 	// A copy of a right row cannot tell whether another copy was matched, so this is only for joins
-	// in which unmatched right rows are neither kept nor late.
-	if len(n.Left.Keys) == 0 && !n.Kind.KeepsRight() && n.Right.Arrival == nil {
+	// in which unmatched right rows are neither kept nor late. Nor would a left retraction find its row.
+	if len(n.Left.Keys) == 0 && !n.Kind.KeepsRight() && n.Right.Arrival == nil && !Updates(n.Left.Node) {
 		exchanges = []*Exchange{{Grouping: Shuffle}, {Grouping: Broadcast}}
 	}
-	return extend(s.reading(exchanges, turn(left, n.Left.clock()), turn(right, n.Right.clock())), n, Main)
+	if !n.Lookup {
+		left, right = turn(left, n.Left.clock()), turn(right, n.Right.clock())
+	}
+	return extend(s.reading(exchanges, left, right), n, Main)
 }

@@ -5,11 +5,11 @@ package planner
 import (
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"stsql/catalog"
 	"stsql/internal/column"
 	"stsql/internal/connector"
-	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/parser/ast"
 )
@@ -21,8 +21,12 @@ type Environment struct {
 	Expr    expr.Env
 	// Dir is where relative paths start.
 	Dir string
-	// SkipsErrors is the session's on_error = 'skip'.
+	// SkipsErrors is on_error = 'skip', for streams that do not say.
 	SkipsErrors bool
+	// StateTTL is state_ttl in microseconds, or 0.
+	StateTTL int64
+	// IsJob says that the query runs in the background, and so is continuous even with no EMIT.
+	IsJob bool
 }
 
 // Sources connects streams with their data.
@@ -31,6 +35,8 @@ type Sources interface {
 	Open(stream *catalog.Stream) (connector.Source, error)
 	// Infer returns the stream of a file that has no declaration or, if path is empty, of standard input.
 	Infer(path, dir string) (*catalog.Stream, error)
+	// System returns the stream of a name that starts with "sys.".
+	System(name string) (*catalog.Stream, error)
 }
 
 // Plan is a query that is ready to run.
@@ -40,6 +46,18 @@ type Plan struct {
 	// Stages lists each stage after those that it reads. The last has one partition and gives the result.
 	Stages   []*Stage
 	Warnings []string
+	// Uses has the names, in lower case, of the objects that the query reads.
+	Uses []string
+	Mode Mode
+	// Updates says that rows of the result may be taken back.
+	Updates bool
+	// Order is how the table that the changes add up to is to be shown. Its columns are Root's.
+	Order []SortKey
+	// Relays says that the result has a last, further column of arrival watermarks, and that the
+	// last stage's watermark is that of the target's event time.
+	Relays bool
+	// StepTime is where the plan's expressions look for the time of the step.
+	StepTime *atomic.Int64
 }
 
 // binder holds what is in force at one place in a query while that is turned into nodes.
@@ -47,6 +65,8 @@ type Plan struct {
 type binder struct {
 	Environment
 	*findings
+	mode         Mode
+	outermost    *ast.Query
 	commonTables *commonTable
 	watermark    *watermarkClause
 	views        []*catalog.View // those being expanded
@@ -58,91 +78,62 @@ type findings struct {
 	relations int
 	uses      map[string]bool
 	warnings  []string
+	// shown is the outermost ORDER BY, and cut the outermost LIMIT, if they are left for the changes.
+	shown []SortKey
+	cut   *Limit
 }
 
-func newBinder(env Environment) *binder {
-	return &binder{Environment: env, findings: &findings{uses: map[string]bool{}}}
+// newBinder returns the binder of a statement. Query is nil if it only checks a definition.
+func newBinder(env Environment, query *ast.Query) *binder {
+	b := &binder{Environment: env, findings: &findings{uses: map[string]bool{}}, outermost: query}
+	if query != nil {
+		b.mode = modeOf(query.Emit, env.IsJob)
+	}
+	b.Expr.Continuous, b.Expr.StepTime = b.mode != Bounded, new(atomic.Int64)
+	b.Expr.StepTime.Store(env.Expr.Now)
+	return b
 }
 
 // Query plans a query.
 func Query(env Environment, query *ast.Query) (*Plan, error) {
-	b := newBinder(env)
+	b := newBinder(env, query)
 	r, err := b.query(query)
-	if err != nil {
-		return nil, err
-	}
-	return b.finish(r, r.fields(), asExprs(r.visible()))
-}
-
-// Insert plans a query whose columns are converted to the target's.
-func Insert(env Environment, query *ast.Query, target []column.Field) (*Plan, error) {
-	b := newBinder(env)
-	var r *relation
-	var err error
-	if values, ok := query.Body.(*ast.Values); ok {
-		// Each value converts straight to its column's type, whatever the others are.
-		if r, err = b.values(values, target); err == nil {
-			r, err = b.orderAndLimit(r, query)
-		}
-	} else {
-		r, err = b.query(query)
+	if err == nil {
+		r, err = b.complete(r)
 	}
 	if err != nil {
 		return nil, err
 	}
-	exprs := asExprs(r.visible())
-	if err := checkWidth(query.Pos, len(exprs), target); err != nil {
-		return nil, err
-	}
-	for i, field := range target {
-		if exprs[i], err = expr.Cast(b.Expr, exprs[i], field.Type); err != nil {
-			return nil, inColumn(err, field.Name, query.Pos)
-		}
-	}
-	// The order of the rows decides which of them are behind later on, so it must not vary.
-	if r, err = b.settle(r); err != nil {
-		return nil, err
-	}
-	return b.finish(r, target, exprs)
-}
-
-func checkWidth(pos diag.Pos, width int, target []column.Field) error {
-	if width == len(target) {
-		return nil
-	}
-	return diag.At(pos, "INSERT has %s for %s", diag.Count(width, "value"), diag.Count(len(target), "column")).
-		Hintf("the columns are %s", diag.List(column.Names(target)))
-}
-
-func inColumn(err error, name string, pos diag.Pos) error {
-	e := diag.From(err)
-	e.Message = "column " + name + ": " + e.Message
-	return diag.Locate(e, pos)
+	return b.finish(r, r.fields(), asExprs(r.visible()), nil)
 }
 
 // CheckView resolves a view's query and returns the objects that it uses.
 func CheckView(env Environment, view *catalog.View) ([]string, error) {
-	b := newBinder(env)
+	b := newBinder(env, nil)
 	_, err := b.view(view)
 	return slices.Sorted(maps.Keys(b.uses)), err
 }
 
 // CheckStream resolves a stream's computed columns and its watermark, and returns all its columns.
 func CheckStream(env Environment, stream *catalog.Stream) ([]column.Field, error) {
-	r, err := newBinder(env).stream(stream, "")
+	r, err := newBinder(env, nil).stream(stream, "")
 	if err != nil {
 		return nil, err
 	}
 	return r.fields(), nil
 }
 
-func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr) (plan *Plan, err error) {
-	if r.flow == grouped {
-		if r, err = b.settle(r); err != nil {
-			return nil, err
-		}
+// complete settles a result that must not show its changes, or whose order would vary for no good reason.
+func (b *binder) complete(r *relation) (*relation, error) {
+	if updates := Updates(r.node); updates && b.mode == Final || !updates && r.flow == grouped {
+		return b.settle(r)
 	}
-	root := &Project{Input: r.node, Exprs: exprs}
+	return r, nil
+}
+
+// finish makes the plan that gives exprs as fields. If relayed is set, it carries that event time's watermark.
+func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr, relayed *EventTime) (*Plan, error) {
+	root := &Project{Input: r.node, Exprs: slices.Clone(exprs)}
 	for i, field := range fields {
 		c, ok := exprs[i].(*expr.Column)
 		if !ok || c.Name != field.Name || slices.Contains(root.Output, c) {
@@ -150,7 +141,37 @@ func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr) (
 		}
 		root.Output = append(root.Output, c)
 	}
-	plan = &Plan{Fields: fields, Root: optimise(root), Warnings: b.warnings}
+	var clock Clock
+	if relayed != nil {
+		root.Exprs, root.Output = append(root.Exprs, relayed.arrival()), append(root.Output, expr.NewColumn("_watermark", column.Timestamp))
+		clock = relayed.clock()
+	}
+	plan := &Plan{
+		Fields: fields, Root: optimise(root), Uses: slices.Sorted(maps.Keys(b.uses)), Mode: b.mode,
+		Order: root.keysOf(b.shown), Relays: relayed != nil, StepTime: b.Expr.StepTime,
+	}
+	if err := b.checkClock(plan.Root); err != nil {
+		return nil, err
+	}
+	plan.Updates, plan.Warnings = Updates(plan.Root), append(b.warnings, b.unboundedState(plan.Root)...)
+	var err error
+	if plan.Root, err = b.showChanges(plan.Root, root.keysOf(r.key.sortKeys(exprs))); err != nil {
+		return nil, err
+	}
 	plan.Stages = cutIntoStages(plan.Root, b.SkipsErrors)
+	plan.Stages[len(plan.Stages)-1].Clock = clock
 	return plan, nil
+}
+
+// keysOf returns keys in terms of the projection's output, as far as it has them.
+func (n *Project) keysOf(keys []SortKey) (found []SortKey) {
+	for _, key := range keys {
+		i := slices.Index(n.Exprs, expr.Expr(key.Column))
+		if i < 0 {
+			break
+		}
+		key.Column = n.Output[i]
+		found = append(found, key)
+	}
+	return found
 }

@@ -49,6 +49,10 @@ func prune(node Node, needed columnSet) Node {
 			union.Branches = append(union.Branches, Branch{pruneProject(branch.Project, needed), branch.Clock})
 		}
 		return union
+	case *Top:
+		for _, key := range n.Keys {
+			needed = needed.with(key.Column)
+		}
 	case *Sort:
 		for _, key := range n.Keys {
 			needed = needed.with(key.Column)
@@ -80,6 +84,10 @@ func pruneScan(n *Scan, needed columnSet) Node {
 	decoded := needed.with(expr.Columns(n.Filter...)...)
 	if w := n.Watermark; w != nil && (needed[w.Arrival] || needed[w.Time] && w.Time != w.Of) {
 		decoded = decoded.with(expr.Columns(w.Of)...)
+		if !needed[w.Record] {
+			plain := *w
+			plain.Record, scan.Watermark = nil, &plain
+		}
 	} else {
 		scan.Watermark = nil
 	}
@@ -102,9 +110,11 @@ func pruneProject(n *Project, needed columnSet) *Project {
 }
 
 func pruneAggregate(n *Aggregate, needed columnSet) Node {
-	aggregate, read := &Aggregate{Keys: n.Keys, Window: n.Window}, setOf(n.Keys...)
-	for _, call := range n.Calls {
-		if needed[call.Output] {
+	aggregate, read := *n, setOf(n.Keys...).with(n.Expiry.Time, n.Expiry.Arrival)
+	aggregate.Calls = nil
+	for i, call := range n.Calls {
+		// With no call at all, a key that expires would not be taken back.
+		if needed[call.Output] || n.TTL > 0 && i == 0 {
 			aggregate.Calls, read[call.Arg] = append(aggregate.Calls, call), true
 		}
 	}
@@ -112,7 +122,7 @@ func pruneAggregate(n *Aggregate, needed columnSet) Node {
 		read = read.with(n.Window.Of.columns()...)
 	}
 	aggregate.Input = prune(n.Input, read)
-	return aggregate
+	return &aggregate
 }
 
 func pruneJoin(n *Join, needed columnSet) Node {

@@ -19,7 +19,12 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		return pushDown(n.Input, slices.Concat(n.Conditions, conditions))
 	case *Scan:
 		scan := *n
-		scan.Filter, conditions = movable(conditions, n.Fields)
+		if slices.ContainsFunc(conditions, expr.ReadsClock) {
+			// A scan filters ahead of the step, whose time is not known then.
+			scan.Filter, conditions = divide(conditions, func(c expr.Expr) bool { return isSafeOver(n.Fields)(c) && !expr.ReadsClock(c) })
+		} else {
+			scan.Filter, conditions = movable(conditions, n.Fields)
+		}
 		node = &scan
 	case *Project:
 		node, conditions = pushThroughProject(n, conditions)
@@ -104,7 +109,11 @@ func withInput(node, input Node) Node {
 	case *Project:
 		return &Project{input, n.Exprs, n.Output}
 	case *Aggregate:
-		return &Aggregate{input, n.Keys, n.Window, n.Calls}
+		aggregate := *n
+		aggregate.Input = input
+		return &aggregate
+	case *Top:
+		return &Top{input, n.Keys, n.Start, n.End}
 	case *Sort:
 		return &Sort{input, n.Keys, n.ByTime, n.Needed}
 	}

@@ -19,6 +19,9 @@ type relation struct {
 	// order is columns that put the rows in an order which depends only on the input.
 	order []SortKey
 	flow  flow
+	key   uniqueKey
+	// scan is set as long as the node only filters and projects the rows of one.
+	scan *Scan
 }
 
 // flow says in what order a node's rows come out.

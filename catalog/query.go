@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stsql/internal/column"
 	"stsql/parser"
 	"stsql/parser/ast"
 )
@@ -16,6 +17,8 @@ type View struct {
 	QueryText string
 	// Dir is where a relative path in the query starts.
 	Dir string
+	// Fields are the columns as they were when the view was last checked.
+	Fields []column.Field
 	// Uses has the names, in lower case, of the objects that the query reads.
 	Uses []string
 }

@@ -81,6 +81,7 @@ type sender struct {
 	router
 	exchange  *exchange
 	clock     planner.Clock
+	now       func() int64
 	batchRows int
 	outboxes  []outbox
 	held      int // rows in the outboxes
@@ -122,7 +123,7 @@ func (s *sender) deliverTo(p *partition, box *outbox) error {
 }
 
 func (s *sender) Advance(watermark int64) error {
-	s.watermark, s.held = s.clock.Apply(watermark), 0
+	s.watermark, s.held = s.clock.Apply(watermark, s.now()), 0
 	return nil
 }
 

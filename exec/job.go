@@ -9,45 +9,70 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"stsql/internal/clock"
 	"stsql/internal/column"
-	"stsql/internal/format"
 	"stsql/internal/operator"
 	"stsql/internal/source"
 	"stsql/internal/stats"
+	"stsql/join"
 	"stsql/planner"
 )
 
-// Config is how a job runs. Nothing in it but Zone changes the result.
+// Config is how a job runs. Parallelism and BatchRows do not change the result.
 type Config struct {
 	Parallelism int
 	BatchRows   int
 	Zone        *time.Location
+	// Clock gives processing time, and tells when a split is idle.
+	Clock clock.Clock
+	// Diagnoses gathers the figures that only an explanation needs.
+	Diagnoses bool
+	// Rejected, if set, is given each row that is left out, from any goroutine.
+	Rejected func(Rejection)
+	// MaxBadRun, unless it is 0, is how many bad rows in a row fail the job although it skips them.
+	MaxBadRun int
+	// AfterStep, if set, is asked after each step for a new parallelism, to which the state is
+	// then moved. It lets tests prove that every operator saves all that it needs.
+	AfterStep func(parallelism int) int
 }
 
-// Job is a running query.
+// Job is a running query. One goroutine runs it; any may call Wake and Snapshot.
 type Job struct {
 	Config
 	ctx    context.Context
+	plan   *planner.Plan
 	stages []*stage
 	scans  []*source.Scan
 	reader *source.Reader
 	sink   *sink
+	woken  chan struct{}
 
 	skipped stats.Rows
 	late    []*lateness
+	matches map[*planner.Join]*join.Matches
+
+	// busy is a lock that is held during a step.
+	busy chan struct{}
+	// wanted asks the step to leave a snapshot in latest.
+	wanted atomic.Bool
+	latest atomic.Pointer[Snapshot]
 }
 
-// Start prepares to run a plan and write its result to out. The job must be closed.
-func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Writer) (*Job, error) {
-	j := &Job{Config: config, ctx: ctx, sink: &sink{out: out}}
+// Start prepares to run a plan. Write is lent each batch of the result. The job must be closed.
+func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*column.Batch) error) (*Job, error) {
+	j := &Job{
+		Config: config, ctx: ctx, plan: plan, woken: make(chan struct{}, 1), busy: make(chan struct{}, 1),
+		matches: map[*planner.Join]*join.Matches{},
+	}
+	j.sink = &sink{write: write, clock: plan.Stages[len(plan.Stages)-1].Clock, now: j.now, watermark: operator.Start}
 	cores := source.NewCores(config.Parallelism)
 	for _, planned := range plan.Stages {
-		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err}}
+		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err, Now: j.now}}
 		if planned.SkipsErrors {
-			s.context.Skipped = &j.skipped
+			s.context.Skipped = j.badCounter(planned)
 		}
 		if planned.Scan != nil {
 			s.scan = source.NewScan(planned.Scan.Spec, s.context)
@@ -59,8 +84,14 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, out format.Wr
 	var err error
 	j.reader, err = source.NewReader(j.scans, source.Config{
 		Cores: cores, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
-	})
-	return j, err
+		Follow: plan.Mode != planner.Bounded, Wake: j.Wake, Diagnoses: config.Diagnoses, MaxBadRun: config.MaxBadRun,
+	}, j.readClock())
+	if err != nil {
+		j.Close()
+		return nil, err
+	}
+	j.latest.Store(j.snapshot())
+	return j, nil
 }
 
 // stepChunks balances memory against pre-aggregation, which saves more the longer a step is.
@@ -70,9 +101,18 @@ func stepChunks(config Config) int {
 	return min(perPartition, config.BatchRows) * config.Parallelism
 }
 
-// Step runs one step and reports whether the result is complete.
+func (j *Job) now() int64 { return j.plan.StepTime.Load() }
+
+// readClock sets the time of a step, which never goes back.
+func (j *Job) readClock() int64 {
+	j.plan.StepTime.Store(max(j.now(), j.Clock.Now().UnixMicro()))
+	return j.now()
+}
+
+// Step runs one step and reports whether the result is complete. It does not wait for rows to be written.
 func (j *Job) Step() (done bool, err error) {
-	chunks, readFailure := j.reader.Step(j.ctx, j.sink.out.Flush)
+	defer j.lock()()
+	chunks, readFailure := j.reader.Step(j.ctx, j.readClock())
 	var failure error
 	for _, s := range j.stages {
 		var err error
@@ -83,9 +123,12 @@ func (j *Job) Step() (done bool, err error) {
 		}
 		failure = cmp.Or(failure, err)
 	}
+	if j.wanted.Swap(false) {
+		j.latest.Store(j.snapshot())
+	}
 	// The rows before a bad one have still gone through. If they were all that a LIMIT wanted,
 	// the query had no need to read further.
-	if j.sink.ended && j.sink.err == nil && j.ctx.Err() == nil {
+	if j.sink.watermark == operator.End && j.sink.err == nil && j.ctx.Err() == nil {
 		return true, nil
 	}
 	for _, s := range j.stages {
@@ -93,8 +136,18 @@ func (j *Job) Step() (done bool, err error) {
 			j.retire(s) // a LIMIT in a subquery has its rows
 		}
 	}
-	return false, cmp.Or(j.ctx.Err(), j.sink.err, failure, readFailure)
+	if err := cmp.Or(j.ctx.Err(), j.sink.err, failure, readFailure); err != nil || j.AfterStep == nil {
+		return false, err
+	}
+	return false, j.rescale(j.AfterStep(j.Parallelism))
 }
+
+func (j *Job) lock() (unlock func()) {
+	j.busy <- struct{}{}
+	return j.unlock
+}
+
+func (j *Job) unlock() { <-j.busy }
 
 // retire ends a stage and all that feed it.
 func (j *Job) retire(s *stage) {
@@ -109,24 +162,37 @@ func (j *Job) retire(s *stage) {
 	}
 }
 
-// Close releases the job's files.
-func (j *Job) Close() { j.reader.Close() }
+// Progress returns the watermark of the result, and whether it stands still only because all streams are idle.
+func (j *Job) Progress() (watermark int64, idle bool) {
+	return j.sink.watermark, j.reader.Idle() && !j.followsClock()
+}
 
-// sink hands the last stage's rows to the writer.
+// Close releases the job's files and its state. Its last snapshot stays.
+func (j *Job) Close() {
+	defer j.lock()()
+	j.latest.Store(j.snapshot())
+	j.reader.Close()
+	j.stages = nil
+}
+
+// sink hands on the last stage's rows.
 type sink struct {
-	out   format.Writer
-	ended bool
-	err   error
+	write     func(*column.Batch) error
+	clock     planner.Clock
+	now       func() int64
+	rows      int64
+	watermark int64
+	err       error
 }
 
 func (s *sink) Push(b *column.Batch) error {
 	if s.err == nil {
-		s.err = s.out.Write(b)
+		s.rows, s.err = s.rows+int64(b.Rows), s.write(b)
 	}
 	return s.err
 }
 
 func (s *sink) Advance(watermark int64) error {
-	s.ended = watermark == operator.End
+	s.watermark = s.clock.Apply(watermark, s.now())
 	return nil
 }

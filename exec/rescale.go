@@ -1,13 +1,16 @@
 package exec
 
 import (
+	"slices"
+
 	"stsql/internal/column"
 	"stsql/planner"
 )
 
-// Rescale saves the state of every operator and restores it into new ones at another parallelism.
+// rescale saves the state of every operator and restores it into new ones at another parallelism.
 // It is called between steps.
-func (j *Job) Rescale(parallelism int) error {
+func (j *Job) rescale(parallelism int) error {
+	defer func(watermark int64) { j.sink.watermark = watermark }(j.sink.watermark)
 	saved := make([][]*partition, len(j.stages))
 	for i, s := range j.stages {
 		saved[i] = s.partitions
@@ -25,12 +28,11 @@ func (j *Job) Rescale(parallelism int) error {
 func (s *stage) restore(saved []*partition) error {
 	for _, p := range s.partitions {
 		if !s.ended() {
-			if err := p.advance(s.watermarks); err != nil {
+			if err := p.advanceSilently(s.watermarks); err != nil {
 				return err
 			}
 		}
 		if p.sender != nil {
-			p.sender.discard()
 			p.sender.watermark = saved[0].sender.watermark
 		}
 	}
@@ -56,4 +58,13 @@ func (s *stage) restore(saved []*partition) error {
 		}
 	}
 	return nil
+}
+
+// advanceSilently drops what new operators emit: the saved ones have emitted it already.
+func (p *partition) advanceSilently(watermarks []int64) error {
+	for _, m := range slices.Concat(p.meters...) {
+		m.muted = true
+		defer func() { m.muted = false }()
+	}
+	return p.advance(watermarks)
 }

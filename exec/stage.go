@@ -26,8 +26,11 @@ type stage struct {
 // partition is one instance of a stage's operators.
 type partition struct {
 	// mu is for senders that deliver early. While the stage itself runs, none does.
-	mu       sync.Mutex
-	inputs   []operator.Operator
+	mu sync.Mutex
+	// meters has those of each step's inputs, and then that of the stage's output. Inputs are the first step's.
+	meters   [][]*meter
+	inputs   []*meter
+	holders  []*meter
 	stateful []operator.Stateful // those among inputs first
 	sender   *sender             // nil in the last stage
 }
@@ -79,13 +82,21 @@ func (s *stage) runPartitions() error {
 		return slices.ContainsFunc(s.inputs, func(e *exchange) bool { return e.holdsRowsFor(i) }) || s.ended()
 	}
 	return cmp.Or(s.inParallel(isBusy, func(i int, p *partition) error {
-		for port, input := range s.inputs {
+		inputs := slices.All(s.inputs)
+		if s.isLookup() {
+			inputs = slices.Backward(s.inputs) // the table changes before rows look at it
+		}
+		for port, input := range inputs {
 			if err := input.deliver(i, p.inputs[port]); err != nil {
 				return err
 			}
 		}
 		return p.advance(s.watermarks)
 	})...)
+}
+
+func (s *stage) isLookup() bool {
+	return len(s.inputs) == 2 && s.Steps[0].Node.(*planner.Join).Lookup
 }
 
 func (p *partition) advance(watermarks []int64) error {

@@ -107,11 +107,14 @@ func Query(env Environment, query *ast.Query) (*Plan, error) {
 	return b.finish(r, r.fields(), asExprs(r.visible()), nil)
 }
 
-// CheckView resolves a view's query and returns the objects that it uses.
-func CheckView(env Environment, view *catalog.View) ([]string, error) {
+// CheckView resolves a view's query, and notes in the view its columns and the objects that it uses.
+func CheckView(env Environment, view *catalog.View) error {
 	b := newBinder(env, nil)
-	_, err := b.view(view)
-	return slices.Sorted(maps.Keys(b.uses)), err
+	r, err := b.view(view)
+	if err == nil {
+		view.Fields, view.Uses = r.fields(), slices.Sorted(maps.Keys(b.uses))
+	}
+	return err
 }
 
 // CheckStream resolves a stream's computed columns and its watermark, and returns all its columns.

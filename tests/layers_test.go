@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"."},
 	{"internal/engine"},
 	{"internal/help"},
+	{"internal/background", "internal/diagnose"},
 	{"exec"},
 	{"window"},
 	{"join"},

@@ -19,6 +19,10 @@ import (
 
 // copy writes a query's result to a file. The file appears whole or not at all.
 func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) error {
+	if emit := statement.Query.Emit; emit != nil {
+		return diag.At(emit.Pos, "COPY cannot have EMIT, since its file appears only when it is whole").
+			Hintf(`to write rows as they come, redirect the output of stsql -c "SELECT … EMIT FINAL"`)
+	}
 	format, err := copyFormat(statement)
 	if err != nil {
 		return err
@@ -27,16 +31,13 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) err
 	if err != nil {
 		return err
 	}
-	path := statement.Path.Text
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.config.Dir, path)
-	}
-	err = replaceFile(path, func(f *os.File) error {
+	s.warnBefore(plan, out)
+	err = replaceFile(s.resolve(statement.Path.Text), func(f *os.File) error {
 		rows, err := output.New(format, f, plan.Fields, s.settings.zone)
 		if err != nil {
 			return diag.Locate(err, statement.Pos)
 		}
-		return s.run(ctx, plan, rows, out)
+		return s.runAndWarn(ctx, plan, rows, out)
 	})
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return diag.At(statement.Path.Pos, "cannot write %s: %v", statement.Path.Text, failure.Err)

@@ -3,79 +3,55 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"stsql/catalog"
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
 
-// partitionField is the column through which an inserted row picks its partition.
-var partitionField = column.Field{Name: "_partition", Type: column.Int}
-
-// insert adds all of a query's rows to a local stream or, if it fails, none.
+// insert adds all of a query's rows to a local stream or a table or, if it fails, none.
 func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) error {
-	object, err := s.catalog.Find(insert.Target.Text)
+	if emit := insert.Query.Emit; emit != nil {
+		return diag.At(emit.Pos, "INSERT cannot have EMIT, since it adds its rows only once it has them all").
+			Hintf("to keep inserting, write CREATE JOB name AS INSERT …")
+	}
+	t, err := s.target(insert.Target, insert.Columns)
 	if err != nil {
+		return err
+	}
+	plan, err := planner.Insert(s.environment(ctx), insert.Query, t.Target)
+	if err != nil {
+		return err
+	}
+	s.warnBefore(plan, out)
+	rows, err := s.collect(ctx, plan, out)
+	if err != nil {
+		return err
+	}
+	write := t.append
+	if t.table != nil {
+		write = t.upsert
+	}
+	if err := write(rows); err != nil {
 		return diag.Locate(err, insert.Target.Pos)
 	}
-	stream, _ := object.(*catalog.Stream)
-	target, isLocal := s.sources.local[stream]
-	if !isLocal {
-		return diag.At(insert.Target.Pos, "INSERT into %s is not supported: it is not a local stream", object.ObjectName()).
-			Hintf("insert into a stream that has no connector, or write a file with COPY (query) TO 'path'")
-	}
-	given, err := insertedFields(stream, insert.Columns)
-	if err != nil {
-		return err
-	}
-	plan, err := planner.Insert(s.environment(ctx), insert.Query, given)
-	if err != nil {
-		return err
-	}
-	rows := &collector{column.NewBatch(column.Types(given))}
-	if err := s.run(ctx, plan, rows, out); err != nil {
-		return err
-	}
-	shares, err := byPartition(rows.column(given, partitionField), target.Partitions())
-	if err != nil {
-		return diag.Locate(err, insert.Target.Pos)
-	}
-	all := &column.Batch{Rows: rows.Rows}
-	for _, field := range stream.Stored() {
-		all.Columns = append(all.Columns, rows.column(given, field))
-	}
-	share := column.NewBatch(all.Types())
-	for partition, selection := range shares {
-		if share.Select(all, selection); share.Rows > 0 {
-			target.Append(partition, share)
-		}
-	}
-	return nil
+	return s.jobs.spread(ctx, out, insert.Target.Text)
 }
 
-func insertedFields(stream *catalog.Stream, names []ast.Name) ([]column.Field, error) {
-	if len(names) == 0 {
-		return stream.Stored(), nil
+func (t *target) append(rows *column.Batch) error {
+	shares, err := byPartition(t.column(rows, partitionField), t.stream.Partitions())
+	if err != nil {
+		return err
 	}
-	var given []column.Field
-	available := append(stream.Stored(), partitionField)
-	for _, name := range names {
-		if slices.ContainsFunc(stream.Columns, func(c catalog.Column) bool { return c.Computed != nil && strings.EqualFold(c.Name, name.Text) }) {
-			return nil, diag.At(name.Pos, "column %s is computed, so it takes no value", name.Text)
-		}
-		i, err := findField(available, name, stream.Name)
-		if err != nil {
-			return nil, err
-		}
-		if slices.Contains(given, available[i]) {
-			return nil, diag.At(name.Pos, "INSERT names column %s twice", name.Text)
-		}
-		given = append(given, available[i])
+	all := t.widen(rows)
+	selected := make([]*column.Batch, len(shares))
+	for partition, selection := range shares {
+		selected[partition] = column.NewBatch(all.Types())
+		selected[partition].Select(all, selection)
 	}
-	return given, nil
+	t.stream.Append(selected...)
+	return nil
 }
 
 // byPartition selects each partition's rows. NULL picks partition 0.
@@ -94,23 +70,39 @@ func byPartition(numbers *column.Vector, partitions int) ([][]int32, error) {
 	return shares, nil
 }
 
-// collector is a writer that keeps the rows.
-type collector struct{ *column.Batch }
-
-func (c *collector) Write(b *column.Batch) error {
-	c.Append(b)
+func (t *target) upsert(rows *column.Batch) error {
+	for i, field := range t.Fields {
+		if row := slices.Index(rows.Columns[i].Nulls, true); row >= 0 && slices.Contains(t.Key, field.Name) {
+			return diag.Errorf("row %d has NULL for %s, which is in the primary key of %s", row+1, field.Name, t.Name.Text).
+				Hintf("leave such rows out with WHERE, or give them a key with COALESCE")
+		}
+	}
+	t.table.Apply(t.widen(rows))
 	return nil
 }
 
-func (c *collector) Flush() error { return nil }
-func (c *collector) Close() error { return nil }
-
-// column returns the values of a field, which are NULL if it is not among those given.
-func (c *collector) column(given []column.Field, field column.Field) *column.Vector {
-	if i := slices.Index(given, field); i >= 0 {
-		return c.Columns[i]
+func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output) error {
+	name := statement.Target
+	if object := s.catalog.Lookup(name.Text); object != nil && object.Kind() != "table" {
+		return diag.At(name.Pos, "cannot DELETE from %s %s", object.Kind(), object.ObjectName()).Hintf("only the rows of a table can be deleted")
 	}
-	v := column.NewVector(field.Type)
-	v.AppendNulls(c.Rows)
-	return v
+	t, err := s.target(name, nil)
+	if err != nil {
+		return err
+	}
+	matching := &ast.Select{Pos: statement.Pos, From: &ast.Table{Pos: name.Pos, Name: name.Text}, Where: statement.Where}
+	for _, field := range t.Fields {
+		matching.Items = append(matching.Items, ast.SelectItem{Pos: name.Pos, Expr: &ast.Column{Pos: name.Pos, Name: field.Name}})
+	}
+	plan, err := planner.Query(s.environment(ctx), &ast.Query{Pos: statement.Pos, Body: matching})
+	if err != nil {
+		return err
+	}
+	rows, err := s.collect(ctx, plan, out)
+	if err != nil {
+		return err
+	}
+	rows.Weights = slices.Repeat([]int64{-1}, rows.Rows)
+	t.table.Apply(rows)
+	return s.jobs.spread(ctx, out, name.Text)
 }

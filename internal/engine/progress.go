@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"sync"
 	"time"
 
-	"stsql/internal/column"
+	"stsql/exec"
+	"stsql/internal/diagnose"
+	"stsql/internal/operator"
+	"stsql/planner"
 )
 
 // Progress is how far a running query has come.
@@ -18,28 +22,39 @@ type Progress struct {
 	Waiting string
 }
 
+// foreground is the query that a session is running.
+type foreground struct {
+	job *exec.Job
+
+	mu sync.Mutex
+	// waiting is costly to work out, so it is kept for a while.
+	waiting   string
+	waitingAt time.Time
+}
+
 // Progress reports on the query that Execute is running, if there is one. Any goroutine may call it.
-func (s *Session) Progress() (Progress, bool) { return Progress{}, false }
-
-// Object is something that a statement can name.
-type Object struct {
-	Name string
-	// Kind is "stream", "table", "view", "materialized view", "job" or "system table".
-	Kind    string
-	Columns []column.Field
-}
-
-// Objects lists the catalog by name, without reading any data.
-func (s *Session) Objects() []Object {
-	var objects []Object
-	for _, object := range s.catalog.All() {
-		objects = append(objects, Object{Name: object.ObjectName(), Kind: object.Kind()})
+func (s *Session) Progress() (Progress, bool) {
+	f := s.running.Load()
+	if f == nil {
+		return Progress{}, false
 	}
-	return objects
+	// A step may be waiting for the caller, to take its rows.
+	const patience = 20 * time.Millisecond
+	snapshot := f.job.Snapshot(patience)
+	totals := snapshot.Totals()
+	p := Progress{Rows: totals.RowsIn, Late: totals.Late, Bad: snapshot.Bad.Rows, Done: -1}
+	if totals.Watermark != operator.Start {
+		p.Watermark = time.UnixMicro(totals.Watermark).In(snapshot.Zone)
+	}
+	if totals.Backlog > 0 && snapshot.Plan.Mode == planner.Bounded {
+		p.Done = float64(totals.Read) / float64(totals.Read+totals.Backlog)
+		return p, true // a query that is still reading waits for nothing else
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if time.Since(f.waitingAt) >= time.Second {
+		f.waiting, f.waitingAt = diagnose.Waiting(snapshot), time.Now()
+	}
+	p.Waiting = f.waiting
+	return p, true
 }
-
-// ActiveJobs names the jobs that are running or paused.
-func (s *Session) ActiveJobs() []string { return nil }
-
-// Close stops all jobs. It returns a notice for each that had work left.
-func (s *Session) Close() (notices []string) { return nil }

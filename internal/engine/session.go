@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"stsql/catalog"
@@ -13,6 +14,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/internal/format"
+	"stsql/internal/help"
 	"stsql/internal/order"
 	"stsql/parser/ast"
 	"stsql/planner"
@@ -22,12 +24,14 @@ import (
 type Config struct {
 	// Stdin is what FROM stdin reads. It is nil if standard input is not available as data.
 	Stdin io.Reader
-	// Clock is what now() reads. Nil is the system's.
+	// Clock gives now(), processing time and idleness. Nil is the system's.
 	Clock clock.Clock
 	// Dir is where relative paths start. Empty is the working directory.
 	Dir string
-	// AfterStep, if set, is asked after each step for a new parallelism, to which the query's
-	// state is then moved. It lets tests prove that every operator saves all that it needs.
+	// StopsWhenCaughtUp ends a query with EMIT once it has read all that there is, as if by Ctrl-C.
+	// It is for tests, in which nothing could add rows while the query runs.
+	StopsWhenCaughtUp bool
+	// AfterStep is that of exec.Config, for all queries and jobs.
 	AfterStep func(parallelism int) int
 }
 
@@ -44,7 +48,8 @@ type Result struct {
 	Order []order.Key
 }
 
-// Output takes what a statement gives. A statement with no result calls neither Rows nor Text.
+// Output takes what a statement gives. A statement with no result calls neither Rows nor Text,
+// and SOURCE may give several results.
 type Output interface {
 	// Rows starts a result.
 	Rows(result Result) format.Writer
@@ -53,12 +58,16 @@ type Output interface {
 	Warn(message string)
 }
 
-// Session is a catalog and its settings. One goroutine may use it at a time.
+// Session is a catalog, its jobs and its settings. One goroutine may use it at a time. It must be closed.
 type Session struct {
 	config   Config
 	settings settings
 	catalog  *catalog.Catalog
 	sources  *sources
+	jobs     jobs
+	// sourceDepth counts the SOURCE statements that are running.
+	sourceDepth int
+	running     atomic.Pointer[foreground]
 }
 
 // New returns a session with no streams.
@@ -66,8 +75,8 @@ func New(config Config) *Session {
 	if config.Clock == nil {
 		config.Clock = clock.System{}
 	}
-	s := &Session{config: config, settings: defaultSettings(), catalog: catalog.New()}
-	s.sources = newSources(config.Stdin, &s.settings)
+	s := &Session{config: config, settings: defaultSettings(), catalog: catalog.New(), jobs: jobs{}}
+	s.sources = newSources(config, s.jobs)
 	return s
 }
 
@@ -79,77 +88,74 @@ func (s *Session) SetDir(dir string) { s.config.Dir = dir }
 func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Output) (err error) {
 	defer s.sources.keepOnly(s.catalog)
 	defer diag.Recover(&err)
-	switch statement := statement.(type) {
-	case *ast.Query:
-		plan, err := planner.Query(s.environment(ctx), statement)
-		if err != nil {
-			return cancelledOr(ctx, err)
-		}
-		return s.run(ctx, plan, out.Rows(Result{Fields: plan.Fields, Zone: s.settings.zone}), out)
-	case *ast.Insert:
-		err = s.insert(ctx, statement, out)
-	case *ast.Copy:
-		err = s.copy(ctx, statement, out)
-	case *ast.Explain:
-		err = s.explain(ctx, statement, out)
-	case *ast.CreateStream:
-		err = diag.Locate(s.createStream(ctx, statement), statement.Pos)
-	case *ast.CreateView:
-		err = diag.Locate(s.createView(ctx, statement), statement.Pos)
-	case *ast.Drop:
-		err = diag.Locate(s.drop(statement), statement.Name.Pos)
-	case *ast.Set:
-		err = diag.Locate(s.Set(statement.Option.Name.Text, statement.Option.Value), statement.Option.Name.Pos)
-	case *ast.Show:
-		err = s.show(statement, out)
-	case *ast.ShowCreate:
-		err = s.showCreate(statement, out)
-	case *ast.Describe:
-		err = s.describe(ctx, statement, out)
-	default:
-		err = diag.At(statement.Position(), "this statement is not supported yet")
-	}
-	return cancelledOr(ctx, err)
-}
-
-func cancelledOr(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+	if err = s.execute(ctx, statement, out); err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
 }
 
+func (s *Session) execute(ctx context.Context, statement ast.Statement, out Output) error {
+	switch statement := statement.(type) {
+	case *ast.Query:
+		return s.query(ctx, statement, out)
+	case *ast.Insert:
+		return s.insert(ctx, statement, out)
+	case *ast.Delete:
+		return s.delete(ctx, statement, out)
+	case *ast.Copy:
+		return s.copy(ctx, statement, out)
+	case *ast.Explain:
+		return s.explain(ctx, statement, out)
+	case *ast.CreateStream:
+		return diag.Locate(s.createStream(ctx, statement), statement.Pos)
+	case *ast.CreateTable:
+		return diag.Locate(s.createTable(ctx, statement), statement.Pos)
+	case *ast.CreateView:
+		return diag.Locate(s.createView(ctx, statement), statement.Pos)
+	case *ast.CreateMaterializedView:
+		return diag.Locate(s.createMaterializedView(ctx, statement, out), statement.Pos)
+	case *ast.CreateJob:
+		return diag.Locate(s.createJob(ctx, statement, out), statement.Pos)
+	case *ast.Drop:
+		return diag.Locate(s.drop(ctx, statement, out), statement.Name.Pos)
+	case *ast.JobCommand:
+		return s.jobCommand(ctx, statement, out)
+	case *ast.AdvanceWatermark:
+		return s.advanceWatermark(ctx, statement, out)
+	case *ast.AdvanceClock:
+		return s.advanceClock(ctx, statement, out)
+	case *ast.Source:
+		return s.source(ctx, statement, out)
+	case *ast.Set:
+		return diag.Locate(s.Set(statement.Option.Name.Text, statement.Option.Value), statement.Option.Name.Pos)
+	case *ast.Show:
+		return s.show(statement, out)
+	case *ast.ShowCreate:
+		return s.showCreate(statement, out)
+	case *ast.Describe:
+		return s.describe(ctx, statement, out)
+	case *ast.Help:
+		text, err := help.Text(statement.Topic)
+		if err != nil {
+			return diag.Locate(err, statement.Pos)
+		}
+		return out.Text(text)
+	}
+	return diag.At(statement.Position(), "this statement is not supported yet")
+}
+
+// environment is that of a statement in the foreground.
 func (s *Session) environment(ctx context.Context) planner.Environment {
+	return s.environmentWith(ctx, s.settings)
+}
+
+func (s *Session) environmentWith(ctx context.Context, with settings) planner.Environment {
 	return planner.Environment{
-		Catalog: s.catalog, Sources: s.sources.during(ctx), Dir: s.config.Dir, SkipsErrors: s.settings.onError == "skip",
-		Expr: expr.Env{Zone: s.settings.zone, Now: s.config.Clock.Now().UnixMicro()},
+		Catalog: s.catalog, Sources: s.sources.during(ctx, with.zone), Dir: s.config.Dir, SkipsErrors: with.onError == "skip", StateTTL: with.stateTTL,
+		Expr: expr.Env{Zone: with.zone, Now: s.config.Clock.Now().UnixMicro()},
 	}
 }
 
-// run writes a plan's result to rows and its warnings to out.
-func (s *Session) run(ctx context.Context, plan *planner.Plan, rows format.Writer, out Output) error {
-	for _, warning := range plan.Warnings {
-		out.Warn(warning)
-	}
-	config := exec.Config{Parallelism: s.settings.parallelism, BatchRows: s.settings.batchSize, Zone: s.settings.zone}
-	job, err := exec.Start(ctx, plan, config, rows)
-	if err != nil {
-		return err
-	}
-	defer job.Close()
-	for done := false; !done; {
-		if done, err = job.Step(); err == nil && !done && s.config.AfterStep != nil {
-			err = job.Rescale(s.config.AfterStep(job.Parallelism))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := rows.Close(); err != nil {
-		return err
-	}
-	for _, warning := range job.Warnings() {
-		out.Warn(diag.Printable(warning))
-	}
-	return nil
+func (s *Session) execConfig(with settings) exec.Config {
+	return exec.Config{Parallelism: with.parallelism, BatchRows: with.batchSize, Zone: with.zone, Clock: s.config.Clock, AfterStep: s.config.AfterStep}
 }

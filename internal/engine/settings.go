@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -12,16 +13,19 @@ import (
 )
 
 type settings struct {
-	zone        *time.Location
-	onError     string
-	parallelism int
-	batchSize   int
+	zone *time.Location
+	// onError is empty until it is set, since jobs and other statements differ in their default.
+	onError       string
+	parallelism   int
+	batchSize     int
+	stateTTL      int64
+	connectorsOff bool
 }
 
 const maxBatchSize = 1 << 16
 
 func defaultSettings() settings {
-	return settings{zone: time.UTC, onError: "fail", parallelism: min(runtime.GOMAXPROCS(0), state.KeyGroups), batchSize: 4096}
+	return settings{zone: time.UTC, parallelism: min(runtime.GOMAXPROCS(0), state.KeyGroups), batchSize: 4096}
 }
 
 type setting struct {
@@ -40,8 +44,17 @@ var allSettings = []setting{
 		},
 	},
 	{
-		"on_error", "What a bad row does: fail the statement, or be skipped and counted.",
-		func(s *settings) string { return s.onError },
+		"connectors", "If off, the streams and tables that are created from then on are local.",
+		func(s *settings) string { return map[bool]string{false: "on", true: "off"}[s.connectorsOff] },
+		func(s *settings, value string) error {
+			on, err := parseSwitch("connectors", value)
+			s.connectorsOff = !on
+			return err
+		},
+	},
+	{
+		"on_error", "What a bad row does: fail the statement, or be skipped and counted. Until it is set, jobs skip.",
+		func(s *settings) string { return cmp.Or(s.onError, "fail") },
 		func(s *settings, value string) (err error) {
 			s.onError, err = parseOnError(value)
 			return err
@@ -56,6 +69,24 @@ var allSettings = []setting{
 		},
 	},
 	{
+		"state_ttl", "How long a continuous query keeps a quiet key of GROUP BY, or a row of a join with no time bound.",
+		func(s *settings) string {
+			if s.stateTTL == 0 {
+				return "off"
+			}
+			return calendar.Span(s.stateTTL)
+		},
+		func(s *settings, value string) (err error) {
+			if s.stateTTL = 0; strings.EqualFold(value, "off") {
+				return nil
+			}
+			if s.stateTTL, err = parseSpan("state_ttl", value); err == nil && s.stateTTL == 0 {
+				err = diag.Errorf("state_ttl must be longer than 0").Hintf("to keep state for ever, set it to 'off'")
+			}
+			return err
+		},
+	},
+	{
 		"time_zone", "The zone in which times are read and shown, and days begin.",
 		func(s *settings) string { return s.zone.String() },
 		func(s *settings, value string) (err error) {
@@ -66,23 +97,32 @@ var allSettings = []setting{
 }
 
 // Set changes a setting for the statements that follow.
-func (s *Session) Set(name, value string) error {
-	var names []string
+func (s *Session) Set(name, value string) error { return s.settings.set(name, value) }
+
+// SettingNames lists what SET can change.
+func SettingNames() []string {
+	names := make([]string, len(allSettings))
+	for i, each := range allSettings {
+		names[i] = each.name
+	}
+	return names
+}
+
+func (s *settings) set(name, value string) error {
 	for _, each := range allSettings {
 		if strings.EqualFold(each.name, name) {
-			changed := s.settings
+			changed := *s
 			err := each.set(&changed, value)
 			if err == nil {
-				s.settings = changed
+				*s = changed
 			}
 			return err
 		}
-		names = append(names, each.name)
 	}
-	if name == "connectors" || name == "memory_limit" || name == "state_ttl" || name == "checkpoint_interval" {
+	if name == "memory_limit" || name == "checkpoint_interval" {
 		return diag.Errorf("the setting %s is not supported yet", name)
 	}
-	return diag.Errorf("unknown setting %s", name).Hintf("the settings are %s", diag.List(names)).Suggest(name, names)
+	return diag.Errorf("unknown setting %s", name).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
 }
 
 func parseCount(name, value string, most int) (int, error) {

@@ -9,55 +9,47 @@ import (
 	"stsql/catalog"
 	"stsql/internal/aggregate"
 	"stsql/internal/calendar"
-	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/function"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
 
-func (s *Session) explain(ctx context.Context, explain *ast.Explain, out Output) error {
-	plan, err := planner.Query(s.environment(ctx), explain.Query)
-	if err != nil {
-		return err
-	}
-	for _, warning := range plan.Warnings {
-		out.Warn(warning)
-	}
-	return out.Text(plan.Explain(s.settings.parallelism))
-}
-
 func (s *Session) show(show *ast.Show, out Output) error {
-	var rows [][]string
+	var rows [][]any
 	switch show.What {
 	case "SETTINGS":
 		for _, each := range allSettings {
-			rows = append(rows, []string{each.name, each.get(&s.settings), each.summary})
+			rows = append(rows, []any{each.name, each.get(&s.settings), each.summary})
 		}
-		return s.writeTexts(out, []string{"name", "value", "summary"}, rows)
+		return s.writeRows(out, texts("name", "value", "summary"), rows)
 	case "FUNCTIONS":
 		for name, doc := range aggregate.Docs {
-			rows = append(rows, []string{name, doc.Signature, doc.Summary})
+			rows = append(rows, []any{name, doc.Signature, doc.Summary})
 		}
 		for _, doc := range function.All() {
-			rows = append(rows, []string{doc.Name, doc.Signature, doc.Summary})
+			rows = append(rows, []any{doc.Name, doc.Signature, doc.Summary})
 		}
-		slices.SortFunc(rows, slices.Compare)
-		return s.writeTexts(out, []string{"name", "signature", "summary"}, rows)
-	case "VIEWS":
-		for _, object := range s.catalog.All() {
-			if view, ok := object.(*catalog.View); ok {
-				rows = append(rows, []string{view.Name})
-			}
-		}
-		return s.writeTexts(out, []string{"name"}, rows)
+		slices.SortFunc(rows, func(a, b []any) int { return strings.Compare(a[0].(string), b[0].(string)) })
+		return s.writeRows(out, texts("name", "signature", "summary"), rows)
+	case "JOBS":
+		table := systemTables[jobsName]
+		return s.writeRows(out, table.fields, table.rowsOfAll(s.jobs))
 	}
 	for _, object := range s.catalog.All() {
-		if stream, ok := object.(*catalog.Stream); ok {
-			rows = append(rows, []string{stream.Name, cmp.Or(stream.Options["connector"], "local")})
+		// A materialized view is a view too.
+		if kinds := strings.ToUpper(object.Kind()) + "S"; strings.HasSuffix(kinds, show.What) {
+			connector := "local"
+			if stream := rowsOf(object); stream != nil {
+				connector = cmp.Or(stream.Options["connector"], connector)
+			}
+			rows = append(rows, []any{object.ObjectName(), connector})
 		}
 	}
-	return s.writeTexts(out, []string{"name", "connector"}, rows)
+	if strings.HasSuffix(show.What, "VIEWS") {
+		return s.writeRows(out, texts("name"), rows)
+	}
+	return s.writeRows(out, texts("name", "connector"), rows)
 }
 
 func (s *Session) showCreate(show *ast.ShowCreate, out Output) error {
@@ -72,46 +64,56 @@ func (s *Session) showCreate(show *ast.ShowCreate, out Output) error {
 	return out.Text(strings.Join(lines, "\n"))
 }
 
+// describe lists the columns of anything that FROM can name or, for a job, those of its result.
 func (s *Session) describe(ctx context.Context, describe *ast.Describe, out Output) error {
 	table := describe.Table
-	all := &ast.Query{Pos: table.Pos, Body: &ast.Select{Pos: table.Pos, Items: []ast.SelectItem{{Pos: table.Pos}}, From: table}}
-	plan, err := planner.Query(s.environment(ctx), all)
-	if err != nil {
-		return err
+	var object catalog.Object
+	if !table.IsPath {
+		object = s.catalog.Lookup(table.Name)
 	}
-	stream, _ := s.catalog.Lookup(table.Name).(*catalog.Stream)
-	var rows [][]string
-	for i, field := range plan.Fields {
-		var notes []string
-		if stream != nil && !table.IsPath {
-			if c := stream.Columns[i]; c.Computed != nil {
-				notes = append(notes, "AS "+c.ComputedText)
-			}
-			if w := stream.Watermark; w != nil && w.Column == field.Name {
-				notes = append(notes, "WATERMARK LAG "+calendar.Span(w.Lag))
-			}
+	var plan *planner.Plan
+	if _, isJob := object.(*catalog.Job); isJob {
+		plan = s.jobs.named(table.Name).Snapshot().Plan
+	} else {
+		all := &ast.Query{Pos: table.Pos, Body: &ast.Select{Pos: table.Pos, Items: []ast.SelectItem{{Pos: table.Pos}}, From: table}}
+		var err error
+		if plan, err = planner.Query(s.environment(ctx), all); err != nil {
+			return err
 		}
-		rows = append(rows, []string{field.Name, field.Type.String(), strings.Join(notes, ", ")})
 	}
-	return s.writeTexts(out, []string{"name", "type", "note"}, rows)
+	var rows [][]any
+	for i, field := range plan.Fields {
+		rows = append(rows, []any{field.Name, field.Type.String(), strings.Join(notes(object, i), ", ")})
+	}
+	return s.writeRows(out, texts("name", "type", "note"), rows)
 }
 
-// writeTexts gives a result whose columns are all VARCHAR.
-func (s *Session) writeTexts(out Output, names []string, rows [][]string) error {
-	var fields []column.Field
-	for _, name := range names {
-		fields = append(fields, column.Field{Name: name, Type: column.Varchar})
+// notes says what is special about column i of an object, which may be nil.
+func notes(object catalog.Object, i int) (notes []string) {
+	stream := rowsOf(object)
+	if stream == nil {
+		return nil
 	}
-	b := column.NewBatch(column.Types(fields))
-	for _, row := range rows {
-		for i, text := range row {
-			b.Columns[i].AppendText([]byte(text))
+	c := stream.Columns[i]
+	if c.Computed != nil {
+		notes = append(notes, "AS "+c.ComputedText)
+	}
+	switch o := object.(type) {
+	case *catalog.Stream:
+		if w := o.Watermark; w != nil && w.Column == c.Name {
+			notes = append(notes, "WATERMARK LAG "+calendar.Span(w.Lag))
 		}
-		b.Rows++
+	case *catalog.Table:
+		if slices.Contains(o.PrimaryKey, c.Name) {
+			notes = append(notes, "PRIMARY KEY")
+		}
+	case *catalog.MaterializedView:
+		if o.Updates && slices.Contains(slices.Concat(o.Key...), c.Name) {
+			notes = append(notes, "key")
+		}
+		if slices.ContainsFunc(o.Times, func(t catalog.Time) bool { return t.Column == c.Name }) {
+			notes = append(notes, "event time")
+		}
 	}
-	w := out.Rows(Result{Fields: fields, Zone: s.settings.zone})
-	if err := w.Write(b); err != nil {
-		return err
-	}
-	return w.Close()
+	return notes
 }

@@ -2,60 +2,66 @@ package engine
 
 import (
 	"context"
-	"io"
 	"maps"
-	"os"
-	"regexp"
+	"time"
 
 	"stsql/catalog"
+	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/connector/file"
+	"stsql/internal/connector/generator"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
 )
 
 // sources connects a session's streams with their data. It implements planner.Sources.
 type sources struct {
-	ctx      context.Context
-	settings *settings
+	clock    clock.Clock
 	stdin    *file.Input
-	local    map[*catalog.Stream]*local.Stream
-	// sampled has the sources that streams' columns were inferred from. They are read as they are,
-	// since a pipe gives its sample only once.
-	sampled map[*catalog.Stream]*file.Source
+	jobs     jobs
+	rejected *local.Stream
+	// kept has the sources that cannot be made again from their options: local ones, generators,
+	// which start when they are made, and those that were sampled, since a pipe gives its sample only once.
+	kept map[*catalog.Stream]connector.Source
+
+	// These are a statement's.
+	ctx  context.Context
+	zone *time.Location
 }
 
-func newSources(stdin io.Reader, settings *settings) *sources {
-	s := &sources{settings: settings, local: map[*catalog.Stream]*local.Stream{}, sampled: map[*catalog.Stream]*file.Source{}}
-	if stdin != nil {
-		s.stdin = file.NewInput(stdin)
+func newSources(config Config, jobs jobs) *sources {
+	s := &sources{clock: config.Clock, jobs: jobs, rejected: local.New(systemTables[rejectedName].fields, 1), kept: map[*catalog.Stream]connector.Source{}}
+	if config.Stdin != nil {
+		s.stdin = file.NewInput(config.Stdin)
 	}
 	return s
 }
 
 // during returns the sources for one statement.
-func (s *sources) during(ctx context.Context) *sources {
+func (s *sources) during(ctx context.Context, zone *time.Location) *sources {
 	statement := *s
-	statement.ctx = ctx
+	statement.ctx, statement.zone = ctx, zone
 	return &statement
 }
 
 // keepOnly lets go of the data of streams that are not in a catalog.
 func (s *sources) keepOnly(c *catalog.Catalog) {
-	isGone := func(stream *catalog.Stream) bool { return c.Lookup(stream.Name) != catalog.Object(stream) }
-	maps.DeleteFunc(s.local, func(stream *catalog.Stream, _ *local.Stream) bool { return isGone(stream) })
-	maps.DeleteFunc(s.sampled, func(stream *catalog.Stream, _ *file.Source) bool { return isGone(stream) })
+	maps.DeleteFunc(s.kept, func(stream *catalog.Stream, _ connector.Source) bool { return rowsOf(c.Lookup(stream.Name)) != stream })
 }
 
 func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
-	if rows, ok := s.local[stream]; ok {
-		return rows, nil
+	if kept, ok := s.kept[stream]; ok {
+		return kept, nil
 	}
-	if sampled, ok := s.sampled[stream]; ok {
-		return sampled, nil
+	options, err := connectorOptions(stream.Options)
+	if err != nil {
+		return nil, err
 	}
-	source, err := s.openFile(stream)
+	if options["connector"] == "generator" {
+		return s.newGenerator(stream, options)
+	}
+	source, err := s.newFileSource(options, stream.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -63,73 +69,88 @@ func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
 	return source, nil
 }
 
-func (s *sources) openFile(stream *catalog.Stream) (*file.Source, error) {
-	options, err := connectorOptions(stream.Options)
+func (s *sources) newGenerator(stream *catalog.Stream, options map[string]string) (*generator.Source, error) {
+	source, err := generator.New(options, s.clock)
 	if err != nil {
 		return nil, err
 	}
-	return s.newFileSource(options, stream.Dir)
+	for _, field := range stream.Stored() {
+		if err := source.Check(field); err != nil {
+			return nil, err
+		}
+	}
+	s.kept[stream] = source
+	return source, nil
 }
 
-func (s *sources) newFileSource(options map[string]string, dir string) (*file.Source, error) {
+func (s *sources) newFileSource(options map[string]string, dir string) (source *file.Source, err error) {
 	if options["connector"] == "stdin" {
-		return file.NewStdin(options, s.stdin)
+		source, err = file.NewStdin(options, s.stdin)
+	} else {
+		source, err = file.New(options, dir)
 	}
-	return file.New(options, dir)
+	if err == nil {
+		source.Clock = s.clock
+	}
+	return source, err
 }
 
 func (s *sources) Infer(path, dir string) (*catalog.Stream, error) {
-	stream := &catalog.Stream{Name: "stdin", Options: map[string]string{"connector": "stdin"}, Dir: dir, MaxFuture: catalog.DefaultMaxFuture}
-	if path != "" {
+	stream := catalog.NewStream("stdin", dir)
+	if stream.Options["connector"] = "stdin"; path != "" {
 		stream.Name, stream.Options = "'"+path+"'", map[string]string{"connector": "file", "path": path}
 	}
-	source, err := s.newFileSource(stream.Options, dir)
-	if err != nil {
-		return nil, err
-	}
-	return stream, s.inferColumns(stream, source)
+	return stream, s.sampleColumns(stream, stream.Options)
 }
 
-// inferColumns gives a stream the columns of a sample of its source.
-func (s *sources) inferColumns(stream *catalog.Stream, source *file.Source) error {
+// inferColumns gives a declared stream the columns of its source.
+func (s *sources) inferColumns(stream *catalog.Stream) error {
+	options, err := connectorOptions(stream.Options)
+	if err != nil {
+		return err
+	}
+	switch options["connector"] {
+	case "":
+		return diag.Errorf("a stream with no connector needs its columns").Hintf("list them, as in CREATE STREAM %s (id BIGINT, ts TIMESTAMP)", stream.Name)
+	case "generator":
+		source, err := s.newGenerator(stream, options)
+		if err == nil {
+			stream.Store(source.Fields())
+		}
+		return err
+	}
+	return s.sampleColumns(stream, options)
+}
+
+func (s *sources) sampleColumns(stream *catalog.Stream, options map[string]string) error {
+	source, err := s.newFileSource(options, stream.Dir)
+	if err != nil {
+		return err
+	}
 	var fields []column.Field
-	zone, done := s.settings.zone, make(chan error, 1)
+	done := make(chan error, 1)
 	// Sampling a pipe may wait for ever, and Ctrl-C must still work.
 	go func() {
 		var err error
 		defer func() { done <- err }()
 		defer diag.Recover(&err)
-		fields, err = source.Infer(zone)
+		fields, err = source.Infer(s.zone)
 	}()
 	select {
 	case err := <-done:
-		for _, field := range fields {
-			stream.Columns = append(stream.Columns, catalog.Column{Field: field})
-		}
-		stream.Inferred, s.sampled[stream] = true, source
+		stream.Store(fields)
+		stream.Inferred, s.kept[stream] = true, source
 		return err
 	case <-s.ctx.Done():
 		return s.ctx.Err()
 	}
 }
 
-var environmentName = regexp.MustCompile(`\$\{(\w+)\}`)
-
-// connectorOptions returns the options that are a connector's to read, with each ${NAME} replaced.
-func connectorOptions(written map[string]string) (options map[string]string, err error) {
-	options = map[string]string{}
-	for name, value := range written {
-		if name == "max_future" {
-			continue
-		}
-		options[name] = environmentName.ReplaceAllStringFunc(value, func(reference string) string {
-			variable := reference[2 : len(reference)-1]
-			text, set := os.LookupEnv(variable)
-			if !set {
-				err = diag.Errorf("option %s uses the environment variable %s, which is not set", name, variable)
-			}
-			return text
-		})
+// isLocal reports whether statements and jobs write all the rows of a source.
+func isLocal(source connector.Source) bool {
+	switch source.(type) {
+	case *local.Stream, *local.Table:
+		return true
 	}
-	return options, err
+	return false
 }

@@ -101,6 +101,9 @@ func (r *Reader) Step(ctx context.Context, now int64) ([][]*Chunk, error) {
 			break // so that the whole table is in place before any row can look for it
 		}
 	}
+	for _, scan := range r.scans {
+		scan.loaded = scan.loaded && !scan.isReady()
+	}
 	r.settleIdleness()
 	return r.step, nil
 }

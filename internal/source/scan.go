@@ -70,7 +70,7 @@ type Scan struct {
 	waiting []*split
 	listed  []*split // for reports
 	count   int      // of splits ever listed
-	loaded  bool     // all that there was has been read at least once
+	loaded  bool     // the last step left nothing of it unread
 
 	progress
 	rows, passed int64

@@ -51,7 +51,8 @@ func Run(ctx context.Context, source *diag.Source, dir string, options Options) 
 	if len(failures) > 0 {
 		return Result{Failures: failures}, nil
 	}
-	session := engine.New(engine.Config{Clock: clock.NewManual(startOfTime), Dir: dir})
+	session := engine.New(engine.Config{Clock: clock.NewManual(startOfTime), Dir: dir, StopsWhenCaughtUp: true})
+	defer session.Close()
 	for name, value := range options.Settings {
 		if err := session.Set(name, value); err != nil {
 			return Result{}, err

@@ -14,6 +14,9 @@ import (
 // Size is how much state an operator holds.
 type Size struct{ Rows, Bytes int }
 
+// Plus returns the size of both.
+func (s Size) Plus(other Size) Size { return Size{s.Rows + other.Rows, s.Bytes + other.Bytes} }
+
 // Late counts the late rows of one operator. It is safe for concurrent use.
 type Late struct {
 	// Keep, if set, is lent each late row.

@@ -40,7 +40,7 @@ func New(fields []column.Field, partitions int) *Stream {
 // Constant returns a stream that holds just these rows.
 func Constant(fields []column.Field, rows *column.Batch) *Stream {
 	s := New(fields, 1)
-	s.Append(0, rows)
+	s.Append(rows)
 	s.isConstant, s.logs[0].state = true, connector.Ended
 	return s
 }
@@ -48,12 +48,16 @@ func Constant(fields []column.Field, rows *column.Batch) *Stream {
 // Partitions returns the number of partitions.
 func (s *Stream) Partitions() int { return s.partitions }
 
-// Append copies the rows of b, which has the stream's columns, to the end of a partition.
-func (s *Stream) Append(partition int, b *column.Batch) {
+// Append copies batch i, which has the stream's columns, to the end of partition i.
+func (s *Stream) Append(batches ...*column.Batch) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.logs[partition].append(b)
-	s.logs[partition].wakeCursors()
+	for partition, b := range batches {
+		if b.Rows > 0 {
+			s.logs[partition].append(b)
+			s.logs[partition].wakeCursors()
+		}
+	}
 }
 
 // Trim drops old rows as long as each split keeps this many, and those that a scan has yet to read.

@@ -1,0 +1,112 @@
+package exec
+
+import (
+	"slices"
+
+	"stsql/internal/column"
+	"stsql/internal/expr"
+	"stsql/internal/group"
+	"stsql/internal/operator"
+	"stsql/internal/order"
+	"stsql/join"
+	"stsql/planner"
+	"stsql/window"
+)
+
+// newOperator returns the inputs of a step's operator.
+func (j *Job) newOperator(step planner.Step, out operator.Emitter) []*meter {
+	var op operator.Operator
+	var keys []int
+	switch n := step.Node.(type) {
+	case *planner.Filter:
+		op = operator.NewFilter(out, n.Conditions, n.Input.Columns(), n.Output)
+	case *planner.Project:
+		op = operator.NewProject(out, n.Exprs, n.Input.Columns())
+	case *planner.Aggregate:
+		if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
+			keys = operator.Indexes(n.Input.Columns(), n.Keys)
+		}
+	case *planner.Sort:
+		op = j.newSort(n, step.Phase, out)
+	case *planner.Limit:
+		op = order.NewLimit(out, n.Start, n.End)
+	case *planner.Top:
+		op = order.NewTop(out, order.TopSpec{
+			Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Start: n.Start, End: n.End, Retracts: planner.Updates(n.Input),
+		})
+	case *planner.Changes:
+		op = order.NewChanges(out, order.ChangesSpec{Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Every: n.Every})
+	case *planner.Join:
+		return j.newJoin(n, out)
+	}
+	m := j.newMeter(op)
+	m.keys = keys
+	return []*meter{m}
+}
+
+func (j *Job) newJoin(n *planner.Join, out operator.Emitter) []*meter {
+	if j.Diagnoses && j.matches[n] == nil {
+		j.matches[n] = new(join.Matches)
+	}
+	left, right := join.New(out, join.Spec{
+		Left: j.joinInput(&n.Left, n.Kind.KeepsLeft()), Right: j.joinInput(&n.Right, n.Kind.KeepsRight()),
+		Conditions: n.Conditions, Output: n.Output, Early: n.Early, Lookup: n.Lookup, Matches: j.matches[n],
+	})
+	meters := []*meter{j.newMeter(left), j.newMeter(right)}
+	meters[0].keys = operator.Indexes(n.Left.Columns(), n.Left.Keys)
+	if !n.Lookup {
+		meters[1].keys = operator.Indexes(n.Right.Columns(), n.Right.Keys)
+	}
+	return meters
+}
+
+func (j *Job) joinInput(input *planner.JoinInput, keepsUnmatched bool) join.Input {
+	return join.Input{
+		Columns: input.Columns(), Keys: input.Keys, Time: input.Time, Arrival: input.Arrival, Reach: input.Reach,
+		KeepsUnmatched: keepsUnmatched, Retracts: planner.Updates(input.Node), Late: j.lateCounter(&input.EventTime, "the join", input.Columns()),
+	}
+}
+
+var shows = map[planner.Showing]window.Show{planner.WhenFinal: window.WhenFinal, planner.AtEnd: window.AtEnd, planner.AtOnce: window.Early}
+
+func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operator.Emitter) operator.Operator {
+	layout, w := n.Input.Columns(), n.Window
+	spec, keys := group.Spec{Keys: expr.Types(n.Keys), Retracts: planner.Updates(n.Input), TTL: n.TTL}, operator.Indexes(layout, n.Keys)
+	if w != nil {
+		// Assigning windows appends each row's first and last one.
+		spec.Keys, keys = append(spec.Keys, column.BigInt, column.BigInt), append(keys, len(layout), len(layout)+1)
+	}
+	var args []int
+	for _, call := range n.Calls {
+		spec.Functions, args = append(spec.Functions, call.Function), append(args, slices.Index(layout, call.Arg))
+	}
+	switch {
+	case phase == planner.AssignWindows:
+		return window.NewAssign(out, w.Grid, w.Lateness, slices.Index(layout, w.Of.Time), slices.Index(layout, w.Of.Arrival), j.lateCounter(&w.Of, w.Text, layout))
+	case phase == planner.Combine && n.TTL > 0:
+		return group.NewExpiringCombine(out, spec, keys, args, slices.Index(layout, n.Expiry.Time), slices.Index(layout, n.Expiry.Arrival))
+	case phase == planner.Combine:
+		return group.NewCombine(out, spec, keys, args)
+	case w != nil:
+		return window.NewAggregate(out, w.Grid, spec, window.Timing{Lateness: w.Lateness, Show: shows[n.Shows]})
+	}
+	return group.NewTotal(out, spec, n.Shows != planner.WhenFinal)
+}
+
+func (j *Job) newSort(n *planner.Sort, phase planner.Phase, out operator.Emitter) operator.Operator {
+	layout := n.Input.Columns()
+	if t := n.ByTime; phase == planner.DropBehind {
+		return order.NewDropBehind(out, slices.Index(layout, t.Time), slices.Index(layout, t.Arrival), j.lateCounter(t, "ORDER BY "+t.Named.String(), layout))
+	}
+	return order.NewSort(out, order.Spec{
+		Types: expr.Types(layout), Keys: SortKeys(n.Keys, layout), ByTime: n.ByTime != nil, Needed: n.Needed, Retracts: planner.Updates(n.Input),
+	})
+}
+
+// SortKeys returns keys by their places in a layout.
+func SortKeys(keys []planner.SortKey, layout []*expr.Column) (placed []order.Key) {
+	for _, key := range keys {
+		placed = append(placed, order.Key{Column: slices.Index(layout, key.Column), Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	return placed
+}

@@ -1,0 +1,64 @@
+// Package diagnose puts the figures of a running or finished query into words: what it has done,
+// what it is waiting for, and what to change.
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"stsql/exec"
+	"stsql/internal/calendar"
+	"stsql/internal/diag"
+)
+
+// Findings returns what is worth knowing about a query, each with its cause and its remedy.
+// Those that may explain an empty result come first.
+func Findings(s *exec.Snapshot) []string {
+	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), timeFindings(s))
+}
+
+func blockers(s *exec.Snapshot) []string {
+	return slices.Concat(columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), watermarkFindings(s))
+}
+
+// Waiting says why a query may be giving no rows. It is empty if there is no reason to give.
+func Waiting(s *exec.Snapshot) string {
+	const most = 2
+	found := blockers(s)
+	if len(found) > 0 {
+		found = append(found, lagFindings(s)...)
+	}
+	return diag.Printable(strings.Join(found[:min(len(found), most)], " "))
+}
+
+// Warnings tells of the rows that were left out, and of those whose time is suspect.
+func Warnings(s *exec.Snapshot) (warnings []string) {
+	if s.Bad.Rows > 0 {
+		warnings = append(warnings, fmt.Sprintf("skipped %s, such as %s", diag.Count(s.Bad.Rows, "bad row"), s.Bad.Example.Message()))
+	}
+	for _, scan := range s.Scans {
+		if scan.Future.Rows > 0 {
+			warnings = append(warnings, futureRows(scan))
+		}
+	}
+	for _, late := range s.Late {
+		warnings = append(warnings, lateRows(late))
+	}
+	for i, warning := range warnings {
+		warnings[i] = diag.Printable(warning)
+	}
+	return warnings
+}
+
+func futureRows(scan exec.Scan) string {
+	return fmt.Sprintf(
+		"kept %s of %s more than %s in the future without moving the watermark, such as %s; check the time zone and the unit, or raise max_future",
+		diag.Count(scan.Future.Rows, "row"), scan.Stream, calendar.Span(scan.Watermark.MaxFuture), scan.Future.Example.Message())
+}
+
+func lateRows(l exec.Lateness) string {
+	return fmt.Sprintf(
+		"%s of %s left out of %s; a lag of %s in place of %s would have kept all, and BEHIND(…) lists the rows that came after their watermark",
+		diag.Count(l.Rows, "late row"), l.Of.Stream, l.Operator, lag(l.Of.Lag+l.Behind), calendar.Span(l.Of.Lag))
+}

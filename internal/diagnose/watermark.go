@@ -1,0 +1,154 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"stsql/exec"
+	"stsql/internal/calendar"
+	"stsql/internal/diag"
+	"stsql/internal/operator"
+	"stsql/internal/source"
+	"stsql/planner"
+)
+
+// watermarkFindings says what each operator that holds results back is waiting for.
+func watermarkFindings(s *exec.Snapshot) (found []string) {
+	var told []*planner.Scan
+	for _, o := range s.Operators {
+		if o.Due == operator.End {
+			continue
+		}
+		stages := upstream(s.Plan, s.Plan.Stages[o.Stage-1])
+		if slices.ContainsFunc(stages, func(stage *planner.Stage) bool { return stage.Clock.Processing }) && o.Watermark != operator.Start {
+			found = append(found, fmt.Sprintf("%s by the clock, in %s. For results sooner, use EMIT CHANGES.", nextResult(o), span(max(o.Due-s.Plan.StepTime.Load(), 0))))
+			continue
+		}
+		scan, ok := slowestScan(s, stages)
+		if !ok || slices.Contains(told, scan.Scan) {
+			continue
+		}
+		told = append(told, scan.Scan)
+		text := fmt.Sprintf("%s when its watermark reaches %s", nextResult(o), instant(s, o.Due))
+		needed := o.Due + scan.Watermark.Lag
+		if o.Watermark != operator.Start && scan.Progress != operator.Start {
+			text += ", " + span(max(o.Due-o.Watermark, 0)) + " further on"
+			needed += scan.Progress - o.Watermark
+		}
+		found = append(found, text+". "+holder(s, scan, needed))
+	}
+	return found
+}
+
+func nextResult(o exec.Operator) string {
+	switch n := o.Node.(type) {
+	case *planner.Aggregate:
+		if n.Window == nil {
+			return "The next key expires"
+		}
+		return "The next window of " + n.Window.Text + " closes"
+	case *planner.Join:
+		return "The join gives up on its next unmatched row"
+	}
+	return "The sort lets its next row go"
+}
+
+// upstream returns the stages that feed a stage, directly or not.
+func upstream(plan *planner.Plan, stage *planner.Stage) (stages []*planner.Stage) {
+	for _, other := range plan.Stages {
+		if other.Output != nil && slices.Contains(stage.Inputs, other.Output) {
+			stages = append(append(stages, other), upstream(plan, other)...)
+		}
+	}
+	return stages
+}
+
+// slowestScan returns, among those of some stages, the scan that holds the watermark.
+func slowestScan(s *exec.Snapshot, stages []*planner.Stage) (slowest exec.Scan, found bool) {
+	for _, scan := range s.Scans {
+		if scan.Watermark == nil || scan.Progress == operator.End || !slices.ContainsFunc(stages, func(stage *planner.Stage) bool { return stage.Scan == scan.Scan }) {
+			continue
+		}
+		if !found || slowest.Idle && !scan.Idle || slowest.Idle == scan.Idle && scan.Progress < slowest.Progress {
+			slowest, found = scan, true
+		}
+	}
+	return slowest, found
+}
+
+// holder says which split holds a scan's watermark, which needs a row of a certain time to move far enough.
+func holder(s *exec.Snapshot, scan exec.Scan, needed int64) string {
+	if scan.Idle && scan.Watermark.AdvancesWhenIdle {
+		return fmt.Sprintf("All splits of %s are idle, so the watermark is moving with the clock. For results sooner, lower idle_timeout or use EMIT CHANGES.", scan.Stream)
+	}
+	if scan.Idle {
+		return fmt.Sprintf("All splits of %s are idle, so the watermark stays at %s until a row of %s or later comes. To let it move with the clock, create the stream WITH (advance_when_idle = true).",
+			scan.Stream, instant(s, scan.Progress), instant(s, needed))
+	}
+	var least *source.SplitReport
+	holding := 0
+	for _, split := range scan.Splits {
+		if split.State == source.Reading || split.State == source.Waiting {
+			if holding++; least == nil || split.Watermark < least.Watermark {
+				least = &split
+			}
+		}
+	}
+	if least == nil {
+		return fmt.Sprintf("The watermark is held by %s, which has no split to read yet.", scan.Stream)
+	}
+	text := fmt.Sprintf("The watermark is held by %s of %s, ", least.Name, scan.Stream)
+	if job, isJob := strings.CutPrefix(least.Name, "job "); isJob && least.State == source.Waiting && least.IdleAt == operator.End {
+		return text + "which has come no further. EXPLAIN JOB " + job + " says why."
+	}
+	switch {
+	case least.State == source.Reading:
+		return text + fmt.Sprintf("which is still being read, with %s to go.", diag.Count(least.Backlog, least.Unit))
+	case least.Watermark == operator.Start:
+		text += "which has given no time yet."
+	default:
+		text += fmt.Sprintf("whose latest row is at %s; with a lag of %s it takes one of %s or later.",
+			instant(s, least.Watermark+scan.Watermark.Lag), calendar.Span(scan.Watermark.Lag), instant(s, needed))
+	}
+	return text + " " + idleAdvice(s, scan, *least, holding > 1 || len(s.Scans) > 1)
+}
+
+func idleAdvice(s *exec.Snapshot, scan exec.Scan, split source.SplitReport, holdsOthers bool) string {
+	switch {
+	case holdsOthers && split.IdleAt != operator.End && s.Plan.Mode != planner.Bounded:
+		return fmt.Sprintf("If it stays empty it stops counting in %s; to wait less, lower idle_timeout.", span(max(split.IdleAt-s.Now, 0)))
+	case holdsOthers && scan.Watermark.IdleTimeout < 0:
+		return "To pass over a split that stays empty, give the stream an idle_timeout."
+	case s.Plan.Mode == planner.Early:
+		return "For final results sooner, lower the lag."
+	}
+	return "For results sooner, lower the lag or use EMIT CHANGES."
+}
+
+func lagFindings(s *exec.Snapshot) (found []string) {
+	for _, o := range s.Operators {
+		n, ok := o.Node.(*planner.Aggregate)
+		if !ok || o.Phase != planner.Main || n.Window == nil || n.Window.Of.Lag <= n.Window.Grid.Longest() {
+			continue
+		}
+		of := n.Window.Of
+		found = append(found, fmt.Sprintf(
+			"The lag of %s, %s, is longer than the window %s, so each window closes that long after its end. Lower the lag, and add ALLOWED LATENESS if stragglers matter.",
+			of.Stream, calendar.Span(of.Lag), n.Window.Text))
+	}
+	return found
+}
+
+func latenessFindings(s *exec.Snapshot) (found []string) {
+	for _, late := range s.Late {
+		found = append(found, sentence(lateRows(late)))
+	}
+	return found
+}
+
+func lateness(scan exec.Scan) string {
+	h := scan.Lateness
+	return fmt.Sprintf("%s: p50 %s, p99 %s, max %s; the lag is %s; %s would keep 99%% and %s would keep 99.9%%",
+		scan.Stream, span(h.Quantile(0.5)), span(h.Quantile(0.99)), span(h.Quantile(1)), calendar.Span(scan.Watermark.Lag), lag(h.Quantile(0.99)), lag(h.Quantile(0.999)))
+}

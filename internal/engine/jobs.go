@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"stsql/internal/background"
+	"stsql/internal/connector"
+	"stsql/internal/diag"
+	"stsql/parser/ast"
+)
+
+// job is a running job or materialized view, and its place among the others.
+type job struct {
+	*background.Job
+	name, target string
+	// reads has the names, in lower case, of the objects that it reads.
+	reads []string
+}
+
+// writes reports whether the job adds rows to the object with this name, in lower case.
+func (j *job) writes(name string) bool {
+	return name == strings.ToLower(j.target) || name == rejectedName && !slices.Contains(j.reads, rejectedName)
+}
+
+// warnIfStalled says so if the job's target is not being kept up to date.
+func (j *job) warnIfStalled(out Output) {
+	switch state, err := j.State(); state {
+	case background.Paused:
+		out.Warn(fmt.Sprintf("job %s is paused, so %s is not up to date; RESUME JOB %[1]s lets it catch up", j.name, j.target))
+	case background.Failed:
+		out.Warn(fmt.Sprintf("job %s has failed, so %s is not up to date: %s", j.name, j.target, diag.From(err).Message))
+	}
+}
+
+// jobs has a session's jobs by their names in lower case.
+type jobs map[string]*job
+
+func (all jobs) named(name string) *job { return all[strings.ToLower(name)] }
+
+func (all jobs) find(name ast.Name) (*job, error) {
+	if j := all.named(name.Text); j != nil {
+		return j, nil
+	}
+	return nil, diag.At(name.Pos, "unknown job %s", name.Text).Hintf("SHOW JOBS lists them").Suggest(name.Text, slices.Sorted(maps.Keys(all)))
+}
+
+func (all jobs) byName() []*job {
+	var sorted []*job
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		sorted = append(sorted, all[name])
+	}
+	return sorted
+}
+
+func (all jobs) remove(j *job) {
+	j.Stop()
+	delete(all, strings.ToLower(j.name))
+}
+
+// upstreamOf returns the jobs that feed some objects, directly or not, each after those that feed it.
+func (all jobs) upstreamOf(names []string) []*job { return all.feeding(names, false) }
+
+// feeding is upstreamOf, which may also count sys.rejected as fed by jobs.
+func (all jobs) feeding(names []string, withRejected bool) (ordered []*job) {
+	candidates, seen := all.byName(), map[string]bool{rejectedName: !withRejected}
+	placed := map[*job]bool{}
+	var visit func(names []string)
+	visit = func(names []string) {
+		for _, name := range names {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			for _, j := range candidates {
+				if j.writes(name) && !placed[j] {
+					placed[j] = true
+					visit(j.reads)
+					ordered = append(ordered, j)
+				}
+			}
+		}
+	}
+	visit(names)
+	return ordered
+}
+
+// inOrder returns all jobs, each after those that feed it.
+func (all jobs) inOrder() []*job {
+	var targets []string
+	for _, j := range all.byName() {
+		targets = append(targets, strings.ToLower(j.target))
+	}
+	return all.feeding(targets, true)
+}
+
+// spread waits until the jobs downstream of an object have published the effect of what it holds.
+func (all jobs) spread(ctx context.Context, out Output, name string) error {
+	return all.catchUp(ctx, out, isLocal, func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(name)) })
+}
+
+func everySource(connector.Source) bool { return true }
+
+// catchUp waits until the chosen jobs have processed what their wanted sources hold, and the jobs
+// downstream of them their output. A job that is stalled is named, not awaited.
+func (all jobs) catchUp(ctx context.Context, out Output, wanted func(connector.Source) bool, chosen func(*job) bool) error {
+	var moved []*job
+	for _, j := range all.inOrder() {
+		sources := wanted
+		if !chosen(j) {
+			if !slices.ContainsFunc(moved, func(other *job) bool { return slices.ContainsFunc(j.reads, other.writes) }) {
+				continue
+			}
+			sources = isLocal
+		}
+		if err := j.CatchUp(ctx, sources); err != nil {
+			return err
+		}
+		j.warnIfStalled(out)
+		moved = append(moved, j)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"stsql/exec"
+	"stsql/internal/column"
+	"stsql/internal/diagnose"
+	"stsql/internal/format"
+	"stsql/parser/ast"
+	"stsql/planner"
+)
+
+// flushInterval is the longest that a busy query keeps rows from its reader.
+const flushInterval = 100 * time.Millisecond
+
+func (s *Session) query(ctx context.Context, query *ast.Query, out Output) error {
+	plan, err := planner.Query(s.environment(ctx), query)
+	if err != nil {
+		return err
+	}
+	s.warnBefore(plan, out)
+	result := Result{Fields: plan.Fields, Zone: s.settings.zone, Continuous: plan.Mode != planner.Bounded}
+	if plan.Mode != planner.Early {
+		return s.runAndWarn(ctx, plan, out.Rows(result), out)
+	}
+	result.Fields = slices.Insert(slices.Clone(plan.Fields), 0, column.Field{Name: "op", Type: column.Varchar})
+	result.Updating, result.Order = plan.Updates || len(plan.Order) > 0, exec.SortKeys(plan.Order, plan.Root.Columns())
+	for i := range result.Order {
+		result.Order[i].Column++
+	}
+	return s.runAndWarn(ctx, plan, &changeWriter{Writer: out.Rows(result), op: column.NewVector(column.Varchar)}, out)
+}
+
+// changeWriter spells the weights of rows out, in a first column.
+type changeWriter struct {
+	format.Writer
+	op   *column.Vector
+	view column.Batch
+}
+
+func (w *changeWriter) Write(b *column.Batch) error {
+	w.op.Reset()
+	for row := range b.Rows {
+		w.op.Bytes = append(w.op.Bytes, "- +"[b.Weight(row)+1])
+		w.op.EndText()
+	}
+	w.view.Columns, w.view.Rows = append(append(w.view.Columns[:0], w.op), b.Columns...), b.Rows
+	return w.Writer.Write(&w.view)
+}
+
+// warnBefore gives the warnings of a plan, and names the stalled jobs whose results it reads.
+func (s *Session) warnBefore(plan *planner.Plan, out Output) {
+	for _, warning := range plan.Warnings {
+		out.Warn(warning)
+	}
+	for _, j := range s.jobs.upstreamOf(plan.Uses) {
+		j.warnIfStalled(out)
+	}
+}
+
+// runAndWarn writes a plan's result to rows, and to out what it has left out.
+func (s *Session) runAndWarn(ctx context.Context, plan *planner.Plan, rows format.Writer, out Output) error {
+	snapshot, err := s.run(ctx, plan, rows, plan.Mode != planner.Bounded)
+	if snapshot != nil && (err == nil || ctx.Err() != nil) {
+		for _, warning := range diagnose.Warnings(snapshot) {
+			out.Warn(warning)
+		}
+	}
+	return err
+}
+
+// run writes a plan's result to rows. It returns the last figures, if the query could start.
+func (s *Session) run(ctx context.Context, plan *planner.Plan, rows format.Writer, diagnoses bool) (*exec.Snapshot, error) {
+	config := s.execConfig(s.settings)
+	config.Diagnoses = diagnoses
+	job, err := exec.Start(ctx, plan, config, rows.Write)
+	if err != nil {
+		return nil, err
+	}
+	s.running.Store(&foreground{job: job})
+	err = s.drive(job, plan, rows)
+	if err == nil {
+		err = rows.Close()
+	}
+	return job.Snapshot(time.Minute), err
+}
+
+func (s *Session) drive(job *exec.Job, plan *planner.Plan, rows format.Writer) error {
+	defer job.Close()
+	defer s.running.Store(nil)
+	for flushed := time.Now(); ; {
+		if done, err := job.Step(); done || err != nil {
+			return err
+		}
+		switch {
+		case job.CaughtUp() && s.config.StopsWhenCaughtUp && plan.Mode != planner.Bounded:
+			return nil
+		case job.CaughtUp():
+			if err := rows.Flush(); err != nil {
+				return err
+			}
+			if err := job.Wait(); err != nil {
+				return err
+			}
+		case time.Since(flushed) < flushInterval:
+			continue
+		default:
+			if err := rows.Flush(); err != nil {
+				return err
+			}
+		}
+		flushed = time.Now()
+	}
+}
+
+func (s *Session) explain(ctx context.Context, explain *ast.Explain, out Output) error {
+	plan, err := planner.Query(s.environment(ctx), explain.Query)
+	if err != nil {
+		return err
+	}
+	s.warnBefore(plan, out)
+	if !explain.Analyze {
+		return out.Text(plan.Explain(s.settings.parallelism))
+	}
+	snapshot, err := s.run(ctx, plan, discard{}, true)
+	// Ctrl-C is how the analysis of an endless query ends.
+	if snapshot == nil || err != nil && ctx.Err() == nil {
+		return err
+	}
+	return cmp.Or(out.Text(diagnose.Report(snapshot)), err)
+}
+
+// discard is a writer that keeps nothing.
+type discard struct{}
+
+func (discard) Write(*column.Batch) error { return nil }
+func (discard) Flush() error              { return nil }
+func (discard) Close() error              { return nil }
+
+// collector is a writer that keeps the rows.
+type collector struct {
+	discard
+	rows *column.Batch
+}
+
+func (c collector) Write(b *column.Batch) error {
+	c.rows.Append(b)
+	return nil
+}
+
+// collect returns all the rows of a plan that ends.
+func (s *Session) collect(ctx context.Context, plan *planner.Plan, out Output) (*column.Batch, error) {
+	all := collector{rows: column.NewBatch(column.Types(plan.Fields))}
+	return all.rows, s.runAndWarn(ctx, plan, all, out)
+}

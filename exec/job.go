@@ -134,6 +134,7 @@ func (j *Job) Step() (done bool, err error) {
 	for _, s := range j.stages {
 		if sender := s.partitions[0].sender; s.Single && sender != nil && sender.watermark == operator.End && !s.ended() {
 			j.retire(s) // a LIMIT in a subquery has its rows
+			j.Wake()
 		}
 	}
 	if err := cmp.Or(j.ctx.Err(), j.sink.err, failure, readFailure); err != nil || j.AfterStep == nil {

@@ -41,4 +41,4 @@ SELECT k FROM (SELECT n FROM t);
 SELECT x FROM (SELECT 1 AS x, 2 AS x);
 -- expect error: ambiguous
 SELECT * FROM small;
--- expect error: unknown stream or view
+-- expect error: unknown stream, table or view

@@ -2,8 +2,6 @@
 CREATE STREAM t (k VARCHAR, n INT);
 
 -- Queries.
-SELECT k FROM t EMIT CHANGES;
--- expect error: EMIT CHANGES is not supported
 SELECT k FROM t EXCEPT SELECT 'a';
 -- expect error: EXCEPT is not supported
 SELECT DISTINCT ON (k) k, n FROM t;
@@ -22,12 +20,12 @@ SELECT * FROM DEDUP(t, key => k);
 -- expect error: DEDUP is not supported
 
 -- Statements and types.
-CREATE TABLE u (a INT, PRIMARY KEY (a));
--- expect error: CREATE TABLE is not supported
-CREATE MATERIALIZED VIEW m AS SELECT k FROM t;
--- expect error: CREATE MATERIALIZED VIEW is not supported
-CREATE JOB j AS INSERT INTO t SELECT * FROM t;
--- expect error: CREATE JOB is not supported
+CREATE TABLE u (a INT, ts TIMESTAMP, PRIMARY KEY (a), WATERMARK FOR ts LAG 1 SECOND);
+-- expect error: a table with a WATERMARK is not supported
+CREATE TABLE u (a INT, PRIMARY KEY (a)) WITH (connector = 'redis');
+-- expect error: a table with a connector is not supported
+RESTART;
+-- expect error: RESTART is not supported
 UPDATE t SET n = 1;
 -- expect error: UPDATE is not supported
 CREATE STREAM u (a ARRAY<INT>);

@@ -30,7 +30,7 @@ CREATE VIEW broken AS SELECT nope FROM t;
 CREATE OR REPLACE VIEW positive AS SELECT name AS k, total AS n FROM totals;
 -- expect error: itself
 DROP STREAM t;
--- expect error: used by positive
+-- expect error: used by view positive, view totals
 DROP STREAM totals;
 -- expect error: DROP VIEW
 DROP VIEW totals;

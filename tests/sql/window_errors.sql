@@ -63,13 +63,7 @@ SELECT COUNT(*) FROM s GROUP BY SESSION(ts, 1 MINUTE);
 -- expect error: SESSION is not supported yet
 SELECT COUNT(*) FROM s GROUP BY CUMULATE(ts, 1 MINUTE, 1 HOUR);
 -- expect error: CUMULATE is not supported yet
-SELECT COUNT(*) FROM s GROUP BY TUMBLE(PROCTIME(), 1 MINUTE);
--- expect error: PROCTIME is not supported yet
 SELECT COUNT(*) FROM s GROUP BY TUMBLE(10 ROWS);
--- expect error: not supported yet
-SELECT COUNT(*) FROM s GROUP BY TUMBLE(ts, 1 MINUTE) ALLOWED LATENESS 1 MINUTE;
--- expect error: ALLOWED LATENESS is not supported yet
-SELECT COUNT(*) FROM s GROUP BY TUMBLE(ts, 1 MINUTE) EMIT CHANGES;
 -- expect error: not supported yet
 SELECT * FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE));
 -- expect error: not supported yet

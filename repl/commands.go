@@ -41,6 +41,12 @@ func commands() []command {
 // command leaves an unfinished statement before it as the draft, for the command or the next prompt to take.
 func (s *shell) command(ctx context.Context, part syntax.Part) error {
 	s.draft = part.SQL()
+	for i, suggestion := range s.tour {
+		if part.Command == tourCommand(i) {
+			s.draft = suggestion.Input
+			return nil
+		}
+	}
 	var known []string
 	for _, c := range commands() {
 		if strings.EqualFold(c.name, part.Command) {
@@ -56,6 +62,9 @@ func (s *shell) command(ctx context.Context, part syntax.Part) error {
 }
 
 func (s *shell) help(context.Context, string) error {
+	if len(s.tour) > 0 {
+		s.showTour()
+	}
 	var usages [][2]string
 	for _, c := range commands() {
 		usages = append(usages, [2]string{c.name + " " + c.arguments, c.summary})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 	"stsql/internal/engine"
 	"stsql/internal/format"
 	"stsql/internal/format/output"
@@ -78,8 +79,30 @@ func (p *printer) Text(text string) error {
 	if p.hadResult = true; p.piped {
 		p.display.Stop()
 	}
-	_, err := fmt.Fprintln(p.results, strings.TrimSuffix(text, "\n"))
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	// A definition is there to be copied, and a line break could change it.
+	if width := resultWidth(); width > 0 && !strings.HasPrefix(strings.ToUpper(text), "CREATE ") {
+		lines = wrapLines(lines, width)
+	}
+	_, err := fmt.Fprintln(p.results, strings.Join(lines, "\n"))
 	return err
+}
+
+// wrapLines breaks long lines between words, and indents the rest of each a little more than its start.
+func wrapLines(lines []string, width int) (wrapped []string) {
+	for _, line := range lines {
+		line = diag.Printable(line)
+		text := strings.TrimLeft(line, " ")
+		if output.Width(line) <= width {
+			wrapped = append(wrapped, line)
+			continue
+		}
+		indent := strings.Repeat(" ", min(len(line)-len(text), width/2))
+		for i, part := range output.Wrap(text, width-len(indent)-2) {
+			wrapped = append(wrapped, indent+strings.Repeat("  ", min(i, 1))+part)
+		}
+	}
+	return wrapped
 }
 
 func (p *printer) Warn(message string) {

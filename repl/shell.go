@@ -3,7 +3,6 @@ package repl
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -13,6 +12,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/engine"
 	"stsql/parser"
+	"stsql/repl/demo"
 	"stsql/repl/edit"
 	"stsql/repl/history"
 	"stsql/repl/screen"
@@ -23,6 +23,7 @@ import (
 type reader interface {
 	Read(draft string) (string, error)
 	Remember(entry string)
+	Discard(unread int)
 	Stop()
 	Close() error
 }
@@ -31,6 +32,7 @@ type shell struct {
 	*Runner
 	reader  reader
 	history history.File
+	tour    []demo.Suggestion
 	unhush  func()
 	timing  bool
 	// draft is what the next input starts with, and previous the last statement that was run.
@@ -44,14 +46,14 @@ type shell struct {
 var errLeave = errors.New("leave")
 
 // Shell reads statements from the terminal and runs them, until the user leaves or ctx ends.
-// It first shows any suggestions after their introduction; Up recalls them in turn.
-func (r *Runner) Shell(ctx context.Context, introduction string, suggestions []string) (err error) {
+// The tour may be empty.
+func (r *Runner) Shell(ctx context.Context, tour []demo.Suggestion) (err error) {
 	// Without a standing listener, Ctrl-C between a query and the next prompt would end the process.
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
 
-	s := &shell{Runner: r, history: history.Default(), unhush: r.screen.Hush()}
+	s := &shell{Runner: r, tour: tour, history: history.Default(), unhush: r.screen.Hush()}
 	defer func() { s.unhush() }()
 	language := syntax.Language{Names: names{s}}
 	if r.screen == nil {
@@ -62,33 +64,19 @@ func (r *Runner) Shell(ctx context.Context, introduction string, suggestions []s
 	defer s.reader.Close()
 	defer context.AfterFunc(ctx, s.reader.Stop)()
 
-	s.loadHistory(suggestions)
-	if len(suggestions) > 0 {
-		s.note("%s", introduction)
-		fmt.Fprint(s.messages, s.highlight(strings.Join(suggestions, "\n"))+"\n\n")
+	s.loadHistory()
+	if len(tour) > 0 {
+		s.showTour()
 	}
 	s.note(`Type help for the SQL, \? for the shell, and \q to leave.`)
 	return s.converse(ctx)
 }
 
-func (s *shell) highlight(input string) string {
-	var b strings.Builder
-	end := 0
-	for _, span := range (syntax.Language{}).Styles(input) {
-		b.WriteString(input[end:span.Start] + s.paint(span.Style, input[span.Start:span.End]))
-		end = span.End
-	}
-	return b.String() + input[end:]
-}
-
-func (s *shell) loadHistory(suggestions []string) {
+func (s *shell) loadHistory() {
 	entries, err := s.history.Load()
 	s.checkHistory(err)
 	for _, entry := range entries {
 		s.reader.Remember(entry)
-	}
-	for i := range suggestions {
-		s.reader.Remember(suggestions[len(suggestions)-1-i])
 	}
 }
 
@@ -143,10 +131,13 @@ func (s *shell) mayLeave() bool {
 func (s *shell) answer(ctx context.Context, input string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
+	typed := s.screen.CountTyped(ctx)
 	err := s.obey(ctx, input)
 	switch {
 	case err == nil, errors.Is(err, errLeave), errors.Is(err, ErrClosedPipe):
 	case ctx.Err() != nil:
+		// What was typed unseen before Ctrl-C must not run after it.
+		s.reader.Discard(typed())
 		s.say(screen.Dim, "stopped", "")
 	default:
 		s.fail(err)
@@ -154,14 +145,14 @@ func (s *shell) answer(ctx context.Context, input string) error {
 	return err
 }
 
-func (s *shell) obey(ctx context.Context, input string) error {
+func (s *shell) obey(ctx context.Context, input string) (err error) {
+	defer diag.Recover(&err)
 	parts := syntax.Split(input)
 	if entry := strings.TrimSpace(input); len(parts) > 1 || len(parts) == 1 && parts[0].Command != `\q` {
 		s.reader.Remember(entry)
 		s.checkHistory(s.history.Add(entry))
 	}
 	for _, part := range parts {
-		var err error
 		if part.Command != "" {
 			err = s.command(ctx, part)
 		} else {

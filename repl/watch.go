@@ -88,11 +88,10 @@ func (w *watcher) footer() string {
 
 func (w *watcher) frame(seen *look) []string {
 	width, height := screen.Size(os.Stderr)
-	wrap := func(style screen.Style, texts []string) (lines []string) {
-		for _, text := range texts {
-			for _, line := range output.Wrap(diag.Printable(text), width) {
-				lines = append(lines, w.paint(style, line))
-			}
+	wrap := func(style screen.Style, texts []string) []string {
+		lines := wrapLines(texts, width)
+		for i, line := range lines {
+			lines[i] = w.paint(style, line)
 		}
 		return lines
 	}

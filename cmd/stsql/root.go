@@ -87,15 +87,15 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer runner.Close()
-	var suggestions []string
+	var tour []demo.Suggestion
 	if cmd.Name() == "demo" {
-		suggestions = demo.Suggestions()
+		tour = demo.Tour()
 		if err := runner.Script(cmd.Context(), demo.Streams(), ""); err != nil {
 			return err
 		}
 	}
 	if stdinIsSQL && repl.IsTerminal(os.Stdin) {
-		return stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, demo.Introduction, suggestions) })
+		return stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, tour) })
 	}
 	scripts, err := readScripts(paths, f.commands)
 	if err != nil {

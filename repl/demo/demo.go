@@ -18,10 +18,17 @@ var (
 // Streams returns the script that creates the streams.
 func Streams() *diag.Source { return &diag.Source{Name: "demo", Text: streams} }
 
-// Introduction comes before the Suggestions.
-const Introduction = "The streams orders, payments and deliveries are live. Up recalls these in turn:"
+// Introduction says what Streams makes.
+const Introduction = "orders, payments and deliveries are live streams."
 
-// Suggestions returns inputs for the shell, each with a comment that says what it shows.
-func Suggestions() []string {
-	return strings.Split(strings.TrimSpace(strings.ReplaceAll(tour, "\r", "")), "\n\n")
+// Suggestion is an input for the shell.
+type Suggestion struct{ Title, Input string }
+
+// Tour returns the queries to try.
+func Tour() (suggestions []Suggestion) {
+	for paragraph := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(tour, "\r", "")), "\n\n") {
+		comment, input, _ := strings.Cut(paragraph, "\n")
+		suggestions = append(suggestions, Suggestion{strings.TrimPrefix(comment, "-- "), input})
+	}
+	return suggestions
 }

@@ -100,6 +100,9 @@ func (e *Editor) Read(draft string) (string, error) {
 	return input, err
 }
 
+// Discard drops the keys that were read ahead, and some bytes that the terminal still holds.
+func (e *Editor) Discard(unread int) { e.keyboard.skip = e.keyboard.in.Buffered() + unread }
+
 // Stop ends the input for good. Any goroutine may call it.
 func (e *Editor) Stop() { e.keyboard.Close() }
 

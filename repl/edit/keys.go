@@ -37,6 +37,7 @@ type keyboard struct {
 	io.Closer
 	in      *bufio.Reader
 	pending string
+	skip    int // bytes to drop, set only between two inputs
 
 	mu    sync.Mutex
 	texts []string
@@ -45,7 +46,10 @@ type keyboard struct {
 func newKeyboard(in io.ReadCloser) *keyboard { return &keyboard{Closer: in, in: bufio.NewReader(in)} }
 
 func (k *keyboard) Read(p []byte) (n int, err error) {
-	for k.pending == "" {
+	if _, err := k.in.Discard(k.skip); err != nil {
+		return 0, err
+	}
+	for k.skip = 0; k.pending == ""; {
 		if k.pending, err = k.next(); err != nil {
 			return 0, err
 		}

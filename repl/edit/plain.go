@@ -43,6 +43,9 @@ func (p *Plain) Read(draft string) (string, error) {
 // Remember does nothing, since nothing can be recalled.
 func (*Plain) Remember(string) {}
 
+// Discard does nothing, since the terminal itself drops its input at Ctrl-C.
+func (*Plain) Discard(int) {}
+
 // Stop ends the input for good. Any goroutine may call it.
 func (p *Plain) Stop() { p.in.Close() }
 

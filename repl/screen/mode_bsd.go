@@ -4,4 +4,7 @@ package screen
 
 import "golang.org/x/sys/unix"
 
-const getMode, setMode = unix.TIOCGETA, unix.TIOCSETA
+const (
+	getMode, setMode = unix.TIOCGETA, unix.TIOCSETA
+	countUnread      = 0x4004667f // FIONREAD
+)

@@ -2,4 +2,4 @@ package screen
 
 import "golang.org/x/sys/unix"
 
-const getMode, setMode = unix.TCGETS, unix.TCSETS
+const getMode, setMode, countUnread = unix.TCGETS, unix.TCSETS, unix.TIOCINQ

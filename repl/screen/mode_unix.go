@@ -3,9 +3,11 @@
 package screen
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -36,6 +38,25 @@ func (s *Screen) Hush() (restore func()) {
 	// If the terminal refuses, keys are merely echoed.
 	_ = unix.IoctlSetTermios(fd, setMode, &hushed)
 	return sync.OnceFunc(func() { _ = unix.IoctlSetTermios(fd, setMode, before) })
+}
+
+// CountTyped keeps count of the bytes in whole lines that wait unread, until just before ctx ends.
+// A hushed terminal keeps them at Ctrl-C, and only this count tells them from those typed after it.
+func (s *Screen) CountTyped(ctx context.Context) (count func() int) {
+	var typed atomic.Int64
+	go func() {
+		for ticks := time.Tick(100 * time.Millisecond); s != nil && s.file != nil; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				if n, err := unix.IoctlGetInt(int(s.file.Fd()), countUnread); err == nil && ctx.Err() == nil {
+					typed.Store(int64(n))
+				}
+			}
+		}
+	}()
+	return func() int { return int(typed.Load()) }
 }
 
 // Suspend stops the process as Ctrl-Z would, and returns when it goes on.

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"context"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -17,6 +18,9 @@ func inForeground(*os.File) bool { return true }
 
 // Hush does nothing, because a console echoes keys only while they are being read.
 func (*Screen) Hush() (restore func()) { return func() {} }
+
+// CountTyped counts nothing, because a console does not say.
+func (*Screen) CountTyped(context.Context) (count func() int) { return func() int { return 0 } }
 
 // Suspend does nothing, because Windows has no job control.
 func Suspend() {}

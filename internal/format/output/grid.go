@@ -48,30 +48,50 @@ func NewGrid(fields []column.Field) *Grid {
 	return g
 }
 
-// Draw lays out rows of Cells within a width, if that is not 0. Values wrap in their columns; where
-// even that is too wide, each row becomes a list of names and values.
+// Draw lays out rows of Cells within a width, if that is not 0. To fit, it gives up its sides or
+// wraps values in their columns; where even that is too wide, each row becomes a list of names and values.
 func (g *Grid) Draw(rows [][]string, width int) (Drawing, error) {
 	for _, cells := range rows {
 		for i, cell := range cells {
 			g.widest[i] = max(g.widest[i], Width(cell))
 		}
 	}
-	if widths, fits := g.widths(width); fits {
+	const sides = len("| ") + len(" |")
+	wanted := make([]int, len(g.fields))
+	whole := len("|")
+	for i, name := range g.names {
+		wanted[i] = max(g.widest[i], Width(name), 1)
+		whole += wanted[i] + cellFrame
+	}
+	switch {
+	case width == 0 || whole <= width:
+		return g.drawColumns(rows, wanted)
+	case whole-sides <= width:
+		d, err := g.drawColumns(rows, wanted)
+		d.dropSides()
+		return d, err
+	}
+	if widths, fits := g.share(width, wanted); fits {
 		return g.drawColumns(rows, widths)
 	}
 	return g.drawRecords(rows, width), nil
 }
 
-// widths shares out the screen's width. Numbers never wrap, and times only if the rest is not enough.
-func (g *Grid) widths(screen int) (widths []int, fits bool) {
-	const frame, roomy, tight = len("| ") + len(" "), 20, 8
-	wanted := make([]int, len(g.fields))
-	for i, name := range g.names {
-		wanted[i] = max(g.widest[i], Width(name), 1)
+// cellFrame is what a column takes besides its values.
+const cellFrame = len("| ") + len(" ")
+
+func (d Drawing) dropSides() {
+	for _, lines := range append([][]string{d.Head, d.Foot}, d.Rows...) {
+		for i, line := range lines {
+			runes := []rune(line)
+			lines[i] = string(runes[2 : len(runes)-2])
+		}
 	}
-	if screen == 0 {
-		return wanted, true
-	}
+}
+
+// share divides the screen's width. Numbers never wrap, and times only if the rest is not enough.
+func (g *Grid) share(screen int, wanted []int) (widths []int, fits bool) {
+	const roomy, tight = 20, 8
 	for _, least := range []int{roomy, tight} {
 		spare := screen - len("|")
 		widths = widths[:0]
@@ -84,7 +104,7 @@ func (g *Grid) widths(screen int) (widths []int, fits bool) {
 				whole = max(whole-len("2006-01-02 "), len("2006-01-02"))
 			}
 			widths = append(widths, min(wanted[i], max(whole, least)))
-			spare -= widths[i] + frame
+			spare -= widths[i] + cellFrame
 		}
 		if spare >= 0 {
 			widen(widths, wanted, spare)

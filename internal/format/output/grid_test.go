@@ -88,6 +88,7 @@ func TestNumbersStayWholeOnANarrowScreen(t *testing.T) {
 	fields := []column.Field{{Name: "at", Type: column.Timestamp}, {Name: "n", Type: column.BigInt}}
 	for width, want := range map[int]string{
 		40: "│ 2026-01-01 10:00:00 │ 1234567890 │",
+		33: "\n2026-01-01 10:00:00 │ 1234567890\n",
 		27: "│ 2026-01-01 │ 1234567890 │\n│ 10:00:00   │            │",
 		26: "at │ 2026-01-01 10:00:00\nn  │ 1234567890",
 	} {

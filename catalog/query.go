@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/parser"
 	"stsql/parser/ast"
@@ -67,6 +68,8 @@ type MaterializedView struct {
 type Time struct {
 	Column    string
 	Low, High int64
+	// StartOf is set if the column is the start of one of a grid's windows.
+	StartOf *calendar.Grid
 }
 
 // Kind returns "materialized view".

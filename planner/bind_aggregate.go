@@ -20,6 +20,9 @@ func (b *binder) aggregated(input *relation, node *Aggregate) *relation {
 				{Named: w.End, Time: w.End, Watermarked: true, punctual: true, Low: 1, High: 1},
 				{Named: w.Start, Time: w.Start, Watermarked: true, punctual: true, Low: 1 - w.Grid.Longest()},
 			}
+			if w.Grid.Slide <= w.Grid.Size {
+				r.times[2].startOf = &w.Grid
+			}
 		}
 		if b.mode == Early {
 			node.Shows = AtOnce

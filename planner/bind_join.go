@@ -242,7 +242,7 @@ func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
 		return nil, err
 	}
 	t := left.EventTime
-	t.Time, t.Low, t.High, t.borrowed, t.ByClock, t.punctual = result.column("$time", time), 0, 0, true, false, false
+	t.Time, t.Low, t.High, t.borrowed, t.ByClock, t.punctual, t.startOf = result.column("$time", time), 0, 0, true, false, false, nil
 	t.mayBeNull = left.mayBeNull || right.mayBeNull
 	t.spelledOut, _ = expr.Coalesce(j.Expr, left.Named, right.Named) // stays nil if their types differ
 	if t.Arrival != nil {

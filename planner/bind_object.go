@@ -51,7 +51,7 @@ func (b *binder) materializedView(view *catalog.MaterializedView, alias string) 
 			t := relayed
 			if each.Column != view.Result.Watermark.Column {
 				t.Named = r.named(each.Column)
-				t.Time = t.Named
+				t.Time, t.startOf = t.Named, each.StartOf
 			}
 			t.Low, t.High, t.punctual = each.Low, each.High, view.IsPunctual
 			r.times = append(r.times, t)

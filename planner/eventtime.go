@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 
+	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
@@ -34,6 +35,8 @@ type EventTime struct {
 
 	// punctual says that Named is a bound of an earlier window, so that no row is behind.
 	punctual bool
+	// startOf is set if Time is always the start of one of a grid's windows.
+	startOf *calendar.Grid
 	// borrowed says that Time is another stream's in rows where Named is NULL.
 	borrowed bool
 	// spelledOut is then how a query can compute Time itself, or nil.
@@ -49,6 +52,8 @@ type Clock struct {
 	Stopped bool
 	// Processing puts the time of the step in the watermark's place.
 	Processing bool
+	// UpTo, if set, rounds the result up to the start of a window, as no row can lie between two.
+	UpTo *calendar.Grid
 }
 
 // Apply returns the turned watermark at a step's time.
@@ -60,17 +65,21 @@ func (c Clock) Apply(watermark, now int64) int64 {
 	case c.Processing:
 		watermark = now
 	}
-	return operator.Shift(watermark, c.Offset)
+	watermark = operator.Shift(watermark, c.Offset)
+	if c.UpTo != nil && watermark != operator.Start && watermark != operator.End {
+		return c.UpTo.Start(c.UpTo.Last(watermark-1) + 1)
+	}
+	return watermark
 }
 
 func (c Clock) then(next Clock) Clock {
 	if next.Processing {
 		return next
 	}
-	return Clock{c.Offset + next.Offset, c.Stopped || next.Stopped, c.Processing}
+	return Clock{c.Offset + next.Offset, c.Stopped || next.Stopped, c.Processing, next.UpTo}
 }
 
-func (t EventTime) clock() Clock { return Clock{t.Low, !t.Watermarked, t.ByClock} }
+func (t EventTime) clock() Clock { return Clock{t.Low, !t.Watermarked, t.ByClock, t.startOf} }
 
 func byClock(c *expr.Column) EventTime {
 	return EventTime{Named: c, Time: c, Watermarked: true, ByClock: true}

@@ -134,7 +134,7 @@ func (r *relation) describeTimes(view *catalog.MaterializedView) *EventTime {
 	}
 	first := slices.MaxFunc(times, func(a, b named) int { return cmp.Compare(a.Low, b.Low) })
 	for _, t := range times {
-		view.Times = append(view.Times, catalog.Time{Column: t.name, Low: t.Low - first.Low, High: t.High - first.Low})
+		view.Times = append(view.Times, catalog.Time{Column: t.name, Low: t.Low - first.Low, High: t.High - first.Low, StartOf: t.startOf})
 	}
 	view.Result.Watermark, view.IsPunctual = &catalog.Watermark{Column: first.name}, first.punctual
 	return first.EventTime

@@ -23,6 +23,7 @@ type outcome struct {
 	warnings  []string
 	hasResult bool
 	ordered   bool
+	updating  bool
 	lines     []string // the rows, as an expectation spells them
 	zone      *time.Location
 }
@@ -34,12 +35,28 @@ func execute(ctx context.Context, session *engine.Session, text parser.Text) *ou
 	}
 	o.err = session.Execute(ctx, o.statement, o)
 	if query, ok := o.statement.(*ast.Query); ok {
-		if o.ordered = isOrdered(query); !o.ordered {
+		if o.updating {
+			o.lines = netChanges(o.lines)
+		}
+		if o.ordered = isOrdered(query) && !o.updating; !o.ordered {
 			// Failures and updated files then read the same on every run.
 			slices.Sort(o.lines)
 		}
 	}
 	return o
+}
+
+// netChanges drops the rows that were taken back, since which of those are shown depends on timing.
+func netChanges(lines []string) []string {
+	var added, takenBack []string
+	for _, line := range lines {
+		if rest, isRetraction := strings.CutPrefix(line, "-"); isRetraction {
+			takenBack = append(takenBack, "+"+rest)
+		} else {
+			added = append(added, line)
+		}
+	}
+	return subtract(added, takenBack)
 }
 
 func isOrdered(query *ast.Query) bool {
@@ -48,7 +65,7 @@ func isOrdered(query *ast.Query) bool {
 }
 
 func (o *outcome) Rows(result engine.Result) format.Writer {
-	o.hasResult, o.zone = true, result.Zone
+	o.hasResult, o.updating, o.zone = true, result.Updating, result.Zone
 	return o
 }
 

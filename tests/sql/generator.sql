@@ -1,0 +1,23 @@
+CREATE STREAM fixed WITH (connector = 'generator', dataset = 'orders', rows = 2000, partitions = 2);
+SELECT COUNT(*), COUNT(DISTINCT _partition), COUNT(DISTINCT order_id) BETWEEN 1950 AND 1999 FROM fixed;
+-- expect:
+-- 2000 | 2 | true
+SELECT shop FROM fixed GROUP BY shop ORDER BY COUNT(*) DESC LIMIT 1;
+-- expect:
+-- noodle-bar
+
+-- With a rate, rows come as the clock moves, and streams that were made at different times still join.
+CREATE STREAM orders (order_id BIGINT, ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE) WITH (connector = 'generator', dataset = 'orders', rate = 10);
+CREATE MATERIALIZED VIEW seen AS SELECT COUNT(*) AS n FROM orders;
+ADVANCE CLOCK BY 20 SECONDS;
+SELECT n BETWEEN 190 AND 210 FROM seen;
+-- expect:
+-- true
+CREATE STREAM payments (order_id BIGINT, ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE) WITH (connector = 'generator', dataset = 'payments', rate = 10);
+ADVANCE CLOCK BY 1 MINUTE;
+SELECT COUNT(*) > 400 FROM orders JOIN payments WITHIN 1 MINUTE USING (order_id);
+-- expect:
+-- true
+
+CREATE STREAM wrong (shopp VARCHAR) WITH (connector = 'generator', dataset = 'orders');
+-- expect error: did you mean shop

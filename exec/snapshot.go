@@ -40,8 +40,10 @@ type Operator struct {
 	Time       time.Duration
 	// Peak is the sum of each partition's greatest State.
 	State, Peak stats.Size
-	// Due is the least watermark at which a result will come, or operator.End. Watermark is that input's.
+	// Due is the least watermark at which a result will come, or operator.End.
+	// Input is the number of the input that it is for, and Watermark how far that has come.
 	Due, Watermark int64
+	Input          int
 	HotKeys        []stats.HotKey
 	Matches        *join.Matches
 }
@@ -95,12 +97,12 @@ func (s *stage) measure(step int) Operator {
 	for i, p := range s.partitions {
 		next := p.meters[step+1][0]
 		o.RowsOut, o.Time = o.RowsOut+next.rows, o.Time-next.elapsed
-		for _, m := range p.meters[step] {
+		for input, m := range p.meters[step] {
 			o.RowsIn, o.Partitions[i], o.Time = o.RowsIn+m.rows, o.Partitions[i]+m.rows, o.Time+m.elapsed
 			if samples = append(samples, &m.sample); m.holder != nil {
 				o.State, o.Peak = o.State.Plus(m.holder.Size()), o.Peak.Plus(m.peak)
 				if due := m.holder.Due(); due < o.Due {
-					o.Due, o.Watermark = due, m.watermark
+					o.Due, o.Watermark, o.Input = due, m.watermark, input
 				}
 			}
 		}

@@ -20,23 +20,22 @@ func watermarkFindings(s *exec.Snapshot) (found []string) {
 		if o.Due == operator.End {
 			continue
 		}
-		stages := upstream(s.Plan, s.Plan.Stages[o.Stage-1])
-		if slices.ContainsFunc(stages, func(stage *planner.Stage) bool { return stage.Clock.Processing }) && o.Watermark != operator.Start {
-			found = append(found, fmt.Sprintf("%s by the clock, in %s. For results sooner, use EMIT CHANGES.", nextResult(o), span(max(o.Due-s.Plan.StepTime.Load(), 0))))
-			continue
+		slowest, ok := slowestOf(s, feeds(s.Plan, s.Plan.Stages[o.Stage-1].Inputs[o.Input]))
+		switch {
+		case !ok || slices.Contains(told, slowest.scan):
+		case slowest.scan == nil:
+			wait := span(max(o.Due-slowest.offset-s.Now, 0))
+			found = append(found, fmt.Sprintf("%s by the clock, in %s. For results sooner, use EMIT CHANGES.", nextResult(o), wait))
+		default:
+			text := fmt.Sprintf("%s when its watermark reaches %s", nextResult(o), instant(s, o.Due))
+			if o.Watermark != operator.Start {
+				text += ", " + span(max(o.Due-o.Watermark, 0)) + " further on"
+			}
+			found = append(found, text+". "+holder(s, scanOf(s, slowest.scan), o.Due-slowest.offset+slowest.scan.Watermark.Lag))
 		}
-		scan, ok := slowestScan(s, stages)
-		if !ok || slices.Contains(told, scan.Scan) {
-			continue
+		if ok {
+			told = append(told, slowest.scan)
 		}
-		told = append(told, scan.Scan)
-		text := fmt.Sprintf("%s when its watermark reaches %s", nextResult(o), instant(s, o.Due))
-		needed := o.Due + scan.Watermark.Lag
-		if o.Watermark != operator.Start && scan.Progress != operator.Start {
-			text += ", " + span(max(o.Due-o.Watermark, 0)) + " further on"
-			needed += scan.Progress - o.Watermark
-		}
-		found = append(found, text+". "+holder(s, scan, needed))
 	}
 	return found
 }
@@ -52,29 +51,6 @@ func nextResult(o exec.Operator) string {
 		return "The join gives up on its next unmatched row"
 	}
 	return "The sort lets its next row go"
-}
-
-// upstream returns the stages that feed a stage, directly or not.
-func upstream(plan *planner.Plan, stage *planner.Stage) (stages []*planner.Stage) {
-	for _, other := range plan.Stages {
-		if other.Output != nil && slices.Contains(stage.Inputs, other.Output) {
-			stages = append(append(stages, other), upstream(plan, other)...)
-		}
-	}
-	return stages
-}
-
-// slowestScan returns, among those of some stages, the scan that holds the watermark.
-func slowestScan(s *exec.Snapshot, stages []*planner.Stage) (slowest exec.Scan, found bool) {
-	for _, scan := range s.Scans {
-		if scan.Watermark == nil || scan.Progress == operator.End || !slices.ContainsFunc(stages, func(stage *planner.Stage) bool { return stage.Scan == scan.Scan }) {
-			continue
-		}
-		if !found || slowest.Idle && !scan.Idle || slowest.Idle == scan.Idle && scan.Progress < slowest.Progress {
-			slowest, found = scan, true
-		}
-	}
-	return slowest, found
 }
 
 // holder says which split holds a scan's watermark, which needs a row of a certain time to move far enough.

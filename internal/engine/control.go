@@ -69,12 +69,16 @@ func (s *Session) waitFor(ctx context.Context, j *job, out Output) error {
 	return j.failure()
 }
 
-func (j *job) warnings() []string {
-	warnings := diagnose.Warnings(j.Snapshot())
-	for i, warning := range warnings {
-		warnings[i] = "job " + diag.Printable(j.name) + ": " + warning
+// warnings tells of the rows that the job has left out, unless nothing has changed since the last call.
+func (j *job) warnings() (fresh []string) {
+	all := diagnose.Warnings(j.Snapshot())
+	for _, warning := range all {
+		if !slices.Contains(j.warned, warning) {
+			fresh = append(fresh, "job "+diag.Printable(j.name)+": "+warning)
+		}
 	}
-	return warnings
+	j.warned = all
+	return fresh
 }
 
 func (s *Session) explainJob(j *job) string {

@@ -18,7 +18,8 @@ type job struct {
 	*background.Job
 	name, target string
 	// reads has the names, in lower case, of the objects that it reads.
-	reads []string
+	reads  []string
+	warned []string
 }
 
 // writes reports whether the job adds rows to the object with this name, in lower case.

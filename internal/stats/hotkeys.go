@@ -78,7 +78,7 @@ type HotKey struct {
 	Share float64
 }
 
-// Hottest returns at most n keys of some samples together, the commonest first.
+// Hottest returns at most n keys of some samples together, the commonest first. Each has at least 1% of the rows.
 func Hottest(samples []*KeySample, n int) []HotKey {
 	var rows int64
 	counts := map[string]int64{}
@@ -90,7 +90,9 @@ func Hottest(samples []*KeySample, n int) []HotKey {
 	}
 	var keys []HotKey
 	for key, count := range counts {
-		keys = append(keys, HotKey{key, float64(count) / float64(rows)})
+		if 100*count >= rows {
+			keys = append(keys, HotKey{key, float64(count) / float64(rows)})
+		}
 	}
 	slices.SortFunc(keys, func(a, b HotKey) int { return cmp.Or(cmp.Compare(b.Share, a.Share), strings.Compare(a.Key, b.Key)) })
 	return keys[:min(n, len(keys))]

@@ -92,3 +92,8 @@ SELECT stream, split, position, backlog, unit, watermark FROM sys.splits WHERE j
 -- expect:
 -- orders | partition 0 | 4 | 0 | row | 2026-01-01 00:00:00
 -- payments | partition 0 | 3 | 0 | row | 2026-01-01 00:00:35
+
+-- After a join, a stream holds the watermark by its own plus its bound: here the one that is ahead.
+ADVANCE WATERMARK FOR orders TO '2026-01-01 00:00:30';
+EXPLAIN ANALYZE SELECT COUNT(*) FROM orders o JOIN payments WITHIN (0 SECONDS, 10 SECONDS) USING (id) GROUP BY TUMBLE(o.ts, 1 MINUTE) EMIT FINAL;
+-- expect contains: held by partition 0 of payments, whose latest row is at 2026-01-01 00:00:35; with a lag of 0 SECONDS it takes one of 2026-01-01 00:01:10 or later

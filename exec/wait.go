@@ -49,10 +49,12 @@ func (j *Job) followsClock() bool {
 
 // alarm returns the clock's time at which a step is due even if no row comes, or operator.End.
 func (j *Job) alarm() int64 {
-	const soonest, latest = 10 * calendar.Millisecond, calendar.Second
+	const soonest = 10 * calendar.Millisecond
 	at, ticks := j.reader.Alarm(), j.followsClock()
+	// Jobs that tick do so on the whole second, and so wake the process only once.
+	tick := (j.now()/calendar.Second + 1) * calendar.Second
 	if ticks && j.plan.Relays {
-		at = min(at, j.now()+latest) // for the jobs that follow this one's watermark
+		at = min(at, tick) // for the jobs that follow this one's watermark
 	}
 	for _, s := range j.stages {
 		for _, p := range s.partitions {
@@ -63,7 +65,7 @@ func (j *Job) alarm() int64 {
 					}
 				} else if ticks && m.watermark != operator.Start && m.watermark != operator.End {
 					if due := m.holder.Due(); due != operator.End {
-						at = min(at, j.now()+min(max(due-m.watermark, soonest), latest))
+						at = min(at, tick, j.now()+max(due-m.watermark, soonest))
 					}
 				}
 			}

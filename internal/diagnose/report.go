@@ -46,7 +46,7 @@ func operatorLines(s *exec.Snapshot) []string {
 	for _, o := range s.Operators {
 		state := ""
 		if o.Bound() != "" {
-			state = fmt.Sprintf("%s; peak %s", diag.Count(o.State.Rows, "row"), size(o.Peak))
+			state = diag.Count(o.State.Rows, "row")
 		}
 		rows = append(rows, []any{o.Stage, operatorName(o), o.RowsIn, o.RowsOut, span(max(o.Time.Microseconds(), 0)), state})
 	}
@@ -56,7 +56,7 @@ func operatorLines(s *exec.Snapshot) []string {
 		lines = append(lines, table[i+1])
 		note := func(text string) { lines = append(lines, "         "+text) }
 		if o.Bound() != "" {
-			note(o.Bound())
+			note(o.Bound() + "; at most " + size(o.Peak) + " so far")
 		}
 		if isFirst := i > 0 && s.Operators[i-1].Stage != o.Stage; isFirst && len(o.Partitions) > 1 {
 			note("rows for each partition: " + PartitionRows(o))

@@ -55,7 +55,7 @@ func (s *sort) Restore(b *column.Batch) {
 	} else {
 		s.due = s.due[:0]
 		for row := range b.Rows {
-			if compareRows(s.Keys, b, row, s.held, s.worst) < 0 {
+			if CompareRows(s.Keys, b, row, s.held, s.worst) < 0 {
 				s.due = append(s.due, int32(row))
 			}
 		}

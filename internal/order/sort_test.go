@@ -115,7 +115,7 @@ func BenchmarkSortRows(b *testing.B) {
 	b.Run("comparisons", func(b *testing.B) {
 		for b.Loop() {
 			order = column.Sequence(order, 0, rows)
-			slices.SortFunc(order, func(i, j int32) int { return compareRows(keys, batch, int(i), batch, int(j)) })
+			slices.SortFunc(order, func(i, j int32) int { return CompareRows(keys, batch, int(i), batch, int(j)) })
 		}
 	})
 }

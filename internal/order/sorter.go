@@ -25,7 +25,8 @@ func thenOtherColumns(keys []Key, columns int) []Key {
 	return all
 }
 
-func compareRows(keys []Key, a *column.Batch, i int, b *column.Batch, j int) int {
+// CompareRows orders row i of a and row j of b.
+func CompareRows(keys []Key, a *column.Batch, i int, b *column.Batch, j int) int {
 	for _, key := range keys {
 		x, y := a.Columns[key.Column], b.Columns[key.Column]
 		order, reversed := 0, key.Descending
@@ -89,7 +90,7 @@ func (s *sorter) sortEntries(b *column.Batch, keys []Key, entries []entry) {
 			s.sortEntries(b, keys[1:], entries[:n])
 		} else if n > 1 {
 			slices.SortFunc(entries[:n], func(x, y entry) int {
-				return cmp.Or(compareRows(keys, b, int(x.row), b, int(y.row)), cmp.Compare(x.row, y.row))
+				return cmp.Or(CompareRows(keys, b, int(x.row), b, int(y.row)), cmp.Compare(x.row, y.row))
 			})
 		}
 		entries = entries[n:]

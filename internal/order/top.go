@@ -41,7 +41,7 @@ type ranked struct {
 }
 
 func (r *ranked) compare(a, b int32) int {
-	return compareRows(r.order, r.Keys, int(a), r.Keys, int(b))
+	return CompareRows(r.order, r.Keys, int(a), r.Keys, int(b))
 }
 
 func (r *ranked) setCount(id int32, count int64) {
@@ -99,7 +99,7 @@ func (t *top) contenders(b *column.Batch) *column.Batch {
 	}
 	t.rows = t.rows[:0]
 	for row := range b.Rows {
-		if compareRows(t.held.order, b, row, t.held.Keys, int(last)) < 0 {
+		if CompareRows(t.held.order, b, row, t.held.Keys, int(last)) < 0 {
 			t.rows = append(t.rows, int32(row))
 		}
 	}

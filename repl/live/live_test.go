@@ -69,9 +69,9 @@ func TestALowScreenShowsTheNewestWindows(t *testing.T) {
 	const want = `┌───┬─────────────────────┐
 │ n │ window_start        │
 ├───┼─────────────────────┤
-│ 0 │ 1970-01-01 00:00:09 │
 │ 1 │ 1970-01-01 00:00:07 │
 │ 2 │ 1970-01-01 00:00:08 │
+│ 0 │ 1970-01-01 00:00:09 │
 └───┴─────────────────────┘
 (7 more rows not shown)`
 	err := table.Flush()

@@ -57,6 +57,9 @@ func NewTable(result engine.Result) *Table {
 	t.favoured = t.keys
 	if window := t.windowColumn(); window >= 0 {
 		t.favoured = append([]order.Key{{Column: window, Descending: true}}, t.keys...)
+		if len(result.Order) == 0 {
+			t.keys = append([]order.Key{{Column: window}}, t.keys...) // as a query that ends would have it
+		}
 	}
 	return t
 }
@@ -155,23 +158,7 @@ func (t *Table) mostFavoured(n int) (ids []int32, total int64) {
 
 func (t *Table) comparer(keys []order.Key) func(a, b int32) int {
 	rows, _ := t.rows.Rows()
-	return func(a, b int32) int {
-		for _, key := range keys {
-			v, i, j := rows.Columns[key.Column], int(a), int(b)
-			switch {
-			case column.Same(v, i, v, j):
-				continue
-			case v.IsNull(i) && key.NullsFirst, v.IsNull(j) && !key.NullsFirst:
-				return -1
-			case v.IsNull(i) || v.IsNull(j):
-				return 1
-			case key.Descending:
-				i, j = j, i
-			}
-			return column.Compare(v, i, v, j)
-		}
-		return 0
-	}
+	return func(a, b int32) int { return order.CompareRows(keys, rows, int(a), rows, int(b)) }
 }
 
 // Fit draws as many of the first rows as a screen has room for, and says how many of the total are left out.

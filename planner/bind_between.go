@@ -19,9 +19,9 @@ type timeRange struct {
 	loose      bool
 }
 
-// findTimeBound makes the join a WITHIN join if some conditions bound the difference of two times
-// from both sides, as b.ts BETWEEN a.ts AND a.ts + 1 MINUTE does. It returns those conditions.
-func (j *joinBuilder) findTimeBound(conditions []ast.Expr) []ast.Expr {
+// findTimeBound looks for conditions that bound the difference of two times from both sides,
+// as b.ts BETWEEN a.ts AND a.ts + 1 MINUTE does.
+func (j *joinBuilder) findTimeBound(conditions []ast.Expr) (timeRange, bool) {
 	var ranges []timeRange
 	for _, condition := range conditions {
 		r, ok := j.rangeOf(condition)
@@ -38,21 +38,40 @@ func (j *joinBuilder) findTimeBound(conditions []ast.Expr) []ast.Expr {
 		}
 	}
 	for _, r := range ranges {
-		if r.low == math.MinInt64 || r.high == math.MaxInt64 {
-			continue
+		if r.low != math.MinInt64 && r.high != math.MaxInt64 {
+			return r, true
 		}
-		j.node.Left.Reach, j.node.Right.Reach = r.high, -r.low
-		for i, side := range j.sides {
-			side.input.EventTime = EventTime{Named: r.times[i], Time: r.times[i], mayBeNull: true}
-			for _, t := range side.times {
-				if t.Named == r.times[i] && t.Watermarked && !t.borrowed {
-					side.input.EventTime = t
-				}
-			}
-		}
-		return r.conditions
 	}
-	return nil
+	return timeRange{}, false
+}
+
+// timeIn returns the event time that a column of a time bound is in r.
+func (r *relation) timeIn(c *expr.Column) EventTime {
+	for _, t := range slices.Backward(r.times) {
+		if t.Named == c && t.Watermarked && !t.borrowed {
+			return t
+		}
+	}
+	return EventTime{Named: c, Time: c, mayBeNull: true}
+}
+
+// chooseKind settles whether a join with no WITHIN is a WITHIN join all the same, a lookup or neither.
+// It marks the conditions that need no more testing.
+func (j *joinBuilder) chooseKind(conditions []ast.Expr, taken map[ast.Expr]bool) {
+	bound, isBounded := j.findTimeBound(conditions)
+	left, right := j.sides[0].timeIn(bound.times[0]), j.sides[1].timeIn(bound.times[1])
+	// A bound between two watermarks means just what WITHIN does, whatever the sides are.
+	if !left.Watermarked || !right.Watermarked {
+		j.chooseLookup()
+	}
+	if !isBounded || j.node.Lookup {
+		return
+	}
+	j.node.Left.EventTime, j.node.Left.Reach = left, bound.high
+	j.node.Right.EventTime, j.node.Right.Reach = right, -bound.low
+	for _, condition := range bound.conditions {
+		taken[condition] = true
+	}
 }
 
 func (r timeRange) and(other timeRange) timeRange {

@@ -51,11 +51,7 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	}
 	node := &Join{Kind: join.Kind}
 	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope)}
-	if join.Within == nil {
-		left, right = j.chooseLookup(left, right)
-	}
-	j.sides[0] = joinSide{relation: left, input: &node.Left, columns: left.node.Columns()}
-	j.sides[1] = joinSide{relation: right, input: &node.Right, columns: right.node.Columns()}
+	j.setSides(left, right)
 	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner)); err != nil {
 		return nil, err
 	}
@@ -69,10 +65,16 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 		node.Output = append(node.Output, side.input.Columns()...)
 	}
 	times, err := j.resultTimes(&result)
+	left, right = j.sides[0].relation, j.sides[1].relation // a lookup may have swapped them
 	return &relation{
 		node: result.over(node), scope: j.scope, times: times,
 		order: slices.Concat(left.order, right.order), flow: unordered, key: joinedKey(node, left.key, right.key),
 	}, err
+}
+
+func (j *joinBuilder) setSides(left, right *relation) {
+	j.sides[0] = joinSide{relation: left, input: &j.node.Left, columns: left.node.Columns()}
+	j.sides[1] = joinSide{relation: right, input: &j.node.Right, columns: right.node.Columns()}
 }
 
 func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
@@ -85,10 +87,8 @@ func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
 		if err := j.within(join.Within); err != nil {
 			return err
 		}
-	} else if !j.node.Lookup {
-		for _, condition := range j.findTimeBound(slices.Concat(on, offered)) {
-			where.taken[condition] = true
-		}
+	} else {
+		j.chooseKind(slices.Concat(on, offered), where.taken)
 	}
 	x := j.in("ON", j.scope)
 	for _, condition := range on {

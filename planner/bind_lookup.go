@@ -14,8 +14,9 @@ func (b *binder) looksUp(r, table *relation) bool {
 	return table.scan.IsTable || b.isEndless(r.node) && !b.isEndless(table.node)
 }
 
-// chooseLookup makes the join a lookup if it can be one, and returns its sides with the table on the right.
-func (j *joinBuilder) chooseLookup(left, right *relation) (_, _ *relation) {
+// chooseLookup makes the join a lookup if it can be one, with the table as its right side.
+func (j *joinBuilder) chooseLookup() {
+	left, right := j.sides[0].relation, j.sides[1].relation
 	switch n := j.node; {
 	case !n.Kind.KeepsRight() && j.looksUp(left, right):
 	case !n.Kind.KeepsLeft() && j.looksUp(right, left):
@@ -23,10 +24,10 @@ func (j *joinBuilder) chooseLookup(left, right *relation) (_, _ *relation) {
 			n.Kind = ast.Left
 		}
 	default:
-		return left, right
+		return
 	}
 	j.node.Lookup, right.scan.LoadsFirst = true, true
-	return left, right
+	j.setSides(left, right)
 }
 
 // timeContinuous completes a join of a continuous query: when unmatched rows come, and what bounds the state.

@@ -83,6 +83,8 @@ type Status struct {
 	State State
 	// Position is how much has been read; it never goes back. Backlog is how much more is there.
 	Position, Backlog int64
+	// Partial says that the block ends inside a set of changes, whose rows are not in the order of their writing.
+	Partial bool
 	// Watermark, if Marked is set, is a watermark that is stored after the block's rows.
 	Watermark int64
 	Marked    bool

@@ -48,7 +48,7 @@ func (r *Reader) checkGoal(s *split) {
 		if g.stale--; len(s.queue) == 0 {
 			s.wake()
 		}
-	case s.status.State != connector.More || g.known && s.status.Position > g.end:
+	case s.status.State != connector.More || g.known && s.status.Position > g.end && !s.status.Partial:
 		r.dropGoal(s)
 	case !g.known:
 		g.end, g.known = s.status.Position+s.status.Backlog, true

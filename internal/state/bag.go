@@ -12,6 +12,7 @@ type Bag struct {
 	rows   *KeyTable
 	counts []int64
 	live   int // rows whose count is not 0
+	total  int64
 }
 
 // NewBag returns an empty bag for rows of these types.
@@ -20,13 +21,16 @@ func NewBag(types []column.Type) *Bag { return &Bag{rows: NewKeyTable(types)} }
 // Len returns the number of different rows whose count is not 0.
 func (b *Bag) Len() int { return b.live }
 
+// Total returns the number of rows that Emit would give for all of them.
+func (b *Bag) Total() int64 { return b.total }
+
 // Bytes returns about how much memory the rows take.
 func (b *Bag) Bytes() int { return b.rows.Bytes() + 8*len(b.counts) }
 
 // Reset empties the bag.
 func (b *Bag) Reset() {
 	b.rows.Reset()
-	b.counts, b.live = b.counts[:0], 0
+	b.counts, b.live, b.total = b.counts[:0], 0, 0
 }
 
 // Add adds each row's weight to its count. The batch may have further columns, which are ignored.
@@ -34,12 +38,7 @@ func (b *Bag) Add(batch *column.Batch) {
 	ids := b.rows.Insert(batch.Columns[:len(b.rows.Keys.Columns)], batch.Rows)
 	b.counts = column.Extend(b.counts, b.rows.Len())
 	for row, id := range ids {
-		if b.counts[id] == 0 {
-			b.live++
-		}
-		if b.counts[id] += batch.Weight(row); b.counts[id] == 0 {
-			b.live--
-		}
+		b.set(id, b.counts[id]+batch.Weight(row))
 	}
 	b.compact()
 }
@@ -47,12 +46,14 @@ func (b *Bag) Add(batch *column.Batch) {
 // Remove drops the selected rows, whatever their counts.
 func (b *Bag) Remove(rows []int32) {
 	for _, id := range rows {
-		if b.counts[id] != 0 {
-			b.counts[id] = 0
-			b.live--
-		}
+		b.set(id, 0)
 	}
 	b.compact()
+}
+
+func (b *Bag) set(id int32, count int64) {
+	before, after := abs(b.counts[id]), abs(count)
+	b.counts[id], b.live, b.total = count, b.live+int(sign(after)-sign(before)), b.total+after-before
 }
 
 // compact frees the rows whose count is 0, if they are the greater part.
@@ -98,7 +99,7 @@ func (b *Bag) Emit(rows []int32, batchRows int, emit func(*column.Batch) error) 
 		return emit(out)
 	}
 	for _, id := range rows {
-		for range max(b.counts[id], -b.counts[id]) {
+		for range abs(b.counts[id]) {
 			if selected = append(selected, id); len(selected) == batchRows {
 				if err := flush(); err != nil {
 					return err
@@ -112,4 +113,5 @@ func (b *Bag) Emit(rows []int32, batchRows int, emit func(*column.Batch) error) 
 	return flush()
 }
 
+func abs(n int64) int64  { return max(n, -n) }
 func sign(n int64) int64 { return min(max(n, -1), 1) }

@@ -16,7 +16,7 @@ func (r baggedRows) apply(b *column.Batch) *column.Batch {
 }
 
 func (r baggedRows) snapshot() *column.Batch { return batchOf(r.Bag) }
-func (r baggedRows) count() int              { return r.Len() }
+func (r baggedRows) count() int              { return int(r.Total()) }
 
 // batchOf returns the rows of a bag, those that are taken back first.
 func batchOf(bag *state.Bag) *column.Batch {

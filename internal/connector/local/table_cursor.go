@@ -52,8 +52,8 @@ func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
 	b := c.newBlock(c.taken, c.next, min(c.next+c.blockRows, c.taken.Rows))
 	b.name, b.offset = t.name, c.position
 	c.next, c.position = b.end, c.position+int64(b.end-b.start)
-	status := connector.Status{Position: c.position, Backlog: int64(c.taken.Rows - c.next + c.pending.Len())}
-	if c.next == c.taken.Rows {
+	status := connector.Status{Position: c.position, Backlog: int64(c.taken.Rows-c.next) + c.pending.Total()}
+	if status.Partial = c.next < c.taken.Rows; !status.Partial {
 		status.Watermark, status.Marked = c.watermark, t.relays()
 		switch {
 		case !c.request.Follow:

@@ -1,0 +1,114 @@
+package local
+
+import (
+	"maps"
+	"math/rand/v2"
+	"testing"
+
+	"stsql/internal/connector"
+)
+
+func TestASlowFollowersChangesNetOut(t *testing.T) {
+	table := NewTable("t", fields, []int{0})
+	table.Apply(batch(entry{1, 0, 1}, entry{2, 0, 1}))
+	r := open(t, table, 10, true)
+	wantEqual(t, "rows", r.rest(), []entry{{1, 0, 1}, {2, 0, 1}})
+	for v := range int64(10_000) {
+		table.Apply(batch(entry{1, v + 1, 1}, entry{2, v + 1, 1}, entry{3, v, 1}))
+	}
+	table.Apply(batch(entry{2, 0, 1}, entry{3, 0, -1}))
+	wantEqual(t, "changes", r.rest(), []entry{{1, 0, -1}, {1, 10_000, 1}})
+	r.wantState(connector.Pending)
+}
+
+func TestABoundedScanSeesOneVersion(t *testing.T) {
+	table := NewTable("t", fields, []int{0})
+	table.Apply(batch(numbered(0, 4)...))
+	r := open(t, table, 2, false)
+	r.next()
+	table.Apply(batch(entry{2, 0, -1}, entry{3, 9, 1}))
+	wantEqual(t, "rows", r.rest(), numbered(2, 4))
+	r.wantState(connector.Ended)
+}
+
+func TestAResultsWatermarkComesAfterItsChanges(t *testing.T) {
+	table, out := NewResult("j", fields, true)
+	r := open(t, table, 1, true)
+	r.rest()
+	out.Publish(relayed(3, entry{1, 1, 1}, entry{1, 1, 1}), 10, false)
+	wantEqual(t, "first block", r.next(), []entry{{1, 1, 1}})
+	if r.status.Marked {
+		t.Error("the watermark came before the last row")
+	}
+	out.Publish(relayed(3, entry{1, 1, -1}), 20, false)
+	out.End()
+	for _, want := range []struct {
+		weight, watermark int64
+		state             connector.State
+	}{{1, 10, connector.More}, {-1, 20, connector.Ended}} {
+		wantEqual(t, "block", r.next(), []entry{{1, 1, want.weight}})
+		if r.wantState(want.state); !r.status.Marked || r.status.Watermark != want.watermark {
+			t.Errorf("got %+v, want the watermark %d", r.status, want.watermark)
+		}
+	}
+}
+
+// Those who wait for a job go by these figures.
+func TestAFollowerTellsWhatItHasYetToRead(t *testing.T) {
+	table, out := NewResult("j", fields, false)
+	same := entry{1, 1, 1}
+	out.Publish(batch(same, same), 0, false)
+	r := open(t, table, 1, true)
+	out.Publish(batch(same, same, same), 0, false)
+	for i, partial := range []bool{true, false, true, true, false} {
+		if r.next(); r.status.Backlog != int64(4-i) || r.status.Partial != partial {
+			t.Errorf("after row %d: got %+v, want a backlog of %d and Partial %t", i+1, r.status, 4-i, partial)
+		}
+	}
+}
+
+func TestKeyedRowsSurviveCompaction(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	table := NewTable("t", fields, []int{0})
+	follower, followed, want := open(t, table, 64, true), map[int64]int64{}, map[int64]int64{}
+	for round := range int64(400) {
+		// The keys drift, so that old ones must be forgotten too.
+		changes := []entry{{round - 1, 0, -1}}
+		delete(want, round-1)
+		for range 50 {
+			e := entry{round + random.Int64N(100), random.Int64N(5), 1}
+			if want[e.k] = e.v; random.IntN(4) == 0 {
+				e.weight = -1
+				delete(want, e.k)
+			}
+			changes = append(changes, e)
+		}
+		table.Apply(batch(changes...))
+		if round%7 != 0 {
+			continue
+		}
+		replay(t, followed, follower.rest())
+		scanned := map[int64]int64{}
+		if replay(t, scanned, open(t, table, 64, false).rest()); !maps.Equal(scanned, want) || !maps.Equal(followed, want) {
+			t.Fatalf("round %d:\nscanned  %v\nfollowed %v\nwant     %v", round, scanned, followed, want)
+		}
+	}
+	if rows := table.rows.(*keyedRows); rows.versions.Rows > 1500 || rows.keys.Len() > 200 || rows.count() != len(want) {
+		t.Errorf("%d rows are counted as %d, and kept as %d versions of %d keys", len(want), rows.count(), rows.versions.Rows, rows.keys.Len())
+	}
+}
+
+// replay applies changes, and fails unless each key has at most one row all along.
+func replay(t *testing.T, rows map[int64]int64, changes []entry) {
+	t.Helper()
+	for _, e := range changes {
+		switch v, has := rows[e.k]; {
+		case e.weight == 1 && !has:
+			rows[e.k] = e.v
+		case e.weight == -1 && has && v == e.v:
+			delete(rows, e.k)
+		default:
+			t.Fatalf("the change %v does not fit %v", e, rows)
+		}
+	}
+}

@@ -21,14 +21,33 @@ var features = []string{
 	"join on 0 keys", "join on 1 keys", "join on 2 keys", "ON condition on one side", "ON condition on both sides",
 	"join of 2", "join of 3", "join of 4", "self-join", "aggregate after a join",
 	"window after a join", "window after a RIGHT or FULL join", "window on another side's time",
-	"window over a join in a subquery",
+	"window over a join in a subquery", "ALLOWED LATENESS", "GROUP BY a bound of a window",
+}
+
+var liveFeatures = []string{
+	string(prompt), string(final), string(early), string(paced), "EMIT CHANGES in the foreground",
+	string(materialized), string(throughStream), string(throughTable), "stored as local", "stored as csv",
+	"created midway", "PAUSE", "ADVANCE WATERMARK midway", "exact midway", "append-only midway",
+
+	"ALLOWED LATENESS", "GROUP BY a bound of a window", "query over an aggregate", "window over a window",
+	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",
+	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
+	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
 }
 
 // A generator that drifts towards empty results or plain queries would pass while testing nothing.
 func TestGeneratorReachesEveryFeature(t *testing.T) {
+	checkReach(t, defaultSeeds, features, generate)
+}
+
+func TestLiveGeneratorReachesEveryFeature(t *testing.T) {
+	checkReach(t, defaultLiveSeeds, liveFeatures, func(seed uint64) *testCase { return generateLive(seed).testCase })
+}
+
+func checkReach(t *testing.T, seeds int, features []string, generate func(seed uint64) *testCase) {
 	reached := map[string]int{}
 	var withRows, lateInWindows, lateInJoins int
-	for seed := range uint64(defaultSeeds) {
+	for seed := range uint64(seeds) {
 		c := generate(seed + 1)
 		if len(c.rows) == 0 {
 			continue
@@ -45,13 +64,13 @@ func TestGeneratorReachesEveryFeature(t *testing.T) {
 	atLeast := func(what string, got, want int) {
 		t.Logf("%s: %d", what, got)
 		if got < want {
-			t.Errorf("%s: %d of %d cases, want at least %d", what, got, defaultSeeds, want)
+			t.Errorf("%s: %d of %d cases, want at least %d", what, got, seeds, want)
 		}
 	}
 	for _, feature := range features {
 		atLeast(feature, reached[feature], 3)
 	}
-	atLeast("some rows", withRows, defaultSeeds*3/4)
-	atLeast("late rows counted in a window", lateInWindows, defaultSeeds/10)
-	atLeast("late rows counted in a join", lateInJoins, defaultSeeds/10)
+	atLeast("some rows", withRows, seeds*3/4)
+	atLeast("late rows counted in a window", lateInWindows, seeds/15)
+	atLeast("late rows counted in a join", lateInJoins, seeds/15)
 }

@@ -19,6 +19,10 @@ func (g *generator) topQuery() query {
 
 func (g *generator) anyQuery(depth int) query {
 	switch {
+	case g.live && g.chance(25):
+		return pick(g, g.grouped, g.projection)(g.changingInput(depth))
+	case g.sometimes(8, "GROUP BY a bound of a window"):
+		return g.perWindow()
 	case g.chance(45):
 		return g.windowed(g.timedInput(), false)
 	case g.chance(30):
@@ -105,6 +109,16 @@ func (g *generator) windowed(in input, passTime bool) *selection {
 	return s
 }
 
+// perWindow aggregates the groups of each window.
+func (g *generator) perWindow() query {
+	windows := g.windowed(g.timedInput(), false)
+	// A stream would not tell that its times are the bounds of windows.
+	in := g.alias(g.nestAs(windows, pick(g, g.nestings()...)))
+	s := g.aggregation(in, nil, in.scope[len(in.scope)-1])
+	s.grouping.perWindow = true
+	return s
+}
+
 func (g *generator) window(in input) *window {
 	side := g.random.IntN(len(in.times))
 	g.noteIf(side > 0, "window on another side's time")
@@ -125,12 +139,15 @@ func (g *generator) window(in input) *window {
 		w.offset = g.ticks(-3, 9) % min(w.slide, w.size)
 	}
 	g.noteIf(w.offset != 0, "window offset")
+	if g.sometimes(20, "ALLOWED LATENESS") {
+		w.lateness = g.ticks(1, 10)
+	}
 	return w
 }
 
-func (g *generator) aggregation(in input, w *window) *selection {
+func (g *generator) aggregation(in input, w *window, keys ...expr) *selection {
 	s := g.filtered(in)
-	s.grouping = &grouping{keys: g.groupKeys(in.scope), window: w}
+	s.grouping = &grouping{keys: append(keys, g.groupKeys(in.scope)...), window: w}
 	for range g.number(1, 4) {
 		s.grouping.aggregates = append(s.grouping.aggregates, g.aggregate(in.scope))
 	}
@@ -197,7 +214,7 @@ func (g *generator) orderBy(q query) query {
 	columns[0], columns[first] = columns[first], columns[0]
 	g.note("ORDER BY")
 	s := sorted{query: q, keys: each(columns, func(i int) sortKey { return sortKey{i, g.chance(40)} })}
-	if g.sometimes(60, "ORDER BY with LIMIT") {
+	if g.noteIf(g.live || g.chance(60), "ORDER BY with LIMIT") { // a job cannot sort with no LIMIT
 		s.limit = g.number(1, 30)
 	}
 	return s

@@ -66,10 +66,31 @@ func (g *generator) behindTable() table {
 	return table{behind{g.scan(pick(g, streams...))}, append(slices.Clone(streamFields), field{"_watermark", timestamp})}
 }
 
+// nestings lists the ways to nest any query.
+func (g *generator) nestings() []nesting {
+	if g.live {
+		return []nesting{subquery, commonTable, view, materialized, materialized}
+	}
+	return []nesting{subquery, subquery, commonTable, view}
+}
+
+// nest takes a query whose last column is an event time.
 func (g *generator) nest(q query) table {
-	how := pick(g, subquery, subquery, commonTable, view)
+	if g.live && !traitsOf(q, prompt).updates && g.sometimes(20, string(throughStream)) {
+		fields := q.fields()
+		clause := ", WATERMARK FOR " + fields[len(fields)-1].name + " LAG 0 SECONDS"
+		return table{nested{query: q, how: throughStream, name: g.name("q"), mode: prompt, clause: clause}, fields}
+	}
+	return g.nestAs(q, pick(g, g.nestings()...))
+}
+
+func (g *generator) nestAs(q query, how nesting) table {
 	g.note(string(how))
-	return table{nested{q, how, g.name("q")}, q.fields()}
+	n := nested{query: q, how: how, name: g.name("q")}
+	if how == materialized {
+		n.mode = pick(g, prompt, early)
+	}
+	return table{n, q.fields()}
 }
 
 // timedTable has an event time as its only time, and no operator that leaves rows out as late.
@@ -91,6 +112,8 @@ func (g *generator) timedInput() input {
 		return g.alias(g.nest(g.union(func() query { return g.timedSelection(g.alias(g.timedTable(1))) })))
 	case g.sometimes(15, "window over a window"):
 		return g.over(func() table { return g.nest(g.windowed(g.timedInput(), true)) })
+	case g.live && g.sometimes(12, "window after a lookup"):
+		return g.lookup()
 	case g.chance(55):
 		return g.timedJoin()
 	}
@@ -113,18 +136,29 @@ func (g *generator) timedJoin() input {
 // anyInput is for queries that need no event time.
 func (g *generator) anyInput(depth int) input {
 	switch {
+	case g.live && g.chance(25):
+		return g.changingInput(depth)
 	case g.chance(45):
 		return g.joinChain()
 	case g.chance(20):
 		return g.alias(g.behindTable())
 	case depth > 0 && g.chance(40):
-		return g.over(func() table { return g.nest(g.anyQuery(depth - 1)) })
+		return g.over(func() table { return g.nestAs(g.anyQuery(depth-1), pick(g, g.nestings()...)) })
 	}
 	return g.alias(g.timedTable(2))
 }
 
+// joinedTable is a side of a join with a time bound.
+func (g *generator) joinedTable() table {
+	if !g.live || !g.sometimes(12, "WITHIN over windows") {
+		return g.timedTable(1)
+	}
+	g.looseLate = true // a self-join has the window twice, and a row that is corrected may be late twice
+	return g.nest(g.timedSelection(g.alias(g.nest(g.windowed(g.alias(g.timedTable(1)), true)))))
+}
+
 func (g *generator) joinChain() input {
-	first := g.timedTable(1)
+	first := g.joinedTable()
 	in := g.alias(first)
 	length, allInner := pick(g, 2, 2, 2, 2, 3, 3, 4), true
 	g.note(fmt.Sprintf("join of %d", length))
@@ -136,7 +170,7 @@ func (g *generator) joinChain() input {
 	for range length - 1 {
 		next := first
 		if !g.sometimes(10, "self-join") {
-			next = g.timedTable(1)
+			next = g.joinedTable()
 		}
 		kind := pick(g, kinds...)
 		in = g.join(in, kind, next)

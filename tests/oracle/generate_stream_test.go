@@ -20,12 +20,16 @@ func (l timeline) at(ticks int) int64 {
 func (g *generator) ticks(low, high int) int64 { return int64(g.number(low, high)) * g.timeline.tick }
 
 func (g *generator) makeStreams() {
-	large := g.chance(4)
+	large := !g.live && g.chance(4)
 	g.timeline = g.makeTimeline(large)
 	// Most cases have watermarks on all streams, some on none and a few on only some.
 	watermarkChance := pick(g, 100, 100, 100, 100, 100, 100, 100, 100, 0, 50)
+	fewest, most := 20, 150
+	if g.live {
+		watermarkChance, fewest, most = 100, 10, 70
+	}
 	for range g.number(2, 4) {
-		rows := g.number(20, 150)
+		rows := g.number(fewest, most)
 		if large && g.chance(75) {
 			rows = g.number(2500, 3500)
 		} else if g.chance(10) {
@@ -77,7 +81,7 @@ func (g *generator) makeStream(rows int, watermark bool) *stream {
 				values[column] = nil
 			}
 		}
-		s.records = append(s.records, record{g.random.IntN(s.splits), values})
+		s.records = append(s.records, record{split: g.random.IntN(s.splits), values: values})
 	}
 	return s
 }

@@ -25,14 +25,23 @@ type generator struct {
 	streams  []*stream
 	names    int
 	joins    int
+
+	// live says that the query is for jobs, which may read tables too.
+	live   bool
+	tables []*keyedTable
+}
+
+func newGenerator(random *rand.Rand, live bool) *generator {
+	g := &generator{testCase: &testCase{features: map[string]bool{}}, random: random, live: live}
+	g.makeStreams()
+	g.ordered = g.chance(20)
+	return g
 }
 
 func generate(seed uint64) *testCase {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for {
-		g := &generator{testCase: &testCase{features: map[string]bool{}}, random: random}
-		g.makeStreams()
-		g.ordered = g.chance(20)
+		g := newGenerator(random, false)
 		g.query = g.topQuery()
 		if g.ordered {
 			g.query = g.orderBy(g.query)

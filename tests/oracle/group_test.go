@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,29 @@ type grouping struct {
 	keys       []expr
 	window     *window
 	aggregates []aggregate
+	// perWindow says that one of the keys is a bound of an earlier window.
+	perWindow bool
+	expiry    *expiry
+}
+
+// expiry is state_ttl for a grouping of one scan's rows.
+type expiry struct {
+	scan scan
+	ttl  int64
+}
+
+// remembered returns the rows of a group since it was last forgotten. A behind row comes at its arrival watermark.
+func (e *expiry) remembered(rows []row) []row {
+	turn := func(r row) int64 { return max(r[streamTime].(stamp).at, r[streamTime].(stamp).watermark) }
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(turn(b), turn(a)) })
+	_, next := e.scan.read()
+	for i, r := range rows {
+		if turn(r)+e.ttl < next {
+			return rows[:i]
+		}
+		next = turn(r)
+	}
+	return rows
 }
 
 // columns returns the three parts of the grouping's rows.
@@ -54,6 +78,12 @@ func (g *grouping) eval(rows []row, t *tally) []row {
 			members[key] = append(members[key], r)
 		}
 	}
+	if g.expiry != nil {
+		for key, group := range members {
+			members[key] = g.expiry.remembered(group)
+		}
+		heads = keep(heads, func(head row) bool { return len(members[head.key()]) > 0 })
+	}
 	return each(heads, func(head row) row {
 		group := members[head.key()]
 		return append(head, each(g.aggregates, func(a aggregate) any { return a.eval(group) })...)
@@ -78,6 +108,7 @@ type window struct {
 	time                expr
 	hop                 bool
 	slide, size, offset int64
+	lateness            int64
 }
 
 func (w *window) sql() string {
@@ -98,7 +129,7 @@ func (w *window) openEnds(s stamp) (ends []int64, late bool) {
 	for start := ((s.at-w.offset)/w.slide+1)*w.slide + w.offset; start+w.size > s.at; start -= w.slide {
 		switch end := start + w.size; {
 		case start > s.at:
-		case end > s.watermark:
+		case end+w.lateness > s.watermark:
 			ends = append(ends, end)
 		default:
 			late = true

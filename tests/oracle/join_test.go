@@ -24,7 +24,9 @@ type join struct {
 	left, right   side
 	before, after int64
 	asBetween     bool
-	on            []expr // over the left columns followed by the right ones
+	// boundless says that the SQL has no time bound. The sides then have one constant time, or the bound is state_ttl.
+	boundless bool
+	on        []expr // over the left columns followed by the right ones
 }
 
 type side struct {
@@ -38,6 +40,7 @@ func (j *join) from(p *printer) string {
 	before, after := durationSQL(j.before), durationSQL(j.after)
 	on := j.on
 	switch {
+	case j.boundless:
 	case j.asBetween:
 		bounds := fmt.Sprintf("%s BETWEEN %s - INTERVAL %s AND %[2]s + INTERVAL %[4]s",
 			j.right.time.sql, j.left.time.sql, before, after)

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -9,38 +10,59 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"stsql/parser/ast"
 )
 
-const defaultSeeds = 400
+const defaultSeeds, defaultLiveSeeds = 400, 200
 
 var (
 	seedCount = flag.Uint64("seeds", 0, "run the seeds from 1 to this one")
 	onlySeed  = flag.Uint64("seed", 0, "run only this seed")
 )
 
-func seedRange() (first, last uint64) {
+func seedRange(usual uint64) (first, last uint64) {
 	switch {
 	case *onlySeed > 0:
 		return *onlySeed, *onlySeed
 	case *seedCount > 0:
 		return 1, *seedCount
 	case raceDetector || testing.Short():
-		return 1, defaultSeeds / 8
+		return 1, usual / 8
 	}
-	return 1, defaultSeeds
+	return 1, usual
 }
 
 func TestEngineAgreesWithOracle(t *testing.T) {
-	first, last := seedRange()
+	forSeeds(t, defaultSeeds, func(seed uint64) checker { return generate(seed) })
+}
+
+func TestJobsAgreeWithOracle(t *testing.T) {
+	forSeeds(t, defaultLiveSeeds, func(seed uint64) checker { return generateLive(seed) })
+}
+
+type checker interface {
+	// store writes the case's files, and returns its statements.
+	store(dir string) ([]string, error)
+	check(ctx context.Context, statements []ast.Statement) error
+}
+
+func forSeeds(t *testing.T, usual uint64, generate func(seed uint64) checker) {
+	first, last := seedRange(usual)
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			c := generate(seed)
-			script, err := c.store(t.ArtifactDir())
-			if err != nil {
+			c, dir := generate(seed), t.ArtifactDir()
+			texts, err := c.store(dir)
+			script := strings.Join(texts, ";\n") + ";\n"
+			if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "script.sql"), []byte(script), 0o600)); err != nil {
 				t.Fatal(err)
 			}
-			if err := c.check(t.Context(), script); err != nil {
+			statements, err := parse(script)
+			if err == nil {
+				err = c.check(t.Context(), statements)
+			}
+			if err != nil {
 				t.Fatalf("seed %d: %v\n\n%s\nto keep the whole script and its files: go test ./tests/oracle -seed %[1]d -artifacts",
 					seed, err, abridge(script))
 			}
@@ -48,15 +70,14 @@ func TestEngineAgreesWithOracle(t *testing.T) {
 	}
 }
 
-// store writes the case's script and files, and returns the script.
-func (c *testCase) store(dir string) (string, error) {
+func (c *testCase) store(dir string) ([]string, error) {
 	p := &printer{}
 	sql := p.statement(c.query)
 	var statements []string
 	for _, s := range p.streams {
 		setup, err := s.store(dir)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		statements = append(statements, setup...)
 	}
@@ -64,8 +85,7 @@ func (c *testCase) store(dir string) (string, error) {
 	if c.limit > 0 {
 		statements = append(statements, fmt.Sprintf("%s\nLIMIT %d", sql, c.limit))
 	}
-	script := strings.Join(statements, ";\n") + ";\n"
-	return script, os.WriteFile(filepath.Join(dir, "script.sql"), []byte(script), 0o600)
+	return statements, nil
 }
 
 // abridge leaves out the rows of INSERT where there are too many to read.
@@ -79,11 +99,7 @@ func abridge(script string) string {
 	}), "\n") + "(INSERT statements left out)"
 }
 
-func (c *testCase) check(ctx context.Context, script string) error {
-	statements, err := parse(script)
-	if err != nil {
-		return err
-	}
+func (c *testCase) check(ctx context.Context, statements []ast.Statement) error {
 	want := c.lines(each(c.rows, row.texts))
 	var first []*output
 	for _, s := range allSettings {

@@ -32,7 +32,10 @@ const maxRows = 10_000
 // printer collects what has to be declared ahead of the SQL that is being printed.
 type printer struct {
 	streams  []*stream
-	views    []string
+	tables   []*keyedTable
+	views    []string // and the statements that start jobs
+	jobs     []string
+	targets  []nested // the streams and tables that jobs write to
 	with     []string
 	declared []string
 }
@@ -55,6 +58,11 @@ const (
 	subquery    nesting = "subquery"
 	commonTable nesting = "WITH"
 	view        nesting = "view"
+
+	// These cut a query into jobs.
+	materialized  nesting = "materialized view"
+	throughStream nesting = "job into a stream"
+	throughTable  nesting = "job into a table"
 )
 
 // nested is a query used as a source.
@@ -62,6 +70,10 @@ type nested struct {
 	query
 	how  nesting
 	name string
+	// mode is that of the job, if there is one.
+	mode mode
+	// clause ends the column list of the job's stream or table.
+	clause string
 }
 
 func (n nested) from(p *printer) string {
@@ -72,14 +84,29 @@ func (n nested) from(p *printer) string {
 		return n.name
 	}
 	p.declared = append(p.declared, n.name)
-	if n.how == view {
-		sql := p.statement(n.query)
-		p.views = append(p.views, "CREATE VIEW "+n.name+" AS "+sql)
-	} else {
+	switch n.how {
+	case commonTable:
 		sql := n.sql(p)
 		p.with = append(p.with, n.name+" AS ("+sql+")")
+	case view:
+		sql := p.statement(n.query)
+		p.views = append(p.views, "CREATE VIEW "+n.name+" AS "+sql)
+	default:
+		p.startJob(n, p.statement(n.query))
 	}
 	return n.name
+}
+
+func (p *printer) startJob(n nested, sql string) {
+	job, create := n.name, "CREATE MATERIALIZED VIEW "+n.name+" AS "
+	if n.how != materialized {
+		object := map[nesting]string{throughStream: "STREAM", throughTable: "TABLE"}[n.how]
+		p.views = append(p.views, fmt.Sprintf("CREATE %s %s (%s%s)", object, n.name, columnsSQL(n.fields()), n.clause))
+		job, p.targets = "fill_"+n.name, append(p.targets, n)
+		create = fmt.Sprintf("CREATE JOB %s AS INSERT INTO %s ", job, n.name)
+	}
+	// Only the wait makes sure that files have been read.
+	p.views, p.jobs = append(p.views, create+sql+n.mode.clause(), "WAIT FOR JOB "+job), append(p.jobs, job)
 }
 
 type aliased struct {
@@ -130,6 +157,9 @@ func (s *selection) sql(p *printer) string {
 	}
 	if s.lag != nil {
 		sql += "\nWATERMARK LAG " + durationSQL(*s.lag)
+	}
+	if g := s.grouping; g != nil && g.window != nil && g.window.lateness > 0 {
+		sql += "\nALLOWED LATENESS " + durationSQL(g.window.lateness)
 	}
 	return sql
 }

@@ -2,8 +2,11 @@ package oracle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"stsql/internal/clock"
@@ -43,13 +46,11 @@ func (s settings) String() string {
 }
 
 func (s settings) open() (*engine.Session, error) {
-	config := engine.Config{Clock: clock.NewManual(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))}
+	config := engine.Config{Clock: clock.NewManual(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)), StopsWhenCaughtUp: true}
 	if s.rescale {
-		cycle, steps := []int{7, 1, 3, 3, 2}, 0
-		config.AfterStep = func(int) int {
-			steps++
-			return cycle[steps%len(cycle)]
-		}
+		var steps atomic.Int64 // jobs run at the same time
+		cycle := [...]int{7, 1, 3, 3, 2}
+		config.AfterStep = func(int) int { return cycle[steps.Add(1)%int64(len(cycle))] }
 	}
 	db := engine.New(config)
 	if s.batchSize > 0 {
@@ -80,10 +81,16 @@ func run(ctx context.Context, s settings, statements []ast.Statement) (results [
 	if err != nil {
 		return nil, err
 	}
+	defer db.Close()
 	for _, statement := range statements {
 		out := &output{}
 		if err := db.Execute(ctx, statement, out); err != nil {
 			return nil, err
+		}
+		for _, warning := range out.warnings {
+			if strings.Contains(warning, "has failed") {
+				return nil, errors.New(warning)
+			}
 		}
 		if out.hasRows {
 			results = append(results, out)

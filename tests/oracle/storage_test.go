@@ -26,7 +26,7 @@ func (s *stream) store(dir string) ([]string, error) {
 	}
 	create := fmt.Sprintf("CREATE STREAM %s (%s) WITH ", s.name, columns)
 	if s.storage == local {
-		return append([]string{create + fmt.Sprintf("(partitions = %d)", s.splits)}, s.inserts()...), nil
+		return append([]string{create + fmt.Sprintf("(partitions = %d, idle_timeout = 'off')", s.splits)}, s.inserts()...), nil
 	}
 	path := func(split string) string { return filepath.Join(dir, s.name+"-"+split+"."+string(s.storage)) }
 	for split := range s.splits {
@@ -41,13 +41,23 @@ func (s *stream) store(dir string) ([]string, error) {
 func (s *stream) inserts() []string {
 	var statements []string
 	for records := range slices.Chunk(s.records, 100) {
-		tuples := each(records, func(r record) string {
-			return fmt.Sprintf("(%s, %d)", strings.Join(each(r.values, literalSQL), ", "), r.split)
-		})
-		statements = append(statements, fmt.Sprintf("INSERT INTO %s (%s, _partition) VALUES\n  %s",
-			s.name, strings.Join(names(streamFields), ", "), strings.Join(tuples, ",\n  ")))
+		statements = append(statements, s.insert(records))
 	}
 	return statements
+}
+
+func (s *stream) insert(records []record) string {
+	rows := each(records, func(r record) row { return slices.Concat(r.values, row{int64(r.split)}) })
+	return fmt.Sprintf("INSERT INTO %s (%s, _partition) %s", s.name, strings.Join(names(streamFields), ", "), valuesSQL(rows))
+}
+
+func valuesSQL(rows []row) string {
+	tuples := each(rows, func(r row) string { return "(" + strings.Join(each(r, literalSQL), ", ") + ")" })
+	return "VALUES\n  " + strings.Join(tuples, ",\n  ")
+}
+
+func columnsSQL(fields []field) string {
+	return strings.Join(each(fields, func(f field) string { return f.name + " " + typeSQL[f.kind] }), ", ")
 }
 
 func (s *stream) file(split int) string {

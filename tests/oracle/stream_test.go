@@ -20,9 +20,12 @@ type stream struct {
 	lag     *int64 // nil for no watermark
 }
 
+// record is a row or, if it has no values, a watermark that is stored in all splits.
 type record struct {
-	split  int
-	values row
+	split     int
+	values    row
+	watermark int64
+	turn      int // 0 until jobs have read it
 }
 
 // scan reads a stream with a lag, which a query may have changed from the stream's own.
@@ -39,16 +42,29 @@ func (s scan) from(p *printer) string {
 }
 
 func (s scan) eval(*tally) []row {
+	rows, _ := s.read()
+	return rows
+}
+
+// read returns the rows, and the stream's watermark after them.
+func (s scan) read() (rows []row, watermark int64) {
 	watermarks := slices.Repeat([]int64{noWatermark}, s.stream.splits)
-	return each(s.stream.records, func(r record) row {
+	for _, r := range s.stream.records {
+		if r.values == nil {
+			// A query with a longer lag than the stream's stays behind a stored watermark by the difference.
+			stored := r.watermark - max(*s.lag-*s.stream.lag, 0)
+			watermarks = each(watermarks, func(w int64) int64 { return max(w, stored) })
+			continue
+		}
 		values := slices.Clone(r.values)
 		at := values[streamTime].(stamp).at
-		values[streamTime] = stamp{at, watermarks[r.split]}
+		values[streamTime] = stamp{at, watermarks[r.split], r.turn}
 		if s.lag != nil {
 			watermarks[r.split] = max(watermarks[r.split], at-*s.lag)
 		}
-		return values
-	})
+		rows = append(rows, values)
+	}
+	return rows, slices.Min(watermarks)
 }
 
 // behind is BEHIND(stream).

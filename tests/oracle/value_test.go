@@ -22,6 +22,11 @@ const (
 	quotient              // float64 whose last bits are free, so it is only ever shown
 )
 
+// typeSQL has for each kind a type that holds all its values.
+var typeSQL = map[kind]string{
+	integer: "BIGINT", money: "DECIMAL(30,2)", double: "DOUBLE", varchar: "VARCHAR", boolean: "BOOLEAN", timestamp: "TIMESTAMP", quotient: "DOUBLE",
+}
+
 // A row holds nil for NULL.
 type row []any
 
@@ -35,7 +40,11 @@ type cents int64
 
 // stamp is a time together with the arrival watermark of the row that brought it, so the
 // watermark follows the time through projections, unions and joins.
-type stamp struct{ at, watermark int64 }
+type stamp struct {
+	at, watermark int64
+	// turn is when jobs read the row, which decides what it finds in a lookup.
+	turn int
+}
 
 // Times and durations are in microseconds.
 const (
@@ -46,7 +55,7 @@ const (
 	noWatermark int64 = math.MinInt64
 )
 
-func onTime(at int64) stamp { return stamp{at, noWatermark} }
+func onTime(at int64) stamp { return stamp{at: at, watermark: noWatermark} }
 
 func (s stamp) behind() bool { return s.at < s.watermark }
 

@@ -1,0 +1,106 @@
+package oracle
+
+// mode is when a continuous query shows its results.
+type mode string
+
+const (
+	prompt mode = "no EMIT"
+	final  mode = "EMIT FINAL"
+	early  mode = "EMIT CHANGES"
+	paced  mode = "EMIT CHANGES EVERY 5 SECONDS"
+)
+
+func (m mode) clause() string {
+	if m == prompt {
+		return ""
+	}
+	return "\n" + string(m)
+}
+
+func (m mode) isEarly() bool { return m == early || m == paced }
+
+// traits is what a continuous query may do. Each one rules out a check.
+type traits struct {
+	// updates says that rows may be taken back, waits that they may wait for a watermark,
+	// and needsEnd that they may wait for the end of the input.
+	updates, waits, needsEnd bool
+	// looksUp says that the result depends on when rows are read.
+	looksUp bool
+}
+
+func (t traits) with(other traits) traits {
+	return traits{t.updates || other.updates, t.waits || other.waits, t.needsEnd || other.needsEnd, t.looksUp || other.looksUp}
+}
+
+// changing returns the traits of a result that any later row may change.
+func (t traits) changing(m mode) traits {
+	t.updates, t.needsEnd = m != final, t.needsEnd || m == final
+	return t
+}
+
+// traitsOf takes a query or a source.
+func traitsOf(node any, m mode) (t traits) {
+	switch n := node.(type) {
+	case *keyedTable:
+		t.updates = true
+	case aliased:
+		t = traitsOf(n.source, m)
+	case nested:
+		if n.mode != "" {
+			m = n.mode
+		}
+		t = traitsOf(n.query, m)
+	case sorted:
+		t = traitsOf(n.query, m).changing(m)
+	case unionAll:
+		for _, branch := range n {
+			t = t.with(traitsOf(branch, m))
+		}
+	case lookup:
+		t = traitsOf(n.left.source, m).with(traits{looksUp: true})
+	case *join:
+		t = n.traits(m)
+	case *selection:
+		t = n.traits(m)
+	}
+	return t
+}
+
+func (j *join) traits(m mode) traits {
+	t := traitsOf(j.left.source, m).with(traitsOf(j.right.source, m))
+	switch {
+	case j.kind == innerJoin:
+		return t
+	case j.boundless || m.isEarly():
+		return t.changing(m)
+	}
+	return t.with(traits{waits: true})
+}
+
+func (s *selection) traits(m mode) traits {
+	t := traitsOf(s.source, m)
+	switch g := s.grouping; {
+	case g == nil && s.distinct && t.updates:
+		return t.changing(m)
+	case g == nil:
+		// DISTINCT over the bound of a window waits for that window.
+		t.waits = t.waits || s.distinct && !m.isEarly()
+		t.updates = t.updates || s.distinct && m.isEarly()
+	case g.window != nil:
+		t.updates, t.waits = m.isEarly() || m == prompt && g.window.lateness > 0, t.waits || !m.isEarly()
+	case g.perWindow:
+		t.updates, t.waits = m.isEarly() || m == prompt && t.updates, t.waits || m == final
+	default:
+		return t.changing(m)
+	}
+	return t
+}
+
+// resultTraits is traitsOf for a whole statement, which under EMIT FINAL never shows a change.
+func resultTraits(q query, m mode) traits {
+	t := traitsOf(q, m)
+	if t.updates {
+		return t.changing(m)
+	}
+	return t
+}

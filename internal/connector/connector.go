@@ -34,7 +34,16 @@ type Request struct {
 	Follow bool
 	// Wake, which never blocks, is to be called when the listing may have new splits.
 	Wake func()
+	// Resume, unless it is nil, is what an earlier listing of this source has saved. The scan goes on
+	// from there. Its Fields may differ from that one's.
+	Resume []byte
+	// Ranges has, by the name of a hidden column, the only values that the query's filter lets through.
+	// A source may use them to skip rows, or ignore them.
+	Ranges map[string]Range
 }
+
+// Range is the numbers or times from Low to High.
+type Range struct{ Low, High int64 }
 
 // Listing finds the splits of one scan.
 type Listing interface {
@@ -42,6 +51,29 @@ type Listing interface {
 	// Those of one call always come in the same order.
 	Splits() (splits []Split, more bool, err error)
 	Close()
+}
+
+// Saver is a Listing whose scan can be resumed. Any other, as that of a pipe, cannot be read again.
+type Saver interface {
+	// Save returns a Request.Resume with which a scan would go on right after the given places,
+	// whatever its cursors have read since. There is a place for each split that Splits has returned,
+	// except those that had ended at an earlier call. Save is called between steps, about once a second,
+	// and once before any split is read; it does not wait for a disk or a network. The result is JSON.
+	Save(places []Place) ([]byte, error)
+}
+
+// Place is how far a split has been processed.
+type Place struct {
+	Split Split
+	// Status is that of the last block. It is nil if there has been none since the split was listed.
+	Status *Status
+}
+
+// Tracker is a Source that wants to know how far its readers have come for good.
+type Tracker interface {
+	// Track gives what a reader has saved, once that is stored, or nil when the reader is gone.
+	// After a restart it is called before anything is written to the source. It does not block.
+	Track(reader string, saved []byte)
 }
 
 // Fixed is the listing of splits that no others will join.
@@ -68,6 +100,9 @@ type Split interface {
 	Open(wake func()) (Cursor, error)
 }
 
+// Identified is a Split whose Name is not enough to know it again when its scan is resumed.
+type Identified interface{ ID() string }
+
 // Cursor reads a split a block at a time. Its methods are never called at the same time.
 type Cursor interface {
 	// Next looks at the split as it is now and claims its next rows. It is the only serial part of
@@ -88,18 +123,26 @@ type Status struct {
 	// Watermark, if Marked is set, is a watermark that is stored after the block's rows.
 	Watermark int64
 	Marked    bool
+	// Bookmark is the connector's own, for Saver.Save. It must not change afterwards.
+	Bookmark any
+	// Midway says that a scan cannot be saved here, but can after some further blocks.
+	Midway bool
+	// Fault is a passing error, such as a server that is down, from which the cursor will recover by
+	// itself. The state is then Fetching or Pending. Only a scan that follows reports one.
+	Fault error
 }
 
 // State says what follows a block.
 type State int
 
-// The states. A split that is not followed is only ever More or Ended.
+// The states. A split that is not followed is only ever More, Fetching or Ended.
 const (
-	More    State = iota // there may be further rows at once
-	Ended                // there will never be any
-	Empty                // none for now; the split is idle if that lasts for idle_timeout
-	Pending              // none for now, but they are on their way, so the split is not idle
-	Idle                 // none for now, and none are expected
+	More     State = iota // there may be further rows at once
+	Ended                 // there will never be any
+	Empty                 // none for now; the split is idle if that lasts for idle_timeout
+	Pending               // none for now, but they are on their way, so the split is not idle
+	Idle                  // none for now, and none are expected
+	Fetching              // there are further rows, or may be, and the cursor will wake the reader when it has them
 )
 
 // Block is rows that have been read but not decoded. Blocks are decoded on many cores at once.

@@ -62,6 +62,8 @@ type Error struct {
 	Message string
 	Hint    string
 	Pos     Pos
+	// Passing says that the cause may go away by itself, as a full disk or a server that is down.
+	Passing bool
 }
 
 // Errorf returns an error that has no place in SQL text yet.
@@ -112,6 +114,19 @@ func From(err error) *Error {
 	}
 	return &Error{Message: err.Error()}
 }
+
+// Passing marks err as one that is worth trying again after. It returns nil for nil.
+func Passing(err error) error {
+	if err == nil {
+		return nil
+	}
+	e := From(err)
+	e.Passing = true
+	return e
+}
+
+// IsPassing reports whether err has that mark.
+func IsPassing(err error) bool { return err != nil && From(err).Passing }
 
 // Locate gives err the place pos unless it has one. It returns nil for nil.
 func Locate(err error, pos Pos) error {

@@ -1,15 +1,19 @@
 #!/usr/bin/env bash
 # Installs pinned development tools into .cache/tools. Running it again changes nothing.
 #
-#   scripts/install-tools.sh [duckdb] [flink] [golangci-lint]    (default: all three)
+#   scripts/install-tools.sh [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]    (default: all)
 #
-# The tools come from conda-forge, through micromamba. GNU time, which the benchmark
-# measures with, and a JDK for Flink come from apt-get if they are missing.
+# DuckDB, Flink and golangci-lint come from conda-forge, through micromamba; Kafka and
+# Flink's connector for it from Maven Central, through mvn. kcat, Maven, a JDK and
+# GNU time, which the benchmark measures with, come from apt-get if they are missing.
 set -euo pipefail
 
 duckdb=duckdb-cli=1.5.1
 flink=apache-flink-libraries=2.2.0
 golangci_lint=golangci-lint=2.12.2
+kafka=(org.apache.kafka:kafka_2.13:4.1.1 org.apache.kafka:kafka-tools:4.1.1 org.slf4j:slf4j-simple:1.7.36)
+flink_kafka=org.apache.flink:flink-sql-connector-kafka:5.0.0-2.2
+maven_plugin=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.cache/tools
 
@@ -18,12 +22,16 @@ die() {
   exit 1
 }
 
+# installed PREFIX SPEC tests the stamp, which is written last so that an interrupted install is redone.
+installed() {
+  [[ -f $1/.installed && $(<"$1/.installed") == "$2" ]]
+}
+
 # conda_install NAME SPEC [FLAG...] makes $tools/NAME hold the package SPEC.
 conda_install() {
   local prefix=$tools/$1 spec=$2
   shift 2
-  # The stamp is written last, so an interrupted install is redone.
-  if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$spec" ]]; then
+  if installed "$prefix" "$spec"; then
     return
   fi
   command -v micromamba >/dev/null ||
@@ -44,6 +52,36 @@ apt_install() {
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1"
 }
 
+need_jdk() {
+  command -v javac >/dev/null || apt_install default-jdk-headless "a JDK (17 or 21)"
+}
+
+# maven_install NAME FLAG GROUP:ARTIFACT:VERSION... makes $tools/NAME/jars hold those jars.
+maven_install() {
+  local prefix=$tools/$1 flag=$2 spec group artifact version
+  shift 2
+  need_jdk
+  if installed "$prefix" "$*"; then
+    return
+  fi
+  command -v mvn >/dev/null || apt_install maven Maven
+  echo "install-tools: installing $*" >&2
+  rm -rf "$prefix"
+  mkdir -p "$prefix"
+  {
+    echo '<project><modelVersion>4.0.0</modelVersion>'
+    echo '<groupId>stsql</groupId><artifactId>tools</artifactId><version>0</version><dependencies>'
+    for spec; do
+      IFS=: read -r group artifact version <<<"$spec"
+      echo "<dependency><groupId>$group</groupId><artifactId>$artifact</artifactId><version>$version</version></dependency>"
+    done
+    echo '</dependencies></project>'
+  } >"$prefix/pom.xml"
+  mvn --batch-mode --quiet --file "$prefix/pom.xml" "$maven_plugin:copy-dependencies" \
+    -DincludeScope=runtime -DoutputDirectory="$prefix/jars" "$flag" >&2
+  echo "$*" >"$prefix/.installed"
+}
+
 need_gnu_time() {
   local name
   for name in gtime time; do
@@ -56,7 +94,7 @@ need_gnu_time() {
 }
 
 install_flink() {
-  command -v javac >/dev/null || apt_install default-jdk-headless "a JDK (17 or 21)"
+  need_jdk
   # Only the jars are wanted, not the Python that the package depends on.
   conda_install flink "$flink" --no-deps
   # Where a Python package lands without Python is up to micromamba; give the jars a fixed place.
@@ -66,7 +104,7 @@ install_flink() {
   ln -sfn "$(dirname "$jar")" "$tools/flink/jars"
 }
 
-(($#)) || set -- duckdb flink golangci-lint
+(($#)) || set -- duckdb flink flink-kafka golangci-lint kafka kcat
 for tool; do
   case $tool in
   duckdb)
@@ -78,6 +116,10 @@ for tool; do
     install_flink
     ;;
   golangci-lint) conda_install golangci-lint "$golangci_lint" ;;
-  *) die "unknown tool '$tool'; choose from duckdb, flink and golangci-lint" ;;
+  # The connector's jar has its dependencies inside.
+  flink-kafka) maven_install flink-kafka -DexcludeTransitive=true "$flink_kafka" ;;
+  kafka) maven_install kafka -DexcludeTransitive=false "${kafka[@]}" ;;
+  kcat) command -v kcat >/dev/null || apt_install kcat kcat ;;
+  *) die "unknown tool '$tool'; choose from duckdb, flink, flink-kafka, golangci-lint, kafka and kcat" ;;
   esac
 done

@@ -27,7 +27,7 @@ var features = []string{
 var liveFeatures = []string{
 	string(prompt), string(final), string(early), string(paced), "EMIT CHANGES in the foreground",
 	string(materialized), string(throughStream), string(throughTable), "stored as local", "stored as csv",
-	"created midway", "PAUSE", "ADVANCE WATERMARK midway", "exact midway", "append-only midway",
+	"created midway", "PAUSE", "ADVANCE WATERMARK midway", "exact midway", "append-only midway", "closed windows midway",
 
 	"ALLOWED LATENESS", "GROUP BY a bound of a window", "query over an aggregate", "window over a window",
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",

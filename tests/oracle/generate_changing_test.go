@@ -60,7 +60,7 @@ func (g *generator) boundlessJoin(left input, kind joinKind, right table) input 
 func (g *generator) lookup() input {
 	left, dimension := g.alias(g.timedTable(1)), g.keyedTable()
 	in := g.boundlessJoin(left, pick(g, innerJoin, leftJoin), table{dimension, streamFields})
-	in.source, in.times = lookup{in.source.(*join), dimension, left.times[0]}, left.times
+	in.source, in.times = lookup{in.source.(*join), dimension, left.times[0], g.chance(30)}, left.times
 	return in
 }
 

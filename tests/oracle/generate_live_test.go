@@ -227,7 +227,11 @@ func (f *feeder) look() {
 		isCurrent = isCurrent && f.chance(50)
 		f.do(map[bool]string{true: "ADVANCE CLOCK BY 5 SECONDS", false: "ADVANCE CLOCK BY 1 SECOND"}[isCurrent])
 	}
-	switch {
+	switch w, last := lastShown(f.query, f.mode); {
+	case f.noteIf(isCurrent && w != nil, "closed windows midway"):
+		w.shownUpTo = &last
+		f.expectRows()
+		w.shownUpTo = nil
 	case f.noteIf(isCurrent && !f.waits && !f.needsEnd, "exact midway"):
 		f.expectRows()
 	case f.noteIf(!f.updates, "append-only midway"):

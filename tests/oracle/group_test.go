@@ -99,6 +99,9 @@ func (g *grouping) groupsOf(r row, t *tally) []row {
 	if late {
 		t.lateInWindows++
 	}
+	if last := g.window.shownUpTo; last != nil {
+		ends = keep(ends, func(end int64) bool { return end <= *last })
+	}
 	return each(ends, func(end int64) row {
 		return slices.Concat(keys, row{onTime(end - g.window.size), onTime(end), onTime(end - 1)})
 	})
@@ -109,6 +112,8 @@ type window struct {
 	hop                 bool
 	slide, size, offset int64
 	lateness            int64
+	// shownUpTo, if set, is the end of the last window that has a result so far.
+	shownUpTo *int64
 }
 
 func (w *window) sql() string {

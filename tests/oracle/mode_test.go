@@ -1,5 +1,7 @@
 package oracle
 
+import "math"
+
 // mode is when a continuous query shows its results.
 type mode string
 
@@ -103,4 +105,46 @@ func resultTraits(q query, m mode) traits {
 		return t.changing(m)
 	}
 	return t
+}
+
+// lastShown returns a query's window and the end of the last one that has been shown, or nil if that cannot be told.
+func lastShown(q query, m mode) (*window, int64) {
+	s, ok := q.(*selection)
+	if !ok || s.grouping == nil || s.grouping.window == nil || m.isEarly() {
+		return nil, 0
+	}
+	w := s.grouping.window
+	watermark, known := watermarkOf(s.source)
+	switch {
+	case !known:
+		return nil, 0
+	case m == final && watermark != noWatermark:
+		return w, watermark - w.lateness
+	}
+	return w, watermark
+}
+
+// watermarkOf knows the watermark of a query or a source whose rows come straight from local streams.
+func watermarkOf(node any) (watermark int64, known bool) {
+	switch n := node.(type) {
+	case scan:
+		_, watermark = n.read()
+		return watermark, isLocal(n.stream)
+	case aliased:
+		return watermarkOf(n.source)
+	case nested:
+		return watermarkOf(n.query)
+	case lookup:
+		return watermarkOf(n.left.source)
+	case *selection:
+		watermark, known = watermarkOf(n.source)
+		return watermark, known && n.grouping == nil
+	case unionAll:
+		watermark, known = math.MaxInt64, true
+		for _, branch := range n {
+			own, ok := watermarkOf(branch)
+			watermark, known = min(watermark, own), known && ok
+		}
+	}
+	return watermark, known
 }

@@ -54,6 +54,19 @@ type lookup struct {
 	*join
 	table *keyedTable
 	time  expr // of the left rows
+	// tableFirst writes the sides the other way round.
+	tableFirst bool
+}
+
+func (l lookup) from(p *printer) string {
+	written := *l.join
+	if l.tableFirst {
+		written.left, written.right = l.right, l.left
+		if l.kind == leftJoin {
+			written.kind = rightJoin
+		}
+	}
+	return written.from(p)
 }
 
 func (l lookup) eval(t *tally) (rows []row) {

@@ -109,14 +109,18 @@ func (r *relation) checkKey(target Target) error {
 	fits := true
 	for _, name := range target.Key {
 		i := slices.Index(names, name)
-		if i < 0 || isConstant(r.node, columns[i]) {
+		if i < 0 {
+			continue
+		}
+		// A constant need not be in the result's key, but it may be.
+		if given = append(given, columns[i]); isConstant(r.node, columns[i]) {
 			continue
 		}
 		if from, to := columns[i].Type(), target.Fields[i].Type; !keepsApart(from, to) {
 			return diag.At(target.Name.Pos, "column %s of table %s is %s, in which two keys of type %s could become one", name, target.Name.Text, to, from).
 				Hintf("declare it as %s, or group by the converted value", from)
 		}
-		given, fits = append(given, columns[i]), fits && slices.Contains(slices.Concat(own...), name)
+		fits = fits && slices.Contains(slices.Concat(own...), name)
 	}
 	if !fits || !r.key.isAmong(given) {
 		return diag.At(target.Name.Pos, "this result updates its rows, and the primary key of table %s, (%s), is not the result's own key",

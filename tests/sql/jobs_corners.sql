@@ -37,3 +37,11 @@ DELETE FROM items WHERE k > 1;
 SELECT n FROM counted;
 -- expect:
 -- 144
+
+-- A constant may be part of both the result's key and the table's.
+CREATE TABLE by_region (region VARCHAR, k INT, n BIGINT, PRIMARY KEY (region, k));
+CREATE JOB one_region AS INSERT INTO by_region
+SELECT region, k, COUNT(*) FROM (SELECT 'north' AS region, k FROM repeated) GROUP BY region, k;
+SELECT * FROM by_region;
+-- expect:
+-- north | 1 | 144

@@ -1,0 +1,101 @@
+package vfs
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/gofrs/flock"
+)
+
+// OS is the real file system.
+var OS FS = system{}
+
+type system struct{}
+
+func (system) OpenFile(name string, flag int, perm fs.FileMode) (File, error) {
+	file, err := os.OpenFile(name, flag, perm)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (system) Rename(from, to string) error               { return os.Rename(from, to) }
+func (system) Remove(name string) error                   { return os.Remove(name) }
+func (system) Chmod(name string, perm fs.FileMode) error  { return os.Chmod(name, perm) }
+func (system) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+func (system) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+
+func (s system) MkdirAll(name string, perm fs.FileMode) error {
+	var parents []string // of the folders that are missing
+	for dir := filepath.Clean(name); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		parents = append(parents, filepath.Dir(dir))
+	}
+	if err := os.MkdirAll(name, perm); err != nil {
+		return err
+	}
+	for _, parent := range parents {
+		if err := s.SyncDir(parent); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (system) SyncDir(name string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a folder
+	}
+	dir, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) { // nor can some network file systems
+		return err
+	}
+	return nil
+}
+
+func (system) Lock(name string) (io.Closer, error) {
+	lock := flock.New(name, flock.SetPermissions(0o600))
+	held, err := lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !held {
+		return nil, ErrLocked
+	}
+	return lock, nil
+}
+
+// Temp creates a real file in dir, or else in the system's temporary folder, that goes when it is
+// closed or the process ends in any way.
+func Temp(dir string) (File, error) {
+	if dir == "" {
+		dir = os.TempDir()
+	}
+	const flags, windowsDeleteOnClose = os.O_RDWR | os.O_CREATE | os.O_EXCL, 0x04000000
+	name := filepath.Join(dir, "stsql-"+rand.Text()+".tmp")
+	if runtime.GOOS == "windows" {
+		return OS.OpenFile(name, flags|windowsDeleteOnClose, 0o600)
+	}
+	file, err := OS.OpenFile(name, flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(name); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func (t *tail) prove() error {
 	var original *tail
 	resembles := false
 	for _, other := range t.follower.tails {
-		if other.passed == 0 || other.origin == t.name {
+		if other.passed == 0 || other.borrows || other.origin == t.name {
 			continue
 		}
 		switch copied, err := t.mayCopy(other); {
@@ -29,17 +28,20 @@ func (t *tail) prove() error {
 			return err
 		case !copied:
 		case other.phase == rotated:
+			t.resembles = other
 			return nil // it is not yet known where that one ends
 		case other.isOver() && (original == nil || other.passed > original.passed):
 			original = other
 		default:
-			resembles = true
+			resembles, t.resembles = true, other
 		}
 	}
 	switch {
-	case original != nil && (t.content.size >= original.content.size || t.isQuiet()):
+	case original != nil && (t.content.Size >= original.content.Size || t.isQuiet()):
 		t.takeOver(original)
-	case original == nil && (!resembles || t.isQuiet()):
+	case original != nil:
+		t.resembles = original
+	case !resembles || t.isQuiet():
 		t.unproven = false
 	}
 	return nil
@@ -47,7 +49,7 @@ func (t *tail) prove() error {
 
 // mayCopy reports whether t has the content of other, as far as it goes.
 func (t *tail) mayCopy(other *tail) (bool, error) {
-	if alike := other.content.startsLike(t.content.head); !alike || t.content.size < other.content.size {
+	if alike := other.content.startsLike(t.content.head); !alike || t.content.Size < other.content.Size {
 		return alike, nil
 	}
 	copied, err := other.content.isIn(t)
@@ -55,20 +57,33 @@ func (t *tail) mayCopy(other *tail) (bool, error) {
 }
 
 func (t *tail) takeOver(original *tail) {
-	t.phase, t.unproven, t.origin = rotated, false, original.origin
-	t.skipTo(min(original.passed, t.content.size))
+	t.phase, t.origin = rotated, original.origin
+	t.succeed(original)
+}
+
+// succeed makes t go on where another tail of the same content has stopped.
+func (t *tail) succeed(other *tail) {
+	t.unproven, t.resembles, other.heir = false, nil, t
+	if t.skipTo(min(other.passed, t.content.Size)); other.reached.Offset <= t.skip {
+		t.start, t.reached = other.reached, other.reached
+	}
+}
+
+// isNamesake reports whether a file is named after t's, as app.log.1 is after app.log.
+func (t *tail) isNamesake(e entry) bool {
+	return strings.HasPrefix(filepath.Base(e.path), filepath.Base(t.origin))
 }
 
 // proveCompressed passes over a compressed copy. Any other compressed file is refused.
 func (t *tail) proveCompressed() error {
-	head, err := inflateHead(io.NewSectionReader(t, 0, t.content.size))
+	head, err := inflateHead(io.NewSectionReader(t, 0, t.content.Size))
 	if errors.Is(err, io.ErrUnexpectedEOF) && !t.isQuiet() {
 		return nil
 	} else if errors.Is(t.explain(err), errChanged) {
 		return errChanged
 	}
 	isOriginal := func(other *tail) bool {
-		return bytes.Equal(other.content.head, head) || other.passed > 0 && other.content.startsLike(head)
+		return (other.passed > 0 || other.content.HeadSize == len(head)) && other.content.startsLike(head)
 	}
 	if err != nil || len(head) > 0 && !slices.ContainsFunc(t.follower.tails, isOriginal) {
 		return refuseUnsupported(t.name, t.content.head)
@@ -87,24 +102,24 @@ func inflateHead(compressed io.Reader) ([]byte, error) {
 }
 
 // rescue looks for the unread rows of a lost file in a copy that the path does not match. The copy
-// has to be named after the file, as app.log.1 is after app.log.
+// has to be named after the file.
 func (s *survey) rescue(original *tail) {
 	f := s.follower
-	// A header alone does not tell one file from another.
-	if original.passed == 0 && bytes.Count(original.content.head, []byte{'\n'}) < 2 {
+	if original.borrows || original.heir != nil || original.content.Size == 0 {
 		return
 	}
 	for _, e := range s.neighbours(original) {
-		if !strings.HasPrefix(filepath.Base(e.path), filepath.Base(original.origin)) ||
-			e.info.Size() <= original.passed || e.info.Size() < int64(len(original.content.head)) ||
-			slices.ContainsFunc(f.tails, func(t *tail) bool { return t.phase != lost && os.SameFile(t.info, e.info) }) {
+		if !original.isNamesake(e) ||
+			e.info.Size() <= original.passed || e.info.Size() < int64(original.content.HeadSize) || f.hasTail(e) {
 			continue
 		}
 		t, err := f.newTail(e)
 		if err != nil {
 			continue
 		}
-		if copied, _ := t.mayCopy(original); copied && e.name != original.origin {
+		// A header alone does not tell one file from another.
+		telling := original.passed > 0 || bytes.Count(t.content.head[:min(original.content.HeadSize, len(t.content.head))], []byte{'\n'}) >= 2
+		if copied, _ := t.mayCopy(original); copied && telling && e.name != original.origin {
 			t.takeOver(original)
 			f.add(t)
 			return

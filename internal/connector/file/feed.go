@@ -45,9 +45,9 @@ type fileFeed struct {
 	held    *buffer // the bytes at offset, or nil
 }
 
-// newFileFeed reads a file up to the size it had when it was listed.
-func newFileFeed(e entry, o *options) *fileFeed {
-	return &fileFeed{storage: &fixedFile{entry: e}, size: e.info.Size(), growing: o.follow}
+// newFileFeed reads a file up to the size it had when it was first listed.
+func newFileFeed(e entry, size int64, o *options) *fileFeed {
+	return &fileFeed{storage: &fixedFile{entry: e}, size: size, growing: o.follow}
 }
 
 // head starts again, since an earlier try may have starved in the header.
@@ -88,6 +88,11 @@ func (f *fileFeed) take(n int) *buffer {
 	taken.data = taken.data[:n]
 	f.held, f.offset = nil, f.offset+int64(n)
 	return taken
+}
+
+func (f *fileFeed) seek(offset int64) {
+	f.held.release()
+	f.held, f.offset = nil, offset
 }
 
 func (f *fileFeed) progress() (taken, left int64) { return f.offset, f.size - f.offset }

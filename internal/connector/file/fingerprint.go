@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/zeebo/xxh3"
 )
 
 const (
@@ -17,13 +19,24 @@ const (
 // fingerprint recognises the content of a file that only grows, by its first and last bytes.
 // A file's identity is not enough for that: it survives truncation, and is used again after deletion.
 type fingerprint struct {
-	size      int64
-	head, end []byte
+	digest
+	// head is missing or cut short if the content has not been seen since the scan was resumed.
+	head []byte
+}
+
+// digest is the part of a fingerprint that is saved.
+type digest struct {
+	Size     int64  `json:"size"`
+	HeadSize int    `json:"head_size,omitempty"`
+	HeadHash uint64 `json:"head,omitempty,string"`
+	EndHash  uint64 `json:"end,omitempty,string"`
 }
 
 // takeFingerprint reads that of the first size bytes of a file.
-func takeFingerprint(file io.ReaderAt, size int64) (fingerprint, error) {
-	p := fingerprint{size: size, end: make([]byte, min(size, endSize))}
+func takeFingerprint(file io.ReaderAt, size int64) (p fingerprint, err error) {
+	if p.Size = size; size == 0 {
+		return p, nil
+	}
 	// A second read is needed only if the first line is long.
 	for want := 2 * headAfterLine; len(p.head) < int(min(int64(want), size)); want = headSize(p.head) {
 		p.head = make([]byte, min(int64(want), size))
@@ -32,7 +45,8 @@ func takeFingerprint(file io.ReaderAt, size int64) (fingerprint, error) {
 		}
 	}
 	p.head = slices.Clone(trimHead(p.head))
-	_, err := file.ReadAt(p.end, size-int64(len(p.end)))
+	p.HeadSize, p.HeadHash = len(p.head), xxh3.Hash(p.head)
+	p.EndHash, err = hashRange(file, max(size-endSize, 0), size)
 	return p, err
 }
 
@@ -47,24 +61,36 @@ func headSize(data []byte) int {
 func trimHead(data []byte) []byte { return data[:min(len(data), headSize(data))] }
 
 // isIn reports whether a file still starts with the content.
-func (p fingerprint) isIn(file io.ReaderAt) (bool, error) {
-	if same, err := hasAt(file, 0, p.head); !same {
-		return false, err
+func (d digest) isIn(file io.ReaderAt) (bool, error) {
+	if d.Size == 0 {
+		return true, nil
 	}
-	return hasAt(file, p.size-int64(len(p.end)), p.end)
-}
-
-func hasAt(file io.ReaderAt, offset int64, want []byte) (bool, error) {
-	got := newBuffer(len(want))
-	defer got.release()
-	_, err := file.ReadAt(got.data[:len(want)], offset)
+	hash, err := hashRange(file, 0, int64(d.HeadSize))
+	same := err == nil && hash == d.HeadHash
+	if same {
+		hash, err = hashRange(file, max(d.Size-endSize, 0), d.Size)
+		same = err == nil && hash == d.EndHash
+	}
 	if errors.Is(err, io.EOF) {
 		return false, nil
 	}
-	return err == nil && bytes.Equal(got.data[:len(want)], want), err
+	return same, err
+}
+
+func hashRange(file io.ReaderAt, from, to int64) (uint64, error) {
+	got := newBuffer(int(to - from))
+	defer got.release()
+	_, err := file.ReadAt(got.data[:to-from], from)
+	return xxh3.Hash(got.data[:to-from]), err
 }
 
 // startsLike reports whether the head and another agree as far as both go.
 func (p fingerprint) startsLike(head []byte) bool {
-	return bytes.HasPrefix(head, p.head) || bytes.HasPrefix(p.head, head)
+	switch {
+	case len(head) < p.HeadSize:
+		return bytes.HasPrefix(p.head, head)
+	case len(p.head) == p.HeadSize:
+		return bytes.HasPrefix(head, p.head)
+	}
+	return xxh3.Hash(head[:p.HeadSize]) == p.HeadHash
 }

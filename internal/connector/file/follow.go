@@ -1,6 +1,8 @@
 package file
 
 import (
+	"os"
+	"slices"
 	"sync"
 
 	"stsql/internal/clock"
@@ -16,10 +18,11 @@ type follower struct {
 	wake  func()
 
 	// mutex is held by each call of the listing and of its cursors.
-	mutex sync.Mutex
-	tails []*tail
-	open  []*tracked      // those with a handle
-	pipes map[string]bool // the names of those that have been listed
+	mutex  sync.Mutex
+	tails  []*tail
+	lastID int64
+	open   []*tracked      // those with a handle
+	pipes  map[string]bool // the names of those that have been listed
 	// fresh has the splits that Splits has yet to return.
 	fresh []connector.Split
 	// stopWatches ends the watches on the folders that the last survey read.
@@ -28,21 +31,35 @@ type follower struct {
 	closed      bool
 }
 
-func newFollower(shared *scan, wake func()) (connector.Listing, error) {
+func newFollower(shared *scan, wake func(), resume []byte) (connector.Listing, error) {
 	if wake == nil {
 		wake = func() {}
 	}
 	f := &follower{scan: shared, clock: shared.source.Clock, wake: wake, pipes: map[string]bool{}, cancelRetry: func() {}}
-	if err := f.survey(); err != nil {
+	var err error
+	if resume != nil {
+		err = f.resume(resume)
+	} else {
+		err = f.begin()
+	}
+	switch {
+	case err != nil:
 		f.Close()
 		return nil, err
-	}
-	for _, t := range f.tails {
-		if t.unproven = false; shared.source.options.startsAtEnd {
-			t.skipTo(t.content.size)
-		}
+	case len(f.pipes) > 0:
+		return struct{ connector.Listing }{f}, nil // which hides Save
 	}
 	return f, nil
+}
+
+func (f *follower) begin() error {
+	err := f.survey()
+	for _, t := range f.tails {
+		if t.unproven = false; f.scan.source.options.startsAtEnd {
+			t.skipTo(t.content.Size)
+		}
+	}
+	return err
 }
 
 func (f *follower) Splits() ([]connector.Split, bool, error) {
@@ -88,7 +105,10 @@ func (f *follower) replaceWatches(stops []func()) {
 
 // newTail takes a file's fingerprint, and its handle in case it is moved before it is read.
 func (f *follower) newTail(e entry) (*tail, error) {
-	t := &tail{tracked: tracked{follower: f, entry: e, changedAt: f.clock.Now()}, unproven: true, origin: e.name, listedSize: e.info.Size()}
+	t := &tail{
+		tracked:  tracked{follower: f, entry: e, at: e.name, inode: inodeOf(e.info), changedAt: f.clock.Now()},
+		unproven: true, origin: e.name, listedSize: e.info.Size(),
+	}
 	// An empty file may not have been given its permissions yet. For any other, the failure comes again.
 	_ = t.open()
 	if err := t.update(e.info); err != nil {
@@ -98,6 +118,12 @@ func (f *follower) newTail(e entry) (*tail, error) {
 	return t, nil
 }
 
+func (f *follower) hasTail(e entry) bool {
+	return slices.ContainsFunc(f.tails, func(t *tail) bool { return t.phase != lost && os.SameFile(t.info, e.info) })
+}
+
 func (f *follower) add(t *tail) {
+	f.lastID++
+	t.id = f.lastID
 	f.tails, f.fresh = append(f.tails, t), append(f.fresh, t)
 }

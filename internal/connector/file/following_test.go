@@ -23,6 +23,9 @@ type following struct {
 	listing connector.Listing
 	splits  []*followedSplit // those that have not ended
 	surveys int
+	source  *Source
+	// ended has the places of the splits that have ended since the last save.
+	ended []connector.Place
 
 	// A wake-up sets the flag of the listing or of a split, and then signals.
 	listingWoken atomic.Bool
@@ -30,6 +33,7 @@ type following struct {
 }
 
 type followedSplit struct {
+	connector.Place
 	name     string
 	cursor   connector.Cursor
 	position int64
@@ -41,18 +45,37 @@ func follow(t *testing.T, given optionMap, files ...string) *following {
 	t.Helper()
 	f := &following{T: t, dir: folder(t, files...), clock: clock.NewManual(time.Unix(0, 0)), signal: make(chan struct{}, 1)}
 	given["follow"] = "true"
-	source := must(New(given, f.dir))
-	source.Clock = f.clock
+	f.source = must(New(given, f.dir))
+	f.source.Clock = f.clock
 	f.request = requestOf("a VARCHAR")
 	f.request.Follow, f.request.Wake = true, f.waker(&f.listingWoken)
-	f.listing = must(source.List(f.request))
-	t.Cleanup(func() {
-		for _, s := range f.splits {
-			s.cursor.Close()
-		}
-		f.listing.Close()
-	})
+	f.listing = must(f.source.List(f.request))
+	t.Cleanup(f.stop)
 	return f
+}
+
+func (f *following) stop() {
+	for _, s := range f.splits {
+		s.cursor.Close()
+	}
+	f.listing.Close()
+	f.splits, f.ended = nil, nil
+}
+
+func (f *following) save() {
+	places := f.ended
+	for _, s := range f.splits {
+		places = append(places, s.Place)
+	}
+	f.request.Resume, f.ended = must(f.listing.(connector.Saver).Save(places)), nil
+}
+
+// restart saves, does something while nothing is followed, and resumes.
+func (f *following) restart(meanwhile func()) {
+	f.save()
+	f.stop()
+	meanwhile()
+	f.listing = must(f.source.List(f.request))
 }
 
 func (f *following) waker(flag *atomic.Bool) func() {
@@ -79,7 +102,7 @@ func (f *following) list() {
 			b.Release()
 		}
 		peek.Close()
-		s := &followedSplit{name: filepath.ToSlash(split.Name())}
+		s := &followedSplit{Place: connector.Place{Split: split}, name: filepath.ToSlash(split.Name())}
 		s.cursor = must(split.Open(f.waker(&s.woken)))
 		s.woken.Store(true)
 		f.splits = append(f.splits, s)
@@ -101,8 +124,10 @@ func (f *following) read(all bool) (rows []string) {
 				}
 				rows = append(rows, fmt.Sprintf("%s:%d:%s", s.name, r.line, r.values[0]))
 			}
+			s.Status = &status
 			if s.position, more = status.Position, status.State == connector.More; status.State == connector.Ended {
 				s.cursor.Close()
+				f.ended = append(f.ended, s.Place)
 				return true
 			}
 		}

@@ -73,7 +73,7 @@ func (in *inference) seen() int { return in.sample.Records + in.sample.Malformed
 // read adds one file's share to the sample.
 func (in *inference) read(e entry) error {
 	if !e.isLive() {
-		if err := in.readFeed(e.name, newFileFeed(e, &in.source.options), func() {}); !errors.Is(err, errStarved) {
+		if err := in.readFeed(e.name, newFileFeed(e, e.info.Size(), &in.source.options), func() {}); !errors.Is(err, errStarved) {
 			return err
 		}
 		return nil

@@ -74,11 +74,13 @@ func (l *lister) visit(folder string) {
 	}
 }
 
-func (l *lister) resolve(name string) string {
-	if l.dir == "" || filepath.IsAbs(name) {
+func (l *lister) resolve(name string) string { return resolve(l.dir, name) }
+
+func resolve(dir, name string) string {
+	if dir == "" || filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(l.dir, name)
+	return filepath.Join(dir, name)
 }
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }

@@ -56,6 +56,10 @@ func newScan(source *Source, request connector.Request) *scan {
 type split struct {
 	scan *scan
 	entry
+	// These are for a regular file only.
+	content digest
+	start   position
+	encoded encodedFile
 
 	// A live split's input is found once, so that opening the split again fails.
 	findInput sync.Once
@@ -69,13 +73,13 @@ func (s *split) Size() (int64, string) {
 	if s.isLive() {
 		return 0, "byte"
 	}
-	return s.info.Size(), "byte"
+	return s.content.Size, "byte"
 }
 
 // Open leaves all reading to Next, since that of a live split may wait.
 func (s *split) Open(func()) (connector.Cursor, error) {
 	if !s.isLive() {
-		return &cursor{scan: s.scan, name: s.name, feed: newFileFeed(s.entry, &s.scan.source.options)}, nil
+		return &cursor{scan: s.scan, name: s.name, feed: newFileFeed(s.entry, s.content.Size, &s.scan.source.options), at: s.start}, nil
 	}
 	s.findInput.Do(func() { s.input = s.scan.source.input(s.entry, false) })
 	f, err := s.input.claim()
@@ -91,11 +95,13 @@ type cursor struct {
 	feed   feed
 	reader *reader
 	plan   *csv.Plan // nil for JSON
+	// at is where the next block starts. It may be set until there is a reader.
+	at position
 }
 
 func (c *cursor) Next() (connector.Block, connector.Status, error) {
-	var status connector.Status
 	b, last, err := c.nextBlock()
+	status := connector.Status{Bookmark: c.at}
 	// A scan that does not follow a growing file ends before its half-written record.
 	if last || errors.Is(err, errStarved) {
 		status.State = connector.Ended
@@ -110,11 +116,20 @@ func (c *cursor) nextBlock() (_ connector.Block, last bool, _ error) {
 	if err := c.start(); err != nil {
 		return nil, false, err
 	}
-	records, err := c.reader.next(c.scan.blockRows)
+	records, err := c.nextChunk(c.scan.blockRows)
 	if err != nil {
 		return nil, false, err
 	}
 	return &block{scan: c.scan, name: c.name, header: c.reader.header, plan: c.plan, records: records}, records.last, nil
+}
+
+func (c *cursor) nextChunk(limit int) (chunk, error) {
+	records, err := c.reader.next(limit)
+	if err == nil {
+		c.at.Offset, _ = c.feed.progress()
+		c.at.Line, c.at.AfterRows = c.reader.line, true
+	}
+	return records, err
 }
 
 // backOff forgets what has been seen of an unfinished record, so that waiting takes no memory.
@@ -124,16 +139,17 @@ func (c *cursor) backOff() {
 	}
 }
 
-// start reads up to the first row, unless that has been done.
+// start reads the header and moves to the first row that is wanted, unless that has been done.
 func (c *cursor) start() error {
 	if c.reader != nil {
 		return nil
 	}
-	r, err := newReader(c.name, c.feed, &c.scan.source.options, c.scan.declared)
+	r, err := newReader(c.name, c.feed, c.at.settle(c.scan.source.options), c.scan.declared)
 	if err != nil {
 		return err
 	}
 	if r.header != nil {
+		c.at.Delimiter = r.header.Delimiter
 		c.plan, err = r.header.Plan(c.scan.stored)
 		if err = cmp.Or(err, r.header.CheckAgainst(c.scan.declared)); err != nil {
 			located := diag.From(err)
@@ -141,7 +157,13 @@ func (c *cursor) start() error {
 			return located
 		}
 	}
-	c.reader = r
+	if file, isFile := c.feed.(*fileFeed); isFile && c.at.Offset > file.offset {
+		file.seek(c.at.Offset)
+		r.line = c.at.Line
+		r.resetCutter()
+	}
+	c.at.Offset, _ = c.feed.progress()
+	c.reader, c.at.Line = r, r.line
 	return nil
 }
 

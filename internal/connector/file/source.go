@@ -108,21 +108,20 @@ func (s *Source) Endless() bool {
 	return slices.ContainsFunc(entries, entry.isLive)
 }
 
-// List returns a split for each file.
+// List returns a split for each file. The listing is a connector.Saver unless it has a pipe.
 func (s *Source) List(request connector.Request) (connector.Listing, error) {
-	if request.Follow && s.options.follow {
-		return newFollower(newScan(s, request), request.Wake)
+	shared := newScan(s, request)
+	switch {
+	case request.Follow && s.options.follow:
+		return newFollower(shared, request.Wake, request.Resume)
+	case request.Resume != nil:
+		return resumeFixedListing(shared, request.Resume)
 	}
 	entries, err := s.entries()
 	if err != nil {
 		return nil, err
 	}
-	shared := newScan(s, request)
-	splits := make(connector.Fixed, len(entries))
-	for i, e := range entries {
-		splits[i] = &split{scan: shared, entry: e}
-	}
-	return splits, nil
+	return newFixedListing(shared, entries), nil
 }
 
 func (s *Source) entries() ([]entry, error) {

@@ -31,6 +31,10 @@ func (f *follower) survey() error {
 		return err
 	}
 	s := survey{follower: f, folders: map[string][]entry{}}
+	return s.run(entries)
+}
+
+func (s *survey) run(entries []entry) error {
 	owners, missing := s.match(entries)
 	for i, e := range entries {
 		if err := s.retryIfChanged(s.admit(e, owners[i])); err != nil {
@@ -44,6 +48,7 @@ func (f *follower) survey() error {
 	}
 	for _, t := range s.lost {
 		s.rescue(t)
+		s.countGone(t)
 	}
 	s.tidy()
 	return nil
@@ -70,7 +75,7 @@ func (s *survey) match(entries []entry) (owners, missing []*tail) {
 		if t.phase == lost {
 			continue
 		}
-		if i, listed := places[t.path]; listed && owners[i] == nil && os.SameFile(t.info, entries[i].info) {
+		if i, listed := places[t.path]; listed && !t.borrows && owners[i] == nil && os.SameFile(t.info, entries[i].info) {
 			owners[i] = t
 		} else {
 			missing = append(missing, t)
@@ -80,7 +85,7 @@ func (s *survey) match(entries []entry) (owners, missing []*tail) {
 		if owners[i] != nil {
 			continue
 		}
-		if k := slices.IndexFunc(missing, func(t *tail) bool { return os.SameFile(t.info, e.info) }); k >= 0 {
+		if k := slices.IndexFunc(missing, func(t *tail) bool { return !t.borrows && os.SameFile(t.info, e.info) }); k >= 0 {
 			owners[i] = missing[k]
 			missing = slices.Delete(missing, k, k+1)
 		}
@@ -100,7 +105,7 @@ func (s *survey) admit(e entry, owner *tail) error {
 		if err := s.refresh(owner, e); err != nil {
 			return err
 		}
-		if resumes := owner.phase == ended && owner.content.size > owner.endSize; !resumes && owner.phase != lost {
+		if resumes := owner.phase == ended && owner.content.Size > owner.endSize; !resumes && owner.phase != lost {
 			return nil
 		}
 	}
@@ -109,8 +114,7 @@ func (s *survey) admit(e entry, owner *tail) error {
 		return err
 	}
 	if owner != nil && owner.phase == ended {
-		t.unproven = false
-		t.skipTo(owner.passed)
+		t.succeed(owner)
 		owner.end(lost)
 	}
 	s.add(t)
@@ -120,7 +124,7 @@ func (s *survey) admit(e entry, owner *tail) error {
 // refresh takes in where and how a tail's file was found.
 func (s *survey) refresh(t *tail, e entry) error {
 	if e.path != t.path {
-		t.path = e.path
+		t.path, t.at = e.path, e.name
 		t.rewatch()
 		s.rotate(t)
 	} else if !watch.Unchanged(t.info, e.info) {
@@ -144,7 +148,7 @@ func (s *survey) trace(t *tail) error {
 		return nil
 	}
 	for _, e := range s.neighbours(t) {
-		if os.SameFile(t.info, e.info) && (t.file != nil || t.content.size > 0) {
+		if os.SameFile(t.info, e.info) && (t.file != nil || t.content.Size > 0) {
 			return s.refresh(t, e)
 		}
 	}
@@ -158,7 +162,7 @@ func (s *survey) trace(t *tail) error {
 	return nil
 }
 
-// neighbours returns the regular files in the folder of a tail.
+// neighbours returns the regular files in the folder of a tail, in name order.
 func (s *survey) neighbours(t *tail) []entry {
 	folder := filepath.Dir(t.path)
 	entries, known := s.folders[folder]
@@ -166,7 +170,7 @@ func (s *survey) neighbours(t *tail) []entry {
 		children, _ := os.ReadDir(folder)
 		for _, child := range children {
 			if info, err := child.Info(); err == nil && info.Mode().IsRegular() {
-				entries = append(entries, entry{filepath.Join(filepath.Dir(t.name), child.Name()), filepath.Join(folder, child.Name()), info})
+				entries = append(entries, entry{filepath.Join(filepath.Dir(t.at), child.Name()), filepath.Join(folder, child.Name()), info})
 			}
 		}
 		s.folders[folder] = entries
@@ -189,16 +193,22 @@ func (s *survey) lose(t *tail) {
 	t.end(lost)
 }
 
-// tidy lets the files that may be copies try again, and forgets old files once none needs them.
+// tidy lets the files that may be copies try again.
 func (s *survey) tidy() {
-	waiting := false
 	for _, t := range s.tails {
-		if t.unproven && !t.isOver() && t.content.size > 0 {
-			waiting = true
+		if t.awaitsProof() {
 			t.wakeCursor()
 		}
 	}
-	if longAgo := s.clock.Now().Add(-memory); !waiting {
-		s.tails = slices.DeleteFunc(s.tails, func(t *tail) bool { return t.phase == lost && t.changedAt.Before(longAgo) })
+	s.forget()
+}
+
+// forget drops the files that were lost long ago, once no new file may be a copy of them.
+func (f *follower) forget() {
+	if longAgo := f.clock.Now().Add(-memory); !slices.ContainsFunc(f.tails, (*tail).awaitsProof) {
+		f.tails = slices.DeleteFunc(f.tails, func(t *tail) bool {
+			t.forgotten = t.phase == lost && t.changedAt.Before(longAgo)
+			return t.forgotten
+		})
 	}
 }

@@ -22,6 +22,8 @@ type tracked struct {
 	follower *follower
 	// The entry's name is the one it was found under; its path and info are the latest.
 	entry
+	at      string // its latest name
+	inode   uint64
 	content fingerprint
 	// overwritten says that the file no longer has the content.
 	overwritten bool
@@ -48,8 +50,8 @@ func (t *tracked) look() error {
 // update takes in a new look at the same file. One that is open is checked even if it looks the
 // same, since times of modification are coarse.
 func (t *tracked) update(info os.FileInfo) error {
-	if info.Size() <= t.content.size {
-		if t.file == nil && info.Size() == t.content.size && watch.Unchanged(info, t.info) {
+	if info.Size() <= t.content.Size {
+		if t.file == nil && info.Size() == t.content.Size && watch.Unchanged(info, t.info) {
 			return nil
 		}
 		t.info = info

@@ -50,9 +50,11 @@ type Job struct {
 	sink   *sink
 	woken  chan struct{}
 
-	skipped stats.Rows
-	late    []*lateness
-	matches map[*planner.Join]*join.Matches
+	// replaying says that the operators are being given rows that have been counted before.
+	replaying bool
+	skipped   stats.Rows
+	late      []*lateness
+	matches   map[*planner.Join]*join.Matches
 
 	// busy is a lock that is held during a step.
 	busy chan struct{}
@@ -72,7 +74,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*c
 	for _, planned := range plan.Stages {
 		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err, Now: j.now}}
 		if planned.SkipsErrors {
-			s.context.Skipped = j.badCounter(planned)
+			s.context.Skipped = j.badCounter(s)
 		}
 		if planned.Scan != nil {
 			s.scan = source.NewScan(planned.Scan.Spec, s.context)
@@ -84,7 +86,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*c
 	var err error
 	j.reader, err = source.NewReader(j.scans, source.Config{
 		Cores: cores, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
-		Follow: plan.Mode != planner.Bounded, Wake: j.Wake, Diagnoses: config.Diagnoses, MaxBadRun: config.MaxBadRun,
+		Follow: plan.Mode != planner.Bounded, Wake: j.Wake, Diagnoses: config.Diagnoses, Saves: config.Rejected != nil || config.MaxBadRun > 0,
 	}, j.readClock())
 	if err != nil {
 		j.Close()
@@ -119,7 +121,7 @@ func (j *Job) Step() (done bool, err error) {
 		if s.scan == nil {
 			err = s.runPartitions()
 		} else if failure == nil {
-			err = s.runScan(chunks[slices.Index(j.scans, s.scan)])
+			err = s.runScan(chunks[slices.Index(j.scans, s.scan)], j.MaxBadRun)
 		}
 		failure = cmp.Or(failure, err)
 	}

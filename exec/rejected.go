@@ -42,6 +42,9 @@ func (j *Job) lateCounter(time *planner.EventTime, operator string, layout []*ex
 	l := &lateness{time: time, operator: operator}
 	if record := slices.Index(layout, time.Record); j.Rejected != nil {
 		l.Keep = func(b *column.Batch, row int) {
+			if j.replaying {
+				return
+			}
 			rejection := Rejection{Source: time.Stream, Reason: "late"}
 			if record >= 0 {
 				rejection.Position, rejection.Raw = source.ReadRecord(b.Columns[record], row)
@@ -54,15 +57,21 @@ func (j *Job) lateCounter(time *planner.EventTime, operator string, layout []*ex
 }
 
 // badCounter returns the counter of the rows that a stage skips.
-func (j *Job) badCounter(stage *planner.Stage) *stats.Rows {
+func (j *Job) badCounter(s *stage) *stats.Rows {
 	if j.Rejected == nil {
 		return &j.skipped
 	}
 	return &stats.Rows{Keep: func(bad stats.RowError) {
+		if j.replaying {
+			return
+		}
 		j.skipped.Add(1, bad)
 		rejection := Rejection{Position: bad.Position(), Raw: bad.Raw, Reason: diag.From(bad.Cause).Message}
-		if stage.Scan != nil {
-			rejection.Source = stage.Scan.Stream
+		if s.Scan != nil {
+			rejection.Source = s.Scan.Stream
+			s.badMu.Lock()
+			s.bad = append(s.bad, bad)
+			s.badMu.Unlock()
 		}
 		j.Rejected(rejection)
 	}}

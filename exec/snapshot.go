@@ -143,3 +143,9 @@ func (s *Snapshot) Totals() Totals {
 	}
 	return t
 }
+
+// HoldsResults reports whether the operator has a result that waits for the watermark.
+func (o Operator) HoldsResults() bool {
+	n, isAggregate := o.Node.(*planner.Aggregate)
+	return o.Due != operator.End && (!isAggregate || n.Window != nil)
+}

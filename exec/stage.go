@@ -8,6 +8,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/operator"
 	"stsql/internal/source"
+	"stsql/internal/stats"
 	"stsql/planner"
 )
 
@@ -21,6 +22,9 @@ type stage struct {
 	inputs     []*exchange
 	// watermarks has what each input was last advanced to.
 	watermarks []int64
+	// bad has the rows that the operators after a scan have skipped in this step.
+	bad   []stats.RowError
+	badMu sync.Mutex
 }
 
 // partition is one instance of a stage's operators.
@@ -41,11 +45,11 @@ func (s *stage) ended() bool {
 
 // runScan gives each partition a run of the step's chunks, so that the partitions' outputs,
 // one after another, are in the order in which the rows were read.
-func (s *stage) runScan(chunks []*source.Chunk) error {
+func (s *stage) runScan(chunks []*source.Chunk, maxBadRun int) error {
 	if s.ended() {
 		return nil
 	}
-	s.watermarks = append(s.watermarks[:0], s.scan.Progress())
+	s.watermarks, s.bad = append(s.watermarks[:0], s.scan.Progress()), s.bad[:0]
 	n := len(s.partitions)
 	share := func(i int) []*source.Chunk { return chunks[(i*len(chunks)+n-1)/n : ((i+1)*len(chunks)+n-1)/n] }
 	errs := s.inParallel(func(i int) bool { return len(share(i)) > 0 }, func(i int, p *partition) error {
@@ -60,7 +64,9 @@ func (s *stage) runScan(chunks []*source.Chunk) error {
 		return p.inputs[0].Advance(s.watermarks[0])
 	})
 	failed := slices.IndexFunc(errs, func(err error) bool { return err != nil })
-	if failed < 0 {
+	if failed < 0 && maxBadRun > 0 {
+		return source.CheckBadRun(chunks, s.bad, maxBadRun)
+	} else if failed < 0 {
 		return nil
 	}
 	for _, p := range s.partitions[failed+1:] {

@@ -13,6 +13,12 @@ import (
 // CaughtUp reports whether the last step has read all that there is, so that it is time to Wait.
 func (j *Job) CaughtUp() bool { return j.reader.CaughtUp() }
 
+// Blocked reports whether that is only because the next rows are still on their way.
+func (j *Job) Blocked() bool { return j.reader.Blocked() }
+
+// Fault returns a passing error that keeps a source from being read, or nil.
+func (j *Job) Fault() error { return j.reader.Fault() }
+
 // Wait returns once a step may have something to do, or with the error of the job's context.
 func (j *Job) Wait() error {
 	if at := j.alarm(); at != operator.End {
@@ -53,8 +59,8 @@ func (j *Job) alarm() int64 {
 	at, ticks := j.reader.Alarm(), j.followsClock()
 	// Jobs that tick do so on the whole second, and so wake the process only once.
 	tick := (j.now()/calendar.Second + 1) * calendar.Second
-	if ticks && j.plan.Relays {
-		at = min(at, tick) // for the jobs that follow this one's watermark
+	if ticks && j.plan.Relays || j.reader.Drifts() {
+		at = min(at, tick) // later jobs follow this watermark, and later rows are judged by it
 	}
 	for _, s := range j.stages {
 		for _, p := range s.partitions {

@@ -60,6 +60,22 @@ func (m *Matches) Report() Report {
 	return report
 }
 
+// Reset sets the counts to those of an earlier Report.
+func (m *Matches) Reset(left, right Fates) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, f := range []Fates{left, right} {
+		m.tallies[i] = tally{rows: f.Known + f.Waiting, waiting: f.Waiting, missed: f.Known - f.Matched, nullKeys: f.NullKeys}
+	}
+}
+
+// Counts is Report without the wider bounds, and is cheap.
+func (m *Matches) Counts() (left, right Fates) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.tallies[0].fates(), m.tallies[1].fates()
+}
+
 // describe is called by each partition before it has any rows.
 func (m *Matches) describe(spec Spec) {
 	m.mu.Lock()

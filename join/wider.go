@@ -13,7 +13,7 @@ import (
 // widerBounds returns the bounds that are worth trying, the narrowest first: multiples of the
 // present one and, since partners may lie on its short side, two that reach as far either way.
 func widerBounds(before, after int64) []Widening {
-	const longest = 1 << 56 // over two thousand years; ten times more might overflow
+	const longest = 1 << 53 // over two hundred years; many times more might overflow
 	before, after = inclusive(before), inclusive(after)
 	reach := max(before, after)
 	if reach > longest {
@@ -24,7 +24,7 @@ func widerBounds(before, after int64) []Widening {
 		reach = time.Second.Microseconds()
 		before, after, bounds = reach, reach, []Widening{{Before: reach, After: reach}}
 	}
-	for _, factor := range []int64{2, 4, 10} {
+	for _, factor := range []int64{2, 4, 10, 60} {
 		bounds = append(bounds, Widening{Before: factor * before, After: factor * after})
 	}
 	if before != after {

@@ -132,7 +132,7 @@ func (b *binder) rejected(from *ast.Rejected) (*relation, error) {
 		}
 		bad.Checks = append(bad.Checks, hasTime)
 	}
-	scan := &Scan{Stream: "REJECTED(" + r.scan.Stream + ")", SkipsErrors: b.SkipsErrors}
+	scan := &Scan{Stream: "REJECTED(" + r.scan.Stream + ")", Object: r.scan.Object, SkipsErrors: b.SkipsErrors}
 	scan.Source, scan.Inferred = bad, r.scan.Inferred
 	return newScanRelation(scan, rejected.Fields, from.Alias.Name.Text), nil
 }

@@ -97,6 +97,9 @@ func (n *Union) describe() string  { return "Union all" }
 func (n *Project) describe() string {
 	texts := expr.Strings(n.Exprs)
 	for i, c := range n.Output {
+		if n.Exprs[i] == expr.Expr(neverBehind) {
+			texts[i] = "none"
+		}
 		if texts[i] != c.String() {
 			texts[i] += " AS " + c.Name
 		}

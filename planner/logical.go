@@ -23,6 +23,8 @@ type Scan struct {
 	source.Spec
 	// Stream is the name to show. It is empty for VALUES.
 	Stream string
+	// Object is the name, in lower case, of the object that is read, if it is one.
+	Object string
 	// SkipsErrors is on_error = 'skip'.
 	SkipsErrors bool
 	// IsTable says that the rows change, and Updates that the scan follows their changes.

@@ -52,6 +52,12 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 		if exprs[i], err = expr.Cast(b.Expr, exprs[i], field.Type); err != nil {
 			return nil, inColumn(err, field.Name, query.Pos)
 		}
+		// The group of NULL in an updating result is a key like any other.
+		if env.IsJob && slices.Contains(target.Key, field.Name) && !Updates(r.node) {
+			if exprs[i], err = expr.Required(exprs[i], diag.Errorf("column %s: the primary key is NULL", field.Name)); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if Updates(r.node) {
 		if err := r.checkKey(target); err != nil {

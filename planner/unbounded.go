@@ -53,9 +53,9 @@ func (b *binder) aggregateWarning(n *Aggregate) string {
 	case !b.grows(n.Input):
 		return ""
 	case len(n.Keys) > 0 && n.TTL == 0:
-		what, advice := "GROUP BY", "add a window, or "+ttlAdvice
+		what, advice := "GROUP BY", "add a window, or drop quiet keys from the result with "+ttlAdvice
 		if len(n.Calls) == 0 {
-			what = "DISTINCT"
+			what, advice = "DISTINCT", "add a window, or forget quiet ones with "+ttlAdvice
 		}
 		if Updates(n.Input) {
 			advice = "add a window"

@@ -60,7 +60,7 @@ func stateRemedy(s *exec.Snapshot, o exec.Operator) string {
 		}
 		return "Fewer columns or a narrow WITHIN would make it smaller."
 	}
-	return "Fewer columns or a LIMIT would make it smaller."
+	return "Fewer columns or rows would make it smaller."
 }
 
 func timeFindings(s *exec.Snapshot) []string {
@@ -78,8 +78,6 @@ func timeFindings(s *exec.Snapshot) []string {
 		remedy = "name fewer columns, since only those are decoded"
 	case *planner.Filter, *planner.Project:
 		remedy = "simplify its expressions, above all regular ones"
-	case *planner.Sort:
-		remedy = "add a LIMIT, or filter rows out before it"
 	}
 	return []string{fmt.Sprintf("The slowest operator is the %s, with %s of the time (%s). To speed it up, %s.",
 		place(slowest), percent(float64(slowest.Time)/float64(total)), span(slowest.Time.Microseconds()), remedy)}

@@ -43,7 +43,7 @@ func Warnings(s *exec.Snapshot) (warnings []string) {
 		}
 	}
 	for _, late := range s.Late {
-		warnings = append(warnings, lateRows(late))
+		warnings = append(warnings, lateRows(s, late))
 	}
 	for i, warning := range warnings {
 		warnings[i] = diag.Printable(warning)
@@ -57,8 +57,21 @@ func futureRows(scan exec.Scan) string {
 		diag.Count(scan.Future.Rows, "row"), scan.Stream, calendar.Span(scan.Watermark.MaxFuture), scan.Future.Example.Message())
 }
 
-func lateRows(l exec.Lateness) string {
-	return fmt.Sprintf(
-		"%s of %s left out of %s; a lag of %s in place of %s would have kept all, and BEHIND(…) lists the rows that came after their watermark",
-		diag.Count(l.Rows, "late row"), l.Of.Stream, l.Operator, lag(l.Of.Lag+l.Behind), calendar.Span(l.Of.Lag))
+func lateRows(s *exec.Snapshot, l exec.Lateness) string {
+	const longestSensibleLag = 90 * calendar.Day
+	remedy := fmt.Sprintf("a lag of %s in place of %s would have kept all", lag(l.Of.Lag+l.Behind), calendar.Span(l.Of.Lag))
+	if l.Behind > longestSensibleLag {
+		remedy = fmt.Sprintf("one was %s behind the watermark, so its time or the watermark is probably wrong", span(l.Behind))
+	}
+	listed := "BEHIND(…) lists the rows that came after their watermark"
+	if l.Of.Record != nil {
+		listed = "sys.rejected has them"
+	}
+	text := fmt.Sprintf("%s of %s left out of %s; %s, and %s", diag.Count(l.Rows, "late row"), l.Of.Stream, l.Operator, remedy, listed)
+	for _, scan := range s.Scans {
+		if scan.Stream == l.Of.Stream && scan.Overtaken > 0 {
+			return text + fmt.Sprintf("; %d came from a split that had been idle or was new, after the stream's watermark had moved on (see idle_timeout)", scan.Overtaken)
+		}
+	}
+	return text
 }

@@ -49,7 +49,7 @@ func joinFindings(s *exec.Snapshot, barren bool) (found []string) {
 			found = append(found, fmt.Sprintf("In the %s, %s. A wider bound, WITHIN (%s, %s), would match about %d more.",
 				place(o), matchRate("left", left), calendar.Span(wider.Before), calendar.Span(wider.After), wider.More))
 		case barren:
-			found = append(found, fmt.Sprintf("In the %s, no row has found a partner. Compare some keys of each side, and their times: %s.", place(o), o.Detail()))
+			found = append(found, fmt.Sprintf("In the %s, no row has found a partner. Look at some rows of each side beside its condition: %s.", place(o), o.Detail()))
 		}
 		if nulls := left.NullKeys + right.NullKeys; nulls > 0 {
 			found = append(found, fmt.Sprintf("In the %s, %s had a NULL key, which matches nothing. Check the key's name and type on both sides.", place(o), diag.Count(nulls, "row")))

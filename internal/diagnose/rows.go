@@ -7,6 +7,7 @@ import (
 
 	"stsql/exec"
 	"stsql/internal/diag"
+	"stsql/internal/expr"
 	"stsql/internal/source"
 	"stsql/planner"
 )
@@ -14,8 +15,8 @@ import (
 // columnFindings names the columns whose values cannot be what was meant.
 func columnFindings(s *exec.Snapshot) (found []string) {
 	for _, scan := range s.Scans {
-		for i, c := range scan.Report.Columns {
-			isStored := i < len(scan.Fields) && !strings.HasPrefix(c.Name, "_")
+		for _, c := range scan.Report.Columns {
+			isStored := slices.ContainsFunc(scan.Fields, func(f *expr.Column) bool { return f.Name == c.Name }) && !strings.HasPrefix(c.Name, "_")
 			if isStored && !c.HasValue && len(scan.FieldNames) > 0 && !slices.ContainsFunc(scan.FieldNames, func(name string) bool { return strings.EqualFold(name, c.Name) }) {
 				remedy := "Name it after one of them: " + diag.List(scan.FieldNames) + "."
 				if nearest := diag.Nearest(c.Name, scan.FieldNames); nearest != "" {
@@ -65,6 +66,6 @@ func emptyFindings(s *exec.Snapshot) (found []string) {
 }
 
 func nonePass(rows int64, filter planner.Step) string {
-	return fmt.Sprintf("Of %s, none meets the condition %s. Run the query without it to see their values; text compares by exact case.",
+	return fmt.Sprintf("Of %s, none meets the condition %s. Run the query without it to see their values.",
 		diag.Count(rows, "row"), strings.TrimPrefix(filter.Detail(), "Filter "))
 }

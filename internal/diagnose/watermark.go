@@ -17,7 +17,7 @@ import (
 func watermarkFindings(s *exec.Snapshot) (found []string) {
 	var told []*planner.Scan
 	for _, o := range s.Operators {
-		if o.Due == operator.End {
+		if !o.HoldsResults() {
 			continue
 		}
 		slowest, ok := slowestOf(s, feeds(s.Plan, s.Plan.Stages[o.Stage-1].Inputs[o.Input]))
@@ -37,15 +37,17 @@ func watermarkFindings(s *exec.Snapshot) (found []string) {
 			told = append(told, slowest.scan)
 		}
 	}
+	if last := s.Plan.Stages[len(s.Plan.Stages)-1]; len(found) == 0 && s.Plan.Relays && !last.Clock.Processing {
+		if slowest, ok := slowestOf(s, stageFeeds(s.Plan, last)); ok && slowest.scan != nil {
+			found = append(found, "The jobs that read this one's output follow its watermark. "+holder(s, scanOf(s, slowest.scan), operator.End))
+		}
+	}
 	return found
 }
 
 func nextResult(o exec.Operator) string {
 	switch n := o.Node.(type) {
 	case *planner.Aggregate:
-		if n.Window == nil {
-			return "The next key expires"
-		}
 		return "The next window of " + n.Window.Text + " closes"
 	case *planner.Join:
 		return "The join gives up on its next unmatched row"
@@ -53,14 +55,19 @@ func nextResult(o exec.Operator) string {
 	return "The sort lets its next row go"
 }
 
-// holder says which split holds a scan's watermark, which needs a row of a certain time to move far enough.
+// holder says which split holds a scan's watermark, which needs a row of a certain time to move far
+// enough. Needed is operator.End if no time is being waited for.
 func holder(s *exec.Snapshot, scan exec.Scan, needed int64) string {
+	row := "a later row"
+	if needed != operator.End {
+		row = "a row of " + instant(s, needed) + " or later"
+	}
 	if scan.Idle && scan.Watermark.AdvancesWhenIdle {
 		return fmt.Sprintf("All splits of %s are idle, so the watermark is moving with the clock. For results sooner, lower idle_timeout or use EMIT CHANGES.", scan.Stream)
 	}
 	if scan.Idle {
-		return fmt.Sprintf("All splits of %s are idle, so the watermark stays at %s until a row of %s or later comes. To let it move with the clock, create the stream WITH (advance_when_idle = true).",
-			scan.Stream, instant(s, scan.Progress), instant(s, needed))
+		return fmt.Sprintf("All splits of %s are idle, so the watermark stays at %s until %s comes. To let it move with the clock, create the stream WITH (advance_when_idle = true).",
+			scan.Stream, instant(s, scan.Progress), row)
 	}
 	var least *source.SplitReport
 	holding := 0
@@ -76,7 +83,7 @@ func holder(s *exec.Snapshot, scan exec.Scan, needed int64) string {
 	}
 	text := fmt.Sprintf("The watermark is held by %s of %s, ", least.Name, scan.Stream)
 	if job, isJob := strings.CutPrefix(least.Name, "job "); isJob && least.State == source.Waiting && least.IdleAt == operator.End {
-		return text + "which has come no further. EXPLAIN JOB " + job + " says why."
+		return fmt.Sprintf("The watermark is held by the output of job %s, which has come no further. EXPLAIN JOB %[1]s says why.", job)
 	}
 	switch {
 	case least.State == source.Reading:
@@ -84,8 +91,8 @@ func holder(s *exec.Snapshot, scan exec.Scan, needed int64) string {
 	case least.Watermark == operator.Start:
 		text += "which has given no time yet."
 	default:
-		text += fmt.Sprintf("whose latest row is at %s; with a lag of %s it takes one of %s or later.",
-			instant(s, least.Watermark+scan.Watermark.Lag), calendar.Span(scan.Watermark.Lag), instant(s, needed))
+		text += fmt.Sprintf("whose latest row is at %s; with a lag of %s it takes %s.",
+			instant(s, least.Watermark+scan.Watermark.Lag), calendar.Span(scan.Watermark.Lag), row)
 	}
 	return text + " " + idleAdvice(s, scan, *least, holding > 1 || len(s.Scans) > 1)
 }
@@ -118,7 +125,7 @@ func lagFindings(s *exec.Snapshot) (found []string) {
 
 func latenessFindings(s *exec.Snapshot) (found []string) {
 	for _, late := range s.Late {
-		found = append(found, sentence(lateRows(late)))
+		found = append(found, sentence(lateRows(s, late)))
 	}
 	return found
 }

@@ -97,7 +97,7 @@ func (s *Session) drive(job *exec.Job, plan *planner.Plan, rows format.Writer) e
 			return err
 		}
 		switch {
-		case job.CaughtUp() && s.config.StopsWhenCaughtUp && plan.Mode != planner.Bounded:
+		case job.CaughtUp() && !job.Blocked() && s.config.StopsWhenCaughtUp && plan.Mode != planner.Bounded:
 			return nil
 		case job.CaughtUp():
 			if err := rows.Flush(); err != nil {

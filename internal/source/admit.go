@@ -7,7 +7,6 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/connector"
-	"stsql/internal/diag"
 	"stsql/internal/operator"
 	"stsql/internal/stats"
 )
@@ -22,7 +21,9 @@ func (r *Reader) admit(s *split) error {
 	r.ahead--
 	i := slices.Index(r.scans, scan)
 	r.step[i] = append(r.step[i], c)
-	r.countBadRows(s, c)
+	for _, bad := range c.bad {
+		scan.Context.Skipped.Add(1, bad.RowError)
+	}
 	if scan.Watermark != nil && c.all.Rows > 0 {
 		r.settleArrivals(s, c)
 	}
@@ -44,7 +45,7 @@ func (r *Reader) admit(s *split) error {
 	case s.status.State == connector.Ended:
 		heap.Pop(&scan.ready)
 		r.forget(s)
-	case s.status.State != connector.More && len(s.queue) == 0:
+	case !s.hasMore() && len(s.queue) == 0:
 		scan.waiting = append(scan.waiting, heap.Pop(&scan.ready).(*split))
 	default:
 		heap.Fix(&scan.ready, 0)
@@ -56,7 +57,10 @@ func (r *Reader) admit(s *split) error {
 
 // advance moves a split past a chunk.
 func (r *Reader) advance(s *split, c *Chunk) {
-	s.status, s.rows, s.latest = c.status, s.rows+int64(c.rows), max(s.latest, c.latest)
+	if c.rows > 0 || c.status.Marked || c.status.Position != s.status.Position || c.status.State == connector.Ended {
+		r.changed = true
+	}
+	s.status, s.hasStatus, s.rows, s.latest = c.status, true, s.rows+int64(c.rows), max(s.latest, c.latest)
 	if w := s.scan.Watermark; w != nil && w.IsDeclared && c.status.Marked {
 		s.latest = max(s.latest, operator.Shift(c.status.Watermark, w.Lag-w.ExtraLag))
 	}
@@ -70,28 +74,6 @@ func (r *Reader) advance(s *split, c *Chunk) {
 	}
 }
 
-// countBadRows reports the rows that a chunk has skipped, unless too many come in a row.
-func (r *Reader) countBadRows(s *split, c *Chunk) {
-	previous := -1
-	for _, bad := range c.bad {
-		if bad.row != previous+1 {
-			s.badRun = 0
-		}
-		previous = bad.row
-		if s.badRun++; s.badRun == r.MaxBadRun {
-			c.err = diag.Errorf("%d rows in a row are bad, up to %s", r.MaxBadRun, bad.Message()).
-				Hintf("the data may have changed its form; sys.rejected has the rows")
-			before, _ := slices.BinarySearch(c.all.Origin.Lines, bad.Line)
-			c.all.Keep(column.Sequence(nil, 0, before))
-			return
-		}
-		s.scan.Context.Skipped.Add(1, bad.RowError)
-	}
-	if previous != c.rows-1 {
-		s.badRun = 0
-	}
-}
-
 // settleArrivals completes the arrival watermarks of a chunk: only now is the watermark before it known.
 func (r *Reader) settleArrivals(s *split, c *Chunk) {
 	scan, mark := s.scan, s.scan.Watermark
@@ -99,8 +81,11 @@ func (r *Reader) settleArrivals(s *split, c *Chunk) {
 	// The stream is ahead of a split only after idleness, or if the split has appeared later.
 	before := max(s.watermark(), scan.watermark)
 	switch {
-	case c.relayed && before > s.watermark():
+	case before > s.watermark():
 		for row, arrival := range arrivals {
+			if times[row] < before && times[row] >= max(arrival, s.watermark()) {
+				scan.overtaken++
+			}
 			arrivals[row] = max(arrival, before)
 		}
 	case !c.relayed:

@@ -18,7 +18,10 @@ type Chunk struct {
 	// Batch has the scan's Output columns. It may have no rows.
 	Batch column.Batch
 
-	all *column.Batch // has the scan's layout
+	from *split
+	all  *column.Batch // has the scan's layout
+	// kept has, for each row of all, its number in the block. It is empty if none was dropped.
+	kept []int32
 	// block is kept until the step is over if the scan keeps records.
 	block  connector.Block
 	status connector.Status
@@ -75,7 +78,7 @@ func (s *Scan) newChunk() *Chunk {
 	c.all.Reset()
 	*c = Chunk{
 		Batch: column.Batch{Columns: c.Batch.Columns}, all: c.all, first: operator.Start, latest: operator.Start,
-		fields: c.fields[:0], read: make(chan struct{}), decoded: make(chan struct{}),
+		kept: c.kept[:0], fields: c.fields[:0], read: make(chan struct{}), decoded: make(chan struct{}),
 	}
 	return c
 }
@@ -195,5 +198,6 @@ func (s *Scan) dropRows(c *Chunk, w *worker, faults []column.Fault) {
 			c.bad = append(c.bad, badRow{fault.Row, stats.Place(c.all, fault)})
 		}
 	}
-	c.all.Keep(column.WithoutFaults(rows, faults))
+	c.kept = append(c.kept, column.WithoutFaults(rows, faults)...)
+	c.all.Keep(c.kept)
 }

@@ -48,7 +48,8 @@ func (r *Reader) checkGoal(s *split) {
 		if g.stale--; len(s.queue) == 0 {
 			s.wake()
 		}
-	case s.status.State != connector.More || g.known && s.status.Position > g.end && !s.status.Partial:
+	case s.status.Fault != nil:
+	case !s.hasMore() || g.known && s.status.Position > g.end && !s.status.Partial && !s.status.Midway:
 		r.dropGoal(s)
 	case !g.known:
 		g.end, g.known = s.status.Position+s.status.Backlog, true

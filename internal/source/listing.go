@@ -15,8 +15,12 @@ import (
 const maxEndedSplits = 1000
 
 func (r *Reader) list(scan *Scan) (err error) {
+	if scan.watermark == operator.End {
+		return nil // it had ended when it was saved
+	}
 	request := connector.Request{
 		Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: r.Zone, Follow: r.Follow,
+		Resume: scan.resume, Ranges: rangesOf(scan.Filter),
 		Wake: func() {
 			scan.relist.Store(true)
 			r.Wake()
@@ -29,7 +33,9 @@ func (r *Reader) list(scan *Scan) (err error) {
 	if err != nil {
 		return err
 	}
-	scan.listing, scan.activeAt = listing, r.now
+	if scan.listing = listing; scan.activeAt == 0 {
+		scan.activeAt = r.now
+	}
 	return r.addSplits(scan)
 }
 
@@ -44,16 +50,25 @@ func (r *Reader) addSplits(scan *Scan) error {
 			s.woken.Store(true)
 			r.Wake()
 		}
-		if scan.Watermark != nil && len(splits) > 1 && !s.Live() {
-			s.latest = r.peek(s)
+		if !s.recall() {
+			scan.count, r.changed = scan.count+1, true
+			if scan.Watermark != nil && len(splits) > 1 && !s.Live() {
+				s.latest = r.peek(s)
+			}
 		}
 		if s.Live() && slices.ContainsFunc(r.unstarted, func(other *split) bool { return other.Name() == s.Name() }) {
 			return diag.Errorf("a query can read %s only once, since it is a pipe", s.Name()).Hintf("save it in a file, and read that")
 		}
 		heap.Push(&scan.ready, s)
-		r.unstarted, scan.listed, scan.count = append(r.unstarted, s), append(scan.listed, s), scan.count+1
+		r.unstarted, scan.listed = append(r.unstarted, s), append(scan.listed, s)
+		if r.Saves {
+			scan.unsaved = append(scan.unsaved, s)
+		}
 	}
 	scan.listsMore = more
+	for i := range scan.remembered {
+		scan.remembered[i].State, scan.remembered[i].Backlog = Finished, 0
+	}
 	if excess := len(scan.listed) - len(scan.ready) - len(scan.waiting) - maxEndedSplits; excess > 0 {
 		scan.listed = slices.DeleteFunc(scan.listed, func(s *split) bool {
 			if s.status.State != connector.Ended {

@@ -26,8 +26,8 @@ type Config struct {
 	Wake func()
 	// Diagnoses gathers what a Report needs to say what is wrong with the rows.
 	Diagnoses bool
-	// MaxBadRun, unless it is 0, is how many bad rows in a row stop a scan that skips them.
-	MaxBadRun int
+	// Saves says that Save will be called.
+	Saves bool
 }
 
 // maxOpenSplits is how many splits may keep their files open between reads.
@@ -44,7 +44,9 @@ type Reader struct {
 	step      [][]*Chunk
 	now       int64 // the time of the step
 	turn      int   // among scans that have no time to be compared by
-	blocked   bool  // by a live split
+	blocked   bool  // by a split whose rows are on their way
+	changed   bool  // since the last Save
+	finishing bool  // only splits that are midway are read
 	goals     int   // splits that have one
 }
 
@@ -78,6 +80,9 @@ func (r *Reader) Step(ctx context.Context, now int64) ([][]*Chunk, error) {
 			break
 		}
 		if len(s.queue) == 0 {
+			if r.blocked = s.status.State == connector.Fetching && !s.woken.Swap(false); r.blocked {
+				break
+			}
 			r.request(s)
 		}
 		if s.Live() && !r.arrivesSoon(s.queue[0]) {
@@ -122,9 +127,38 @@ func (r *Reader) CaughtUp() bool {
 	return r.blocked || !slices.ContainsFunc(r.scans, func(s *Scan) bool { return s.isReady() || s.isEnding() })
 }
 
+// Blocked reports whether the last step ended to wait for rows that are on their way.
+func (r *Reader) Blocked() bool { return r.blocked }
+
+// Fault returns a passing error that keeps some split from being read, or nil.
+func (r *Reader) Fault() error {
+	for s := range r.splits {
+		if s.status.Fault != nil {
+			return s.status.Fault
+		}
+	}
+	return nil
+}
+
+// splits yields those that have not ended.
+func (r *Reader) splits(yield func(*split) bool) {
+	for _, scan := range r.scans {
+		for _, list := range [][]*split{scan.ready, scan.waiting} {
+			for _, s := range list {
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // choose returns the split to read next, or nil if none has anything now. That is the one furthest
 // back in event time. If the reader follows, scans with no time take turns with it.
 func (r *Reader) choose() *split {
+	if r.finishing {
+		return r.midway()
+	}
 	var best *split
 	var untimed []*split
 	for _, scan := range r.scans {
@@ -175,7 +209,7 @@ func (r *Reader) arrivesSoon(c *Chunk) bool {
 // request starts reading and decoding a split's next chunk.
 func (r *Reader) request(s *split) {
 	c, turn, park := s.scan.newChunk(), s.lastRead, r.started > maxOpenSplits
-	s.queue, s.lastRead = append(s.queue, c), c.read
+	c.from, s.queue, s.lastRead = s, append(s.queue, c), c.read
 	r.ahead++
 	go func() {
 		if s.Live() {

@@ -19,6 +19,8 @@ type Report struct {
 	Idle   bool
 	Splits []SplitReport
 	Future Tally
+	// Overtaken counts the rows that were behind only the stream's watermark, and not their own split's.
+	Overtaken int64
 
 	// The rest is empty unless the reader diagnoses.
 
@@ -56,10 +58,13 @@ type SplitReport struct {
 // Report is called between steps.
 func (s *Scan) Report() Report {
 	r := Report{
-		Rows: s.rows, Passed: s.passed, Decoding: s.decoding, Progress: s.watermark, Idle: s.idle,
+		Rows: s.rows, Passed: s.passed, Decoding: s.decoding, Progress: s.watermark, Idle: s.idle, Overtaken: s.overtaken,
 		Lateness: s.survey.lateness.Clone(), Columns: slices.Clone(s.survey.fields), FieldNames: s.survey.names,
 	}
 	r.Future.Rows, r.Future.Example = s.Future.Total()
+	for _, each := range s.remembered {
+		r.Splits = append(r.Splits, each.SplitReport)
+	}
 	for _, each := range s.listed {
 		r.Splits = append(r.Splits, each.report())
 	}
@@ -77,7 +82,7 @@ func (s *split) report() SplitReport {
 		r.State, r.Backlog = Finished, 0
 	case s.idle:
 		r.State = Idle
-	case s.status.State == connector.More && (!s.Live() || len(s.queue) == 0 || isClosed(s.queue[0].decoded)):
+	case s.hasMore() && (!s.Live() || len(s.queue) == 0 || isClosed(s.queue[0].decoded)):
 		r.State = Reading
 	case s.scan.Watermark != nil:
 		r.IdleAt = s.idleAt()

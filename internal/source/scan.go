@@ -70,12 +70,17 @@ type Scan struct {
 	waiting []*split
 	listed  []*split // for reports
 	count   int      // of splits ever listed
-	loaded  bool     // the last step left nothing of it unread
+	// unsaved has the splits that have not ended, or have since the last Save.
+	unsaved []*split
+	// resume is where a restored scan goes on. Remembered has its splits that are not listed again yet.
+	resume     []byte
+	remembered []SavedSplit
+	loaded     bool // the last step left nothing of it unread
 
 	progress
-	rows, passed int64
-	decoding     time.Duration
-	survey       survey
+	rows, passed, overtaken int64
+	decoding                time.Duration
+	survey                  survey
 
 	chunks  freeList[Chunk]
 	workers freeList[worker]

@@ -25,10 +25,11 @@ type split struct {
 	queue    []*Chunk // requested and not yet admitted, in order
 	lastRead <-chan struct{}
 
-	// status is that of the last chunk admitted.
-	status connector.Status
-	rows   int64
-	badRun int // how many of the last rows were bad
+	// status is that of the last chunk admitted, if it hasStatus.
+	status    connector.Status
+	hasStatus bool
+	rows      int64
+	badRun    int // how many of the last rows were bad
 	// quietSince is when the split was listed or last gave something.
 	quietSince int64
 	idle       bool
@@ -40,6 +41,11 @@ type split struct {
 	mu     sync.Mutex
 	cursor connector.Cursor
 	ended  bool
+}
+
+// hasMore reports whether there are rows to read that need no writer to come.
+func (s *split) hasMore() bool {
+	return s.status.State == connector.More || s.status.State == connector.Fetching
 }
 
 func (s *split) watermark() int64 {

@@ -55,11 +55,12 @@ func (s *survey) add(c *Chunk) {
 	if c.names != nil {
 		s.names = c.names
 	}
-	if len(s.fields) == 0 {
-		s.fields = slices.Clone(c.fields)
-		return
-	}
-	for i, seen := range c.fields {
+	for _, seen := range c.fields {
+		i := slices.IndexFunc(s.fields, func(f FieldReport) bool { return f.Name == seen.Name })
+		if i < 0 {
+			s.fields = append(s.fields, seen)
+			continue
+		}
 		total := &s.fields[i]
 		if total.In1970.Rows == 0 {
 			total.In1970.Example = seen.In1970.Example

@@ -4,6 +4,7 @@ package stats
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -37,6 +38,13 @@ func (l *Late) Add(b *column.Batch, row int, behind int64) {
 	defer l.mu.Unlock()
 	l.rows++
 	l.behind = max(l.behind, behind)
+}
+
+// Reset sets what Total returns.
+func (l *Late) Reset(rows, behind int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.rows, l.behind = rows, behind
 }
 
 // Total returns the number of late rows and the furthest that one was behind.
@@ -91,6 +99,29 @@ func (e RowError) Fatal() error {
 	if err.Hint == "" && e.Split != "" {
 		err.Hint = "to leave out bad rows and count them, SET on_error = 'skip'"
 	}
+	return err
+}
+
+type storedRowError struct {
+	Split, Unit string `json:",omitempty"`
+	Line        int64  `json:",omitempty"`
+	Cause       string `json:",omitempty"`
+}
+
+// MarshalJSON writes the place and the message.
+func (e RowError) MarshalJSON() ([]byte, error) {
+	stored := storedRowError{Split: e.Split, Unit: e.Unit, Line: e.Line}
+	if e.Cause != nil {
+		stored.Cause = diag.From(e.Cause).Message
+	}
+	return json.Marshal(stored)
+}
+
+// UnmarshalJSON reads what MarshalJSON has written.
+func (e *RowError) UnmarshalJSON(data []byte) error {
+	var stored storedRowError
+	err := json.Unmarshal(data, &stored)
+	*e = RowError{Split: stored.Split, Unit: stored.Unit, Line: stored.Line, Cause: diag.Errorf("%s", stored.Cause)}
 	return err
 }
 

@@ -13,7 +13,7 @@ EXPLAIN JOB counts;
 INSERT INTO s (k, ts, _partition) VALUES ('b', '2026-01-01 00:00:06', 1);
 EXPLAIN JOB counts;
 -- expect contains: 2026-01-01 00:00:10, 6s further on
--- expect contains: partition 1 of s, whose latest row is at 2026-01-01 00:00:06; with a lag of 2 SECONDS it takes one of 2026-01-01 00:00:12 or later
+-- expect contains: partition 1 of s, whose latest row is at 2026-01-01 00:00:06; with a lag of 2 SECONDS it takes a row of 2026-01-01 00:00:12 or later
 ADVANCE CLOCK BY 1 MINUTE;
 EXPLAIN JOB counts;
 -- expect contains: All splits of s are idle, so the watermark stays at 2026-01-01 00:00:13 until a row of 2026-01-01 00:00:22 or later comes
@@ -96,4 +96,4 @@ SELECT stream, split, position, backlog, unit, watermark FROM sys.splits WHERE j
 -- After a join, a stream holds the watermark by its own plus its bound: here the one that is ahead.
 ADVANCE WATERMARK FOR orders TO '2026-01-01 00:00:30';
 EXPLAIN ANALYZE SELECT COUNT(*) FROM orders o JOIN payments WITHIN (0 SECONDS, 10 SECONDS) USING (id) GROUP BY TUMBLE(o.ts, 1 MINUTE) EMIT FINAL;
--- expect contains: held by partition 0 of payments, whose latest row is at 2026-01-01 00:00:35; with a lag of 0 SECONDS it takes one of 2026-01-01 00:01:10 or later
+-- expect contains: held by partition 0 of payments, whose latest row is at 2026-01-01 00:00:35; with a lag of 0 SECONDS it takes a row of 2026-01-01 00:01:10 or later

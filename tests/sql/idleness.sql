@@ -21,6 +21,8 @@ INSERT INTO s (n, ts, _partition) VALUES (8, '2026-01-01 00:00:03', 1), (16, '20
 SELECT late_rows, watermark FROM sys.jobs;
 -- expect:
 -- 1 | 2026-01-01 00:00:15
+WAIT FOR JOB sums;
+-- expect warning: came from a split that had been idle or was new
 
 -- With all idle, the watermark is the greatest of theirs, and stays there.
 ADVANCE CLOCK BY 1 HOUR;

@@ -12,7 +12,9 @@ INSERT INTO payments VALUES (1, '2026-01-01 00:00:57');
 SELECT * FROM tens;
 -- expect nothing
 EXPLAIN JOB tens;
--- expect contains: held by job joining of paid
+-- expect contains: held by the output of job joining
+EXPLAIN JOB joining;
+-- expect contains: held by partition 0 of payments
 
 -- The watermark moves on with no further row from the join.
 ADVANCE WATERMARK FOR orders TO '2026-01-01 00:05:00';

@@ -59,6 +59,16 @@ SELECT state, bad_rows FROM sys.jobs WHERE name = 'counted';
 INSERT INTO timed (n) VALUES (1);
 -- expect warning: 1000 rows in a row are bad
 
+CREATE STREAM words (word VARCHAR);
+CREATE MATERIALIZED VIEW numbers AS SELECT CAST(word AS INT) AS n FROM words WHERE word <> 'skip';
+INSERT INTO words SELECT CASE WHEN _offset = 500 THEN 'skip' ELSE 'x' END FROM source;
+INSERT INTO words SELECT 'x' FROM source LIMIT 500;
+SELECT state, bad_rows FROM sys.jobs WHERE name = 'numbers';
+-- expect:
+-- running | 1499
+INSERT INTO words VALUES ('x');
+-- expect warning: 1000 rows in a row are bad
+
 CREATE VIEW v AS SELECT * FROM s;
 SELECT * FROM REJECTED(v);
 -- expect error: needs a stream or a path

@@ -73,6 +73,11 @@ SELECT * FROM overall UNION ALL SELECT shop::VARCHAR, amount FROM latest;
 -- 2 | 32
 -- 9 | 1
 
+INSERT INTO sales VALUES (NULL, 0, '2026-01-01 00:01:02');
+SELECT job, reason FROM sys.rejected;
+-- expect:
+-- keeping | column shop: the primary key is NULL
+
 CREATE JOB wrong AS INSERT INTO totals SELECT COUNT(*), shop FROM sales GROUP BY shop;
 -- expect error: is not the result's own key
 CREATE JOB wrong AS INSERT INTO totals SELECT shop, COUNT(*) FROM sales GROUP BY shop, amount;

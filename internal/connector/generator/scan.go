@@ -32,14 +32,15 @@ type split struct {
 	*scan
 	partition int64
 	name      string
+	start     int64
 }
 
 func (s *split) Name() string          { return s.name }
 func (s *split) Live() bool            { return false }
-func (s *split) Size() (int64, string) { return s.share(s.listed), "row" }
+func (s *split) Size() (int64, string) { return s.share(min(s.available(), s.end)), "row" }
 
 func (s *split) Open(wake func()) (connector.Cursor, error) {
-	return &cursor{split: s, wake: wake, known: s.share(s.listed)}, nil
+	return &cursor{split: s, wake: wake, next: s.start, known: max(s.share(s.listed), s.start)}, nil
 }
 
 // share returns how many of the log's first rows are this partition's.

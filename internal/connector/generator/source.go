@@ -39,6 +39,9 @@ func New(options map[string]string, c clock.Clock) (*Source, error) {
 	return s, nil
 }
 
+// Created changes the time at which the source counts as made, for a stream that is older than the process.
+func (s *Source) Created(at time.Time) { s.created = at }
+
 // Fields returns the dataset's columns.
 func (s *Source) Fields() []column.Field { return columnsOf(s.options.dataset.fields) }
 
@@ -91,9 +94,5 @@ func (s *Source) List(request connector.Request) (connector.Listing, error) {
 	if shared.end = shared.listed; request.Follow {
 		shared.end = s.options.rows
 	}
-	splits := make(connector.Fixed, s.options.partitions)
-	for i := range splits {
-		splits[i] = &split{scan: shared, partition: int64(i), name: fmt.Sprintf("partition %d", i)}
-	}
-	return splits, nil
+	return newListing(shared, request.Resume)
 }

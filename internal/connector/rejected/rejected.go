@@ -33,7 +33,17 @@ func (s Source) List(request connector.Request) (connector.Listing, error) {
 		request.Fields = append(request.Fields, column.Field{Name: c.Name, Type: c.Type()})
 	}
 	inner, err := s.Source.List(request)
+	if saver, ok := inner.(connector.Saver); ok {
+		return savingListing{listing{inner, scan}, saver}, err
+	}
 	return listing{inner, scan}, err
+}
+
+// Track implements connector.Tracker.
+func (s Source) Track(reader string, saved []byte) {
+	if tracker, ok := s.Source.(connector.Tracker); ok {
+		tracker.Track(reader, saved)
+	}
 }
 
 type scan struct {
@@ -55,9 +65,28 @@ func (l listing) Splits() ([]connector.Split, bool, error) {
 	return splits, more, err
 }
 
+type savingListing struct {
+	listing
+	saver connector.Saver
+}
+
+func (l savingListing) Save(places []connector.Place) ([]byte, error) {
+	for i, place := range places {
+		places[i].Split = place.Split.(split).Split
+	}
+	return l.saver.Save(places)
+}
+
 type split struct {
 	connector.Split
 	scan *scan
+}
+
+func (s split) ID() string {
+	if identified, ok := s.Split.(connector.Identified); ok {
+		return identified.ID()
+	}
+	return s.Name()
 }
 
 func (s split) Open(wake func()) (connector.Cursor, error) {

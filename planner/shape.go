@@ -1,0 +1,71 @@
+package planner
+
+import (
+	"strings"
+
+	"stsql/internal/diag"
+	"stsql/internal/expr"
+)
+
+// Keeps reports whether a step's operator remembers anything from one step to the next.
+func (s Step) Keeps() bool {
+	switch s.Node.(type) {
+	case *Scan, *Filter, *Project:
+		return false
+	}
+	return s.Phase == Main
+}
+
+// CheckReplacement returns an error unless the state that one plan has built up is also that of another.
+func CheckReplacement(old, replacement *Plan) error {
+	was, is := shape(old.Root, nil), shape(replacement.Root, nil)
+	for i := range max(len(was), len(is)) {
+		switch {
+		case i >= len(is):
+			return diag.Errorf("it no longer has this operator: %s", was[i])
+		case i >= len(was):
+			return diag.Errorf("it has a new operator that keeps state: %s", is[i])
+		case was[i] != is[i]:
+			return diag.Errorf("its state belongs to \"%s\", which has become \"%s\"", was[i], is[i])
+		}
+	}
+	return nil
+}
+
+// shape describes the nodes that keep state, and those that rows pass which may be taken back:
+// a retraction must come out as its row once did. Inputs come first.
+func shape(node Node, lines []string) []string {
+	for _, input := range node.inputs() {
+		lines = shape(input, lines)
+	}
+	text := node.describe()
+	switch n := node.(type) {
+	case *Changes:
+		return lines
+	case *Aggregate:
+		text += " of " + typesOf(n.Columns())
+		if n.TTL > 0 {
+			text += ", which " + n.bound()
+		}
+	case *Join:
+		text += " of " + typesOf(n.Left.Columns()) + " and " + typesOf(n.Right.Columns())
+	case *Top:
+		text += " of " + typesOf(n.Columns())
+	case *Sort, *Limit:
+	default:
+		if !Updates(node) {
+			return lines
+		}
+	}
+	return append(lines, text)
+}
+
+func typesOf(columns []*expr.Column) string {
+	var parts []string
+	for _, c := range columns {
+		if !strings.HasPrefix(c.Name, "$") && c.Name != "_watermark" && !isWindowColumn(c.Name) {
+			parts = append(parts, c.Name+" "+c.Type().String())
+		}
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}

@@ -23,6 +23,22 @@ func (j *Job) build() {
 			s.partitions = append(s.partitions, j.newPartition(s, exchanges[s.Output]))
 		}
 	}
+	if j.Store != nil {
+		j.attachJournals()
+	}
+}
+
+func (j *Job) attachJournals() {
+	for _, k := range j.keepers() {
+		for port, in := range k.inputs {
+			if join, ok := k.Node.(*planner.Join); ok && join.Lookup && port == 0 {
+				continue // these rows leave no trace
+			}
+			for _, m := range in.owners() {
+				m.journal, m.port = j.journalOf(k.Step), port
+			}
+		}
+	}
 }
 
 func (j *Job) partitionsOf(s *stage) int {
@@ -49,9 +65,6 @@ func (j *Job) newPartition(s *stage, output *exchange) *partition {
 	}
 	p.inputs = p.meters[0]
 	for _, m := range slices.Concat(p.meters...) {
-		if stateful, ok := m.Operator.(operator.Stateful); ok {
-			p.stateful = append(p.stateful, stateful)
-		}
 		if m.holder != nil {
 			p.holders = append(p.holders, m)
 		}

@@ -17,6 +17,7 @@ import (
 	"stsql/internal/operator"
 	"stsql/internal/source"
 	"stsql/internal/stats"
+	"stsql/internal/store"
 	"stsql/join"
 	"stsql/planner"
 )
@@ -34,6 +35,10 @@ type Config struct {
 	Rejected func(Rejection)
 	// MaxBadRun, unless it is 0, is how many bad rows in a row fail the job although it skips them.
 	MaxBadRun int
+	// Store, if set, takes the files of the job's checkpoints, under Prefix. From is one to go on from, or nil.
+	Store  *store.Store
+	Prefix string
+	From   *Checkpoint
 	// AfterStep, if set, is asked after each step for a new parallelism, to which the state is
 	// then moved. It lets tests prove that every operator saves all that it needs.
 	AfterStep func(parallelism int) int
@@ -56,6 +61,8 @@ type Job struct {
 	late      []*lateness
 	matches   map[*planner.Join]*join.Matches
 
+	journals map[planner.Step]*journal
+
 	// busy is a lock that is held during a step.
 	busy chan struct{}
 	// wanted asks the step to leave a snapshot in latest.
@@ -65,14 +72,38 @@ type Job struct {
 
 // Start prepares to run a plan. Write is lent each batch of the result. The job must be closed.
 func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*column.Batch) error) (*Job, error) {
-	j := &Job{
-		Config: config, ctx: ctx, plan: plan, woken: make(chan struct{}, 1), busy: make(chan struct{}, 1),
-		matches: map[*planner.Join]*join.Matches{},
+	j := newJob(plan, config)
+	j.ctx, j.sink.write = ctx, write
+	if from := config.From; from != nil {
+		if err := j.restoreState(from); err != nil {
+			return nil, err
+		}
+		j.restorePositions(from)
+		j.restoreFigures(from.Figures)
 	}
-	j.sink = &sink{write: write, clock: plan.Stages[len(plan.Stages)-1].Clock, now: j.now, watermark: operator.Start}
-	cores := source.NewCores(config.Parallelism)
+	var err error
+	j.reader, err = source.NewReader(j.scans, source.Config{
+		Cores: j.stages[0].cores, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
+		Follow: plan.Mode != planner.Bounded, Wake: j.Wake, Diagnoses: config.Diagnoses, Saves: config.Store != nil,
+	}, j.readClock())
+	if err != nil {
+		j.Close()
+		return nil, err
+	}
+	j.latest.Store(j.snapshot())
+	return j, nil
+}
+
+// newJob builds the operators, and reads nothing.
+func newJob(plan *planner.Plan, config Config) *Job {
+	j := &Job{
+		Config: config, plan: plan, woken: make(chan struct{}, 1), busy: make(chan struct{}, 1),
+		matches: map[*planner.Join]*join.Matches{}, journals: map[planner.Step]*journal{},
+	}
+	j.sink = &sink{clock: plan.Stages[len(plan.Stages)-1].Clock, now: j.now, watermark: operator.Start}
+	cores, cancelled := source.NewCores(config.Parallelism), func() error { return j.ctx.Err() }
 	for _, planned := range plan.Stages {
-		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: ctx.Err, Now: j.now}}
+		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: cancelled, Now: j.now}}
 		if planned.SkipsErrors {
 			s.context.Skipped = j.badCounter(s)
 		}
@@ -83,17 +114,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*c
 		j.stages = append(j.stages, s)
 	}
 	j.build()
-	var err error
-	j.reader, err = source.NewReader(j.scans, source.Config{
-		Cores: cores, StepChunks: stepChunks(config), Zone: config.Zone, Clock: clock.System{},
-		Follow: plan.Mode != planner.Bounded, Wake: j.Wake, Diagnoses: config.Diagnoses, Saves: config.Rejected != nil || config.MaxBadRun > 0,
-	}, j.readClock())
-	if err != nil {
-		j.Close()
-		return nil, err
-	}
-	j.latest.Store(j.snapshot())
-	return j, nil
+	return j
 }
 
 // stepChunks balances memory against pre-aggregation, which saves more the longer a step is.

@@ -12,8 +12,12 @@ import (
 type meter struct {
 	operator.Operator
 	holder operator.Holder // nil if the operator keeps nothing
-	// muted drops rows. It is set while a new operator is brought up to a saved watermark.
-	muted bool
+	// muted is true while operators are being given their saved state. Nothing passes then.
+	muted *bool
+	// journal, if set, records the rows of this input, whose number is port.
+	journal *journal
+	port    int
+	frame   []byte
 
 	rows int64
 	// elapsed includes the time of the operators that follow.
@@ -29,14 +33,19 @@ type meter struct {
 }
 
 func (j *Job) newMeter(op operator.Operator) *meter {
-	m := &meter{Operator: op, watermark: operator.Start, diagnoses: j.Diagnoses, zone: j.Zone}
+	m := &meter{Operator: op, muted: &j.replaying, watermark: operator.Start, diagnoses: j.Diagnoses, zone: j.Zone}
 	m.holder, _ = op.(operator.Holder)
 	return m
 }
 
 func (m *meter) Push(b *column.Batch) error {
-	if m.muted {
+	if *m.muted {
 		return nil
+	}
+	if m.journal != nil {
+		if err := m.journal.record(m.port, b, &m.frame); err != nil {
+			return err
+		}
 	}
 	if m.rows += int64(b.Rows); m.diagnoses && len(m.keys) > 0 {
 		m.sample.Add(b, m.keys, m.zone)
@@ -48,6 +57,10 @@ func (m *meter) Push(b *column.Batch) error {
 }
 
 func (m *meter) Advance(watermark int64) error {
+	if *m.muted {
+		return nil
+	}
+	watermark = max(watermark, m.watermark) // a query that has been replaced may have a longer lag
 	if m.diagnoses && m.holder != nil {
 		size := m.holder.Size()
 		m.peak = stats.Size{Rows: max(m.peak.Rows, size.Rows), Bytes: max(m.peak.Bytes, size.Bytes)}

@@ -93,6 +93,9 @@ func (j *Job) snapshot() *Snapshot {
 func (s *stage) measure(step int) Operator {
 	const hotKeys = 3
 	o := Operator{Step: s.Steps[step], Due: operator.End, Partitions: make([]int64, len(s.partitions))}
+	if len(s.earlierRows) > 0 {
+		o.RowsIn, o.RowsOut = s.earlierRows[step], s.earlierRows[step+1]
+	}
 	var samples []*stats.KeySample
 	for i, p := range s.partitions {
 		next := p.meters[step+1][0]

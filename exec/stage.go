@@ -22,6 +22,8 @@ type stage struct {
 	inputs     []*exchange
 	// watermarks has what each input was last advanced to.
 	watermarks []int64
+	// earlierRows is what the meters of each step had counted before a restart. It may be empty.
+	earlierRows []int64
 	// bad has the rows that the operators after a scan have skipped in this step.
 	bad   []stats.RowError
 	badMu sync.Mutex
@@ -32,11 +34,10 @@ type partition struct {
 	// mu is for senders that deliver early. While the stage itself runs, none does.
 	mu sync.Mutex
 	// meters has those of each step's inputs, and then that of the stage's output. Inputs are the first step's.
-	meters   [][]*meter
-	inputs   []*meter
-	holders  []*meter
-	stateful []operator.Stateful // those among inputs first
-	sender   *sender             // nil in the last stage
+	meters  [][]*meter
+	inputs  []*meter
+	holders []*meter
+	sender  *sender // nil in the last stage
 }
 
 func (s *stage) ended() bool {

@@ -16,10 +16,10 @@ func TestWiderBounds(t *testing.T) {
 		before, after int64
 		want          [][2]int64
 	}{
-		{"even", s, s, [][2]int64{{2, 2}, {4, 4}, {10, 10}}},
-		{"only after", 0, s, [][2]int64{{0, 2}, {1, 1}, {0, 4}, {0, 10}, {10, 10}}},
-		{"strictly before", s - 1, -1, [][2]int64{{2, 0}, {1, 1}, {4, 0}, {10, 0}, {10, 10}}},
-		{"equal times", 0, 0, [][2]int64{{1, 1}, {2, 2}, {4, 4}, {10, 10}}},
+		{"even", s, s, [][2]int64{{2, 2}, {4, 4}, {10, 10}, {60, 60}}},
+		{"only after", 0, s, [][2]int64{{0, 2}, {1, 1}, {0, 4}, {0, 10}, {10, 10}, {0, 60}}},
+		{"strictly before", s - 1, -1, [][2]int64{{2, 0}, {1, 1}, {4, 0}, {10, 0}, {10, 10}, {60, 0}}},
+		{"equal times", 0, 0, [][2]int64{{1, 1}, {2, 2}, {4, 4}, {10, 10}, {60, 60}}},
 		{"too long to widen", 0, 1 << 60, nil},
 	} {
 		var got [][2]int64
@@ -39,7 +39,7 @@ func TestASampleEstimatesWhatAWiderBoundWouldMatch(t *testing.T) {
 	const quarter = partitions * steps * stepRows / 4
 	// A quarter of the partners come in time, and a quarter each need 2× after, 10× after and 1× before.
 	delays := []int64{5, 15, 70, -5}
-	want := []Widening{{0, 20, quarter}, {10, 10, quarter}, {0, 40, quarter}, {0, 100, 2 * quarter}, {100, 100, 3 * quarter}}
+	want := []Widening{{0, 20, quarter}, {10, 10, quarter}, {0, 40, quarter}, {0, 100, 2 * quarter}, {100, 100, 3 * quarter}, {0, 600, 2 * quarter}}
 	for name, keys := range map[string]int64{"many keys": 1 << 40, "one key": 1} {
 		spec := shape{keyed: true, timed: true, reach: [2]int64{10, 0}, counted: true}.spec(t, nil)
 		var running sync.WaitGroup

@@ -16,6 +16,17 @@ func (s Step) Keeps() bool {
 	return s.Phase == Main
 }
 
+// InputColumns returns, for each input of such an operator, the columns that its state is made from.
+func (s Step) InputColumns() (inputs [][]*expr.Column) {
+	if n, ok := s.Node.(*Aggregate); ok {
+		return [][]*expr.Column{n.Columns()}
+	}
+	for _, input := range s.Node.inputs() {
+		inputs = append(inputs, input.Columns())
+	}
+	return inputs
+}
+
 // CheckReplacement returns an error unless the state that one plan has built up is also that of another.
 func CheckReplacement(old, replacement *Plan) error {
 	was, is := shape(old.Root, nil), shape(replacement.Root, nil)

@@ -52,8 +52,8 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 		if exprs[i], err = expr.Cast(b.Expr, exprs[i], field.Type); err != nil {
 			return nil, inColumn(err, field.Name, query.Pos)
 		}
-		// The group of NULL in an updating result is a key like any other.
-		if env.IsJob && slices.Contains(target.Key, field.Name) && !Updates(r.node) {
+		// In a result that has its own key, the group of NULL is one like any other.
+		if env.IsJob && slices.Contains(target.Key, field.Name) && r.key == nil && !Updates(r.node) {
 			if exprs[i], err = expr.Required(exprs[i], diag.Errorf("column %s: the primary key is NULL", field.Name)); err != nil {
 				return nil, err
 			}

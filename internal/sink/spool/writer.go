@@ -1,0 +1,84 @@
+package spool
+
+import (
+	"context"
+	"time"
+
+	"stsql/internal/column"
+	"stsql/internal/sink"
+	"stsql/internal/store"
+)
+
+// writer collects the rows of the next Part.
+type writer struct {
+	store     *store.Store
+	prefix    string
+	publisher *publisher
+
+	file  *store.File // nil until there is a row
+	rows  int64
+	frame []byte
+	last  *part
+}
+
+func (w *writer) Write(b *column.Batch) (err error) {
+	if b.Rows == 0 {
+		return nil
+	}
+	if w.file == nil {
+		if w.file, err = w.store.Create(w.prefix + "rows"); err != nil {
+			return err
+		}
+	}
+	w.frame = column.AppendBatch(w.frame[:0], b)
+	w.rows += int64(b.Rows)
+	return w.file.Append(w.frame)
+}
+
+func (w *writer) EndStep(int64, bool) {}
+
+func (w *writer) Waiting() (some bool, bytes int64, alarm time.Time) {
+	if w.file == nil {
+		return false, 0, time.Time{}
+	}
+	return true, w.file.Size(), time.Time{}
+}
+
+func (w *writer) Prepare(bool) (sink.Part, error) {
+	if w.file == nil {
+		return emptyPart{}, nil
+	}
+	w.last = &part{publisher: w.publisher, file: w.file, rows: w.rows}
+	w.file, w.rows = nil, 0
+	return w.last, nil
+}
+
+func (w *writer) Close() {
+	w.publisher.close()
+	if w.file != nil {
+		w.file.Discard()
+	}
+	if w.last != nil {
+		w.last.file.Discard() // unless it was committed
+	}
+	w.file, w.last = nil, nil
+}
+
+type part struct {
+	publisher *publisher
+	file      *store.File
+	rows      int64
+}
+
+func (p *part) Store(txn *store.Txn) error {
+	p.publisher.add(txn, p.file, p.rows)
+	return nil
+}
+
+func (p *part) Publish(ctx context.Context) error { return p.publisher.publish(ctx) }
+
+// emptyPart takes no number and leaves the target alone.
+type emptyPart struct{}
+
+func (emptyPart) Store(*store.Txn) error        { return nil }
+func (emptyPart) Publish(context.Context) error { return nil }

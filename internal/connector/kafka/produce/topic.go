@@ -1,0 +1,90 @@
+package produce
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"stsql/internal/connector/kafka/config"
+)
+
+// topic is what a producer has to know of its topic.
+type topic struct {
+	name string
+	id   [16]byte
+	// batchBytes is the size of the largest batch, and so of the largest record.
+	batchBytes int
+}
+
+func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
+	t := topic{name: c.Topic}
+	client, err := newClient(c)
+	if err != nil {
+		return t, err
+	}
+	defer client.Close()
+	// Unlike other requests, a ping tries each broker once and does not wait for any to come up.
+	if err := client.Ping(ctx); err != nil {
+		return t, err
+	}
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &t.name}}
+	err = retry(ctx, func() error {
+		response, err := request.RequestWith(ctx, client)
+		if err != nil {
+			return err
+		}
+		for _, described := range response.Topics {
+			t.id = described.TopicID
+			return kerr.ErrorForCode(described.ErrorCode)
+		}
+		return errIncomplete
+	})
+	if isMissing(err) {
+		return t, noSuchTopic(c, topicNames(ctx, client))
+	}
+	if err == nil {
+		t.batchBytes, err = batchLimit(ctx, client, t.name)
+	}
+	return t, err
+}
+
+// topicNames returns the topics that there are, or none if the brokers will not tell.
+func topicNames(ctx context.Context, client *kgo.Client) (names []string) {
+	response, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, client)
+	if err != nil {
+		return nil
+	}
+	for _, t := range response.Topics {
+		if t.Topic != nil && !t.IsInternal {
+			names = append(names, *t.Topic)
+		}
+	}
+	return names
+}
+
+// batchLimit reads a topic's max.message.bytes. A user who may not read it gets the default.
+func batchLimit(ctx context.Context, client *kgo.Client, topic string) (int, error) {
+	const setting, least = "max.message.bytes", 512 // the least that the client accepts
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	request.Resources = []kmsg.DescribeConfigsRequestResource{
+		{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic, ConfigNames: []string{setting}},
+	}
+	response, err := request.RequestWith(ctx, client)
+	if err != nil {
+		return 0, err
+	}
+	for _, resource := range response.Resources {
+		for _, c := range resource.Configs {
+			if c.Name == setting && c.Value != nil {
+				if limit, err := strconv.Atoi(*c.Value); err == nil {
+					return min(max(limit, least), mostBatchBytes), nil
+				}
+			}
+		}
+	}
+	return defaultBatchBytes, nil
+}

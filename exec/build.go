@@ -4,14 +4,19 @@ import (
 	"slices"
 
 	"stsql/internal/operator"
+	"stsql/internal/spill"
 	"stsql/planner"
 )
 
 // build gives every stage new, empty partitions and connects them.
 func (j *Job) build() {
+	if j.MemoryLimit > 0 {
+		j.budget = spill.NewBudget(j.MemoryLimit, j.ScratchDir)
+		defer j.budget.Share()
+	}
 	exchanges := map[*planner.Exchange]*exchange{}
 	for _, s := range j.stages {
-		s.inputs = nil
+		s.inputs, s.deferrers = nil, nil
 		for port, planned := range s.Inputs {
 			exchanges[planned] = &exchange{Exchange: planned, to: s, port: port}
 			s.inputs = append(s.inputs, exchanges[planned])
@@ -61,7 +66,7 @@ func (j *Job) newPartition(s *stage, output *exchange) *partition {
 	}
 	p.meters[len(s.Steps)] = []*meter{j.newMeter(last)}
 	for i, step := range slices.Backward(s.Steps) {
-		p.meters[i] = j.newOperator(step, operator.Emitter{Context: s.context, Next: p.meters[i+1][0]})
+		p.meters[i] = j.newOperator(s, step, operator.Emitter{Context: s.context, Next: p.meters[i+1][0]})
 	}
 	p.inputs = p.meters[0]
 	for _, m := range slices.Concat(p.meters...) {

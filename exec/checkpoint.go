@@ -49,10 +49,13 @@ func ScanKeys(plan *planner.Plan) (keys []string, scans []*planner.Scan) {
 func (j *Job) Changed() bool { return j.reader.Changed() }
 
 // CanCheckpoint reports whether Checkpoint may be called. If not, Prepare(true) makes the next steps lead there.
-func (j *Job) CanCheckpoint() bool { return j.reader.CanSave() }
+func (j *Job) CanCheckpoint() bool { return j.reader.CanSave() && !j.Deferred() }
 
 // Prepare says whether a checkpoint is waiting.
-func (j *Job) Prepare(waiting bool) { j.reader.Finish(waiting) }
+func (j *Job) Prepare(waiting bool) {
+	j.reader.Finish(waiting)
+	j.deferral.preparing = waiting
+}
 
 // Unrepeatable names the streams whose rows could not be read again after a restart.
 func (j *Job) Unrepeatable() (names []string) {

@@ -16,6 +16,7 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/operator"
 	"stsql/internal/source"
+	"stsql/internal/spill"
 	"stsql/internal/stats"
 	"stsql/internal/store"
 	"stsql/join"
@@ -29,6 +30,9 @@ type Config struct {
 	Zone        *time.Location
 	// Clock gives processing time, and tells when a split is idle.
 	Clock clock.Clock
+	// MemoryLimit, unless it is 0, is the bytes beyond which state goes to files in ScratchDir, or else in the system's temporary folder.
+	MemoryLimit int64
+	ScratchDir  string
 	// Diagnoses gathers the figures that only an explanation needs.
 	Diagnoses bool
 	// Rejected, if set, is given each row that is left out, from any goroutine.
@@ -63,6 +67,9 @@ type Job struct {
 
 	journals map[planner.Step]*journal
 
+	budget   *spill.Budget // nil if there is no memory limit
+	deferral deferral
+
 	// busy is a lock that is held during a step.
 	busy chan struct{}
 	// wanted asks the step to leave a snapshot in latest.
@@ -76,6 +83,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*c
 	j.ctx, j.sink.write = ctx, write
 	if from := config.From; from != nil {
 		if err := j.restoreState(from); err != nil {
+			j.budget.Close()
 			return nil, err
 		}
 		j.restorePositions(from)
@@ -135,13 +143,13 @@ func (j *Job) readClock() int64 {
 // Step runs one step and reports whether the result is complete. It does not wait for rows to be written.
 func (j *Job) Step() (done bool, err error) {
 	defer j.lock()()
-	chunks, readFailure := j.reader.Step(j.ctx, j.readClock())
+	chunks, readFailure := j.admit()
 	var failure error
 	for _, s := range j.stages {
 		var err error
 		if s.scan == nil {
 			err = s.runPartitions()
-		} else if failure == nil {
+		} else if failure == nil && chunks != nil {
 			err = s.runScan(chunks[slices.Index(j.scans, s.scan)], j.MaxBadRun)
 		}
 		failure = cmp.Or(failure, err)
@@ -160,9 +168,10 @@ func (j *Job) Step() (done bool, err error) {
 			j.Wake()
 		}
 	}
-	if err := cmp.Or(j.ctx.Err(), j.sink.err, failure, readFailure); err != nil || j.AfterStep == nil {
+	if err := cmp.Or(j.ctx.Err(), j.sink.err, failure, j.settle(readFailure)); err != nil || j.AfterStep == nil || j.Deferred() {
 		return false, err
 	}
+	defer j.budget.Close() // that of the operators that are replaced
 	return false, j.rescale(j.AfterStep(j.Parallelism))
 }
 
@@ -176,6 +185,9 @@ func (j *Job) unlock() { <-j.busy }
 // retire ends a stage and all that feed it.
 func (j *Job) retire(s *stage) {
 	s.watermarks = []int64{operator.End}
+	for _, d := range s.deferrers {
+		d.Close()
+	}
 	if s.scan != nil {
 		j.reader.Retire(s.scan)
 	}
@@ -196,7 +208,8 @@ func (j *Job) Close() {
 	defer j.lock()()
 	j.latest.Store(j.snapshot())
 	j.reader.Close()
-	j.stages = nil
+	j.budget.Close()
+	j.stages, j.budget = nil, nil
 }
 
 // sink hands on the last stage's rows.

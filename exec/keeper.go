@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"stsql/internal/column"
@@ -84,6 +85,7 @@ func (k *keeper) save(emit func(port int, b *column.Batch) error) (err error) {
 					err = emit(port, b)
 				}
 			})
+			err = cmp.Or(err, diskFailure(m.Operator))
 		}
 	}
 	return err
@@ -92,11 +94,13 @@ func (k *keeper) save(emit func(port int, b *column.Batch) error) (err error) {
 // advance brings the operator alone to some watermarks. The job must be replaying.
 func (k *keeper) advance(watermarks []int64) error {
 	for partition := range k.inputs[0].meters {
-		for port, in := range k.inputs {
-			m := in.meters[partition]
-			m.watermark = watermarks[port]
-			if err := m.Operator.Advance(m.watermark); err != nil {
-				return err
+		for again := true; again; again = isDeferred(k.inputs[0].meters[partition].Operator) {
+			for port, in := range k.inputs {
+				m := in.meters[partition]
+				m.watermark = watermarks[port]
+				if err := m.Operator.Advance(m.watermark); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -107,7 +111,7 @@ func (k *keeper) advance(watermarks []int64) error {
 func (k *keeper) restore(port int, b *column.Batch) error {
 	return k.inputs[port].give(b, func(op operator.Operator, share *column.Batch) error {
 		op.(operator.Stateful).Restore(share)
-		return nil
+		return diskFailure(op)
 	})
 }
 
@@ -133,6 +137,7 @@ func (in *keeperInput) give(b *column.Batch, take func(operator.Operator, *colum
 // replay runs work while nothing that operators emit goes anywhere: the saved ones have emitted it already.
 func (j *Job) replay(work func() error) error {
 	j.replaying = true
+	j.budget.Hurry(true) // until the next step
 	defer func() { j.replaying = false }()
 	return work()
 }

@@ -62,8 +62,7 @@ func (m *meter) Advance(watermark int64) error {
 	}
 	watermark = max(watermark, m.watermark) // a query that has been replaced may have a longer lag
 	if m.diagnoses && m.holder != nil {
-		size := m.holder.Size()
-		m.peak = stats.Size{Rows: max(m.peak.Rows, size.Rows), Bytes: max(m.peak.Bytes, size.Bytes)}
+		m.peak = m.peak.Max(m.holder.Size())
 	}
 	began := time.Now()
 	err := m.Operator.Advance(watermark)

@@ -14,7 +14,7 @@ import (
 )
 
 // newOperator returns the inputs of a step's operator.
-func (j *Job) newOperator(step planner.Step, out operator.Emitter) []*meter {
+func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*meter {
 	var op operator.Operator
 	var keys []int
 	switch n := step.Node.(type) {
@@ -23,11 +23,15 @@ func (j *Job) newOperator(step planner.Step, out operator.Emitter) []*meter {
 	case *planner.Project:
 		op = operator.NewProject(out, n.Exprs, n.Input.Columns())
 	case *planner.Aggregate:
-		if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
+		if step.Phase == planner.Main {
+			op = j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful {
+				return []operator.Stateful{j.newAggregate(n, step.Phase, out).(operator.Stateful)}
+			})[0]
+		} else if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
 			keys = operator.Indexes(n.Input.Columns(), n.Keys)
 		}
 	case *planner.Sort:
-		op = j.newSort(n, step.Phase, out)
+		op = j.newSort(s, n, step.Phase, out)
 	case *planner.Limit:
 		op = order.NewLimit(out, n.Start, n.End)
 	case *planner.Top:
@@ -35,24 +39,28 @@ func (j *Job) newOperator(step planner.Step, out operator.Emitter) []*meter {
 			Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Start: n.Start, End: n.End, Retracts: planner.Updates(n.Input),
 		})
 	case *planner.Changes:
-		op = order.NewChanges(out, order.ChangesSpec{Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Every: n.Every})
+		return []*meter{j.newChanges(s, out, order.ChangesSpec{Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Every: n.Every})}
 	case *planner.Join:
-		return j.newJoin(n, out)
+		return j.newJoin(s, n, out)
 	}
 	m := j.newMeter(op)
 	m.keys = keys
 	return []*meter{m}
 }
 
-func (j *Job) newJoin(n *planner.Join, out operator.Emitter) []*meter {
+func (j *Job) newJoin(s *stage, n *planner.Join, out operator.Emitter) []*meter {
 	if j.Diagnoses && j.matches[n] == nil {
 		j.matches[n] = new(join.Matches)
 	}
-	left, right := join.New(out, join.Spec{
+	spec := join.Spec{
 		Left: j.joinInput(&n.Left, n.Kind.KeepsLeft()), Right: j.joinInput(&n.Right, n.Kind.KeepsRight()),
 		Conditions: n.Conditions, Output: n.Output, Early: n.Early, Lookup: n.Lookup, Matches: j.matches[n],
+	}
+	inputs := j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful {
+		left, right := join.New(out, spec)
+		return []operator.Stateful{left, right}
 	})
-	meters := []*meter{j.newMeter(left), j.newMeter(right)}
+	meters := []*meter{j.newMeter(inputs[0]), j.newMeter(inputs[1])}
 	meters[0].keys = operator.Indexes(n.Left.Columns(), n.Left.Keys)
 	if !n.Lookup {
 		meters[1].keys = operator.Indexes(n.Right.Columns(), n.Right.Keys)
@@ -93,12 +101,12 @@ func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operat
 	return group.NewTotal(out, spec, n.Shows != planner.WhenFinal)
 }
 
-func (j *Job) newSort(n *planner.Sort, phase planner.Phase, out operator.Emitter) operator.Operator {
+func (j *Job) newSort(s *stage, n *planner.Sort, phase planner.Phase, out operator.Emitter) operator.Operator {
 	layout := n.Input.Columns()
 	if t := n.ByTime; phase == planner.DropBehind {
 		return order.NewDropBehind(out, slices.Index(layout, t.Time), slices.Index(layout, t.Arrival), j.lateCounter(t, "ORDER BY "+t.Named.String(), layout))
 	}
-	return order.NewSort(out, order.Spec{
+	return j.newSorter(s, out, order.Spec{
 		Types: expr.Types(layout), Keys: SortKeys(n.Keys, layout), ByTime: n.ByTime != nil, Needed: n.Needed, Retracts: planner.Updates(n.Input),
 	})
 }

@@ -20,6 +20,7 @@ type stage struct {
 	cores      *source.Cores
 	partitions []*partition
 	inputs     []*exchange
+	deferrers  []operator.Deferrer // of all partitions
 	// watermarks has what each input was last advanced to.
 	watermarks []int64
 	// earlierRows is what the meters of each step had counted before a restart. It may be empty.
@@ -40,7 +41,9 @@ type partition struct {
 	sender  *sender // nil in the last stage
 }
 
-func (s *stage) ended() bool {
+func (s *stage) ended() bool { return s.inputsEnded() && !s.isDeferred() }
+
+func (s *stage) inputsEnded() bool {
 	return len(s.watermarks) > 0 && slices.Min(s.watermarks) == operator.End
 }
 
@@ -85,8 +88,9 @@ func (s *stage) runPartitions() error {
 	for _, input := range s.inputs {
 		s.watermarks = append(s.watermarks, input.watermark())
 	}
+	allBusy := s.inputsEnded() || s.isDeferred()
 	isBusy := func(i int) bool {
-		return slices.ContainsFunc(s.inputs, func(e *exchange) bool { return e.holdsRowsFor(i) }) || s.ended()
+		return allBusy || slices.ContainsFunc(s.inputs, func(e *exchange) bool { return e.holdsRowsFor(i) })
 	}
 	return cmp.Or(s.inParallel(isBusy, func(i int, p *partition) error {
 		inputs := slices.All(s.inputs)

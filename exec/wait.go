@@ -11,7 +11,7 @@ import (
 )
 
 // CaughtUp reports whether the last step has read all that there is, so that it is time to Wait.
-func (j *Job) CaughtUp() bool { return j.reader.CaughtUp() }
+func (j *Job) CaughtUp() bool { return j.reader.CaughtUp() && !j.Deferred() }
 
 // Blocked reports whether that is only because the next rows are still on their way.
 func (j *Job) Blocked() bool { return j.reader.Blocked() }
@@ -42,15 +42,19 @@ func (j *Job) Wake() {
 // Aim sets a goal, in place of any earlier one: to process all that the wanted sources hold now.
 func (j *Job) Aim(wanted func(connector.Source) bool) error {
 	defer j.lock()()
+	j.deferral.aimed = true
 	return j.reader.Aim(wanted)
 }
 
 // Reached reports whether the steps since Aim have met its goal.
-func (j *Job) Reached() bool { return j.reader.Reached() }
+func (j *Job) Reached() bool { return j.reader.Reached() && !j.Deferred() }
 
 // followsClock reports whether a watermark moves with the clock.
-func (j *Job) followsClock() bool {
-	return j.reader.Drifts() || slices.ContainsFunc(j.stages, func(s *stage) bool { return s.Clock.Processing })
+func (j *Job) followsClock() bool { return j.reader.Drifts() || j.goesByClock() }
+
+// goesByClock reports whether an operator uses processing time.
+func (j *Job) goesByClock() bool {
+	return slices.ContainsFunc(j.stages, func(s *stage) bool { return s.Clock.Processing })
 }
 
 // alarm returns the clock's time at which a step is due even if no row comes, or operator.End.

@@ -79,11 +79,16 @@ func (s *side) sweep(cutoff int64) {
 }
 
 // Due is when an unmatched row of either side may become certain, as far as this input decides it.
-func (s *side) Due() int64 {
+func (s *side) Due() int64 { return s.dueFor((*side).firstUnshown) }
+
+// LateDue is when a behind row may turn out to have no partner.
+func (s *side) LateDue() int64 { return s.dueFor((*side).firstBehind) }
+
+func (s *side) dueFor(first func(*side) int64) int64 {
 	other := s.other()
-	due := operator.Shift(other.firstUnshown(), other.Reach+1)
+	due := operator.Shift(first(other), other.Reach+1)
 	if s.Retracts {
-		due = min(due, operator.Shift(s.firstUnshown(), 1))
+		due = min(due, operator.Shift(first(s), 1))
 	}
 	// A row that is overdue here is waiting for the other input.
 	return max(due, operator.Shift(s.watermark, 1))
@@ -92,6 +97,14 @@ func (s *side) Due() int64 {
 // firstUnshown is a time that no outer row that waits to be emitted is before.
 func (s *side) firstUnshown() int64 {
 	if s.Time == nil || !s.KeepsUnmatched || s.unmatched.early || s.unmatched.count == 0 || s.unmatched.soonest >= operator.End-1 {
+		return operator.End
+	}
+	return s.unmatched.soonest
+}
+
+// firstBehind is a time that no behind row that waits for a partner is before.
+func (s *side) firstBehind() int64 {
+	if !s.hasBehind || s.unmatched.count == 0 || s.unmatched.soonest >= operator.End-1 {
 		return operator.End
 	}
 	return s.unmatched.soonest

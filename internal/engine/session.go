@@ -157,5 +157,8 @@ func (s *Session) environmentWith(ctx context.Context, with settings) planner.En
 }
 
 func (s *Session) execConfig(with settings) exec.Config {
-	return exec.Config{Parallelism: with.parallelism, BatchRows: with.batchSize, Zone: with.zone, Clock: s.config.Clock, AfterStep: s.config.AfterStep}
+	return exec.Config{
+		Parallelism: with.parallelism, BatchRows: with.batchSize, Zone: with.zone, Clock: s.config.Clock, AfterStep: s.config.AfterStep,
+		MemoryLimit: with.memoryLimit,
+	}
 }

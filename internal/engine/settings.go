@@ -19,6 +19,7 @@ type settings struct {
 	parallelism   int
 	batchSize     int
 	stateTTL      int64
+	memoryLimit   int64
 	connectorsOff bool
 }
 
@@ -49,6 +50,14 @@ var allSettings = []setting{
 		func(s *settings, value string) error {
 			on, err := parseSwitch("connectors", value)
 			s.connectorsOff = !on
+			return err
+		},
+	},
+	{
+		"memory_limit", "How much memory each query or job may use. Beyond it, state goes to disk.",
+		func(s *settings) string { return formatMemoryLimit(s.memoryLimit) },
+		func(s *settings, value string) (err error) {
+			s.memoryLimit, err = parseMemoryLimit(value)
 			return err
 		},
 	},
@@ -119,7 +128,7 @@ func (s *settings) set(name, value string) error {
 			return err
 		}
 	}
-	if name == "memory_limit" || name == "checkpoint_interval" {
+	if name == "checkpoint_interval" {
 		return diag.Errorf("the setting %s is not supported yet", name)
 	}
 	return diag.Errorf("unknown setting %s", name).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())

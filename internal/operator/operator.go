@@ -46,6 +46,25 @@ type Holder interface {
 	Due() int64
 }
 
+// LateCounter is a Holder that finds some rows to be late only as they expire.
+type LateCounter interface {
+	// LateDue is like Due, for the counting of such a row.
+	LateDue() int64
+}
+
+// Deferrer is a Holder that keeps state on disk, and may put work off until a later Advance.
+// Meanwhile it holds its watermark back.
+type Deferrer interface {
+	Stateful
+	Holder
+	// Deferred reports whether there is such work. Save may be called only when there is none.
+	Deferred() bool
+	// Err returns the disk's first failure. After one, Save and Restore have left rows out.
+	Err() error
+	// Close drops the state.
+	Close()
+}
+
 // Shift moves a watermark, except Start and End.
 func Shift(watermark, by int64) int64 {
 	if watermark == Start || watermark == End {

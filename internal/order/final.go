@@ -31,8 +31,8 @@ func (f *final) Restore(b *column.Batch) {
 	}
 }
 
-func (f *final) time(b *column.Batch, row int) int64 {
-	if times := b.Columns[f.Keys[0].Column]; !times.IsNull(row) {
+func (s *Spec) time(b *column.Batch, row int) int64 {
+	if times := b.Columns[s.Keys[0].Column]; !times.IsNull(row) {
 		return times.Ints[row]
 	}
 	return operator.End

@@ -13,10 +13,23 @@ import (
 )
 
 // Size is how much state an operator holds.
-type Size struct{ Rows, Bytes int }
+type Size struct {
+	Rows, Bytes int
+	// Spilled is how many of Bytes are on disk.
+	Spilled int
+	// Indivisible is the most bytes that one key has had, if that was beyond the memory limit.
+	Indivisible int
+}
 
 // Plus returns the size of both.
-func (s Size) Plus(other Size) Size { return Size{s.Rows + other.Rows, s.Bytes + other.Bytes} }
+func (s Size) Plus(other Size) Size {
+	return Size{s.Rows + other.Rows, s.Bytes + other.Bytes, s.Spilled + other.Spilled, max(s.Indivisible, other.Indivisible)}
+}
+
+// Max returns the greater of each figure.
+func (s Size) Max(other Size) Size {
+	return Size{max(s.Rows, other.Rows), max(s.Bytes, other.Bytes), max(s.Spilled, other.Spilled), max(s.Indivisible, other.Indivisible)}
+}
 
 // Late counts the late rows of one operator. It is safe for concurrent use.
 type Late struct {

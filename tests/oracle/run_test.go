@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type settings struct {
 	batchSize   int // 0 for the default
 	// rescale has all state saved after every step and restored at another parallelism.
 	rescale bool
+	// memoryLimit, if set, is so small that nearly all state is on disk.
+	memoryLimit string
 }
 
 var allSettings = []settings{
@@ -32,6 +35,8 @@ var allSettings = []settings{
 	{parallelism: 2}, {parallelism: 2, batchSize: 1},
 	{parallelism: 7}, {parallelism: 7, batchSize: 1},
 	{parallelism: 2, batchSize: 3, rescale: true},
+	{parallelism: 1, batchSize: 2, memoryLimit: "1 KB"},
+	{parallelism: 2, batchSize: 3, memoryLimit: "16 KB", rescale: true},
 }
 
 func (s settings) String() string {
@@ -41,6 +46,9 @@ func (s settings) String() string {
 	}
 	if s.rescale {
 		text += ", restored and rescaled after every step"
+	}
+	if s.memoryLimit != "" {
+		text += ", memory_limit " + s.memoryLimit
 	}
 	return text
 }
@@ -58,7 +66,7 @@ func (s settings) open() (*engine.Session, error) {
 			return nil, err
 		}
 	}
-	return db, db.Set("parallelism", strconv.Itoa(s.parallelism))
+	return db, errors.Join(db.Set("memory_limit", cmp.Or(s.memoryLimit, "off")), db.Set("parallelism", strconv.Itoa(s.parallelism)))
 }
 
 func parse(script string) ([]ast.Statement, error) {

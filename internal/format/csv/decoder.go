@@ -2,6 +2,8 @@
 package csv
 
 import (
+	"bytes"
+
 	"stsql/internal/column"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
@@ -57,26 +59,51 @@ type Decoder struct{ fields []field }
 func (d *Decoder) Decode(table *record.Table, plan *Plan, line int64) {
 	s := scanner{data: table.Text, delimiter: plan.delimiter, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
 	for s.next() {
-		if err := s.check(plan.width); err != nil {
-			table.AddBadRow(s.line, err)
-			continue
-		}
-		for c, wanted := range plan.columns {
-			span := convert.Missing
-			if wanted.field != absent {
-				if f := &s.fields[wanted.field]; f.escaped {
-					span.Start = int32(len(table.Text))
-					table.Text = f.appendValue(table.Text, s.data)
-					span.End = int32(len(table.Text))
-				} else if f.End > f.Start || f.quoted && wanted.isText {
-					span = f.Span
-				}
-			}
-			table.Spans[c] = append(table.Spans[c], span)
-		}
-		table.EndRow(s.line)
+		s.addRow(table, plan)
 	}
 	d.fields = s.fields
+}
+
+// DecodeRecord adds one row to table, for a text that is one record, and appends that to the table's.
+// A nil text gives a row of NULLs.
+func (d *Decoder) DecodeRecord(table *record.Table, plan *Plan, text []byte) {
+	if text == nil {
+		table.AddNullRow(0)
+		return
+	}
+	start := len(table.Text)
+	if table.Text = append(table.Text, text...); !bytes.HasSuffix(text, []byte{'\n'}) {
+		table.Text = append(table.Text, '\n')
+	}
+	s := scanner{data: table.Text, position: start, delimiter: plan.delimiter, most: plan.width, keepsBlank: true, fields: d.fields}
+	if s.next(); s.position < len(s.data) {
+		table.AddBadRow(0, diag.Errorf("malformed CSV: there is more than one record: %s", diag.Quote(text)))
+	} else {
+		s.addRow(table, plan)
+	}
+	d.fields = s.fields
+}
+
+// addRow adds the last record to table.
+func (s *scanner) addRow(table *record.Table, plan *Plan) {
+	if err := s.check(plan.width); err != nil {
+		table.AddBadRow(s.line, err)
+		return
+	}
+	for c, wanted := range plan.columns {
+		span := convert.Missing
+		if wanted.field != absent {
+			if f := &s.fields[wanted.field]; f.escaped {
+				span.Start = int32(len(table.Text))
+				table.Text = f.appendValue(table.Text, s.data)
+				span.End = int32(len(table.Text))
+			} else if f.End > f.Start || f.quoted && wanted.isText {
+				span = f.Span
+			}
+		}
+		table.Spans[c] = append(table.Spans[c], span)
+	}
+	table.EndRow(s.line)
 }
 
 // FirstRecord returns the record that data starts with, and its line end. Data is as for Decode.

@@ -19,3 +19,6 @@ func (o *Object) Append(dst []byte, columns []*column.Vector, row int) []byte {
 	dst = o.lines.appendRow(dst, columns, row)
 	return dst[:len(dst)-1]
 }
+
+// AppendJSONString quotes text as a JSON string.
+func AppendJSONString(dst, text []byte) []byte { return appendJSONString(dst, text) }

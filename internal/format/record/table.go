@@ -18,6 +18,8 @@ type Table struct {
 	Spans [][]convert.Span
 	// Lines has the line on which each row starts.
 	Lines []int64
+	// Options are those of the stream that a hint tells the user to declare. They start as a file's.
+	Options string
 
 	fields   []column.Field
 	parsers  []convert.Parser // one for each column, since a parser remembers the last date it read
@@ -28,7 +30,7 @@ type Table struct {
 // NewTable returns an empty table whose columns are read by copies of parser.
 // Inferred says that the fields' types came from a sample.
 func NewTable(fields []column.Field, parser convert.Parser, inferred bool) *Table {
-	t := &Table{Spans: make([][]convert.Span, len(fields)), fields: fields, inferred: inferred}
+	t := &Table{Spans: make([][]convert.Span, len(fields)), fields: fields, inferred: inferred, Options: "connector = 'file', path = ..."}
 	for range fields {
 		t.parsers = append(t.parsers, parser)
 	}
@@ -48,10 +50,18 @@ func (t *Table) EndRow(line int64) { t.Lines = append(t.Lines, line) }
 
 // AddBadRow adds a row of NULLs for a malformed record.
 func (t *Table) AddBadRow(line int64, err error) {
+	t.faults = append(t.faults, column.Fault{Row: len(t.Lines), Err: err})
+	t.AddNullRow(line)
+}
+
+// Malformed returns the faults of the rows that AddBadRow has added.
+func (t *Table) Malformed() []column.Fault { return t.faults }
+
+// AddNullRow adds a row of NULLs.
+func (t *Table) AddNullRow(line int64) {
 	for i := range t.Spans {
 		t.Spans[i] = append(t.Spans[i], convert.Missing)
 	}
-	t.faults = append(t.faults, column.Fault{Row: len(t.Lines), Err: err})
 	t.EndRow(line)
 }
 
@@ -77,7 +87,7 @@ func (t *Table) explain(cause error, field column.Field) error {
 			wider = "DOUBLE, DECIMAL(p,s) or VARCHAR"
 		}
 		err.Hint = "the type " + field.Type.String() + " was inferred from a sample; declare " + field.Name + " as " + wider +
-			" in CREATE STREAM s (...) WITH (connector = 'file', path = ...), or SET on_error = 'skip'"
+			" in CREATE STREAM s (...) WITH (" + t.Options + "), or SET on_error = 'skip'"
 	}
 	return err
 }

@@ -1,0 +1,157 @@
+package kafka
+
+import (
+	"stsql/internal/calendar"
+	"stsql/internal/connector"
+	"stsql/internal/connector/kafka/batch"
+	"stsql/internal/connector/kafka/client"
+)
+
+const (
+	// blockBytes is about the most text in a block, and inflation what is expected of a codec.
+	blockBytes = 1 << 20
+	inflation  = 8
+	// clockSkew is how far the clocks of a partition's successive leaders are taken to differ at most.
+	clockSkew = calendar.Minute
+)
+
+// cursor hands out the batches that have been fetched for a partition.
+type cursor struct {
+	partition *partition
+	wake      func()
+	// queue has the committed records from the offset next up to fetched. The cursor stops at end.
+	next, fetched, end int64
+	queue              []batch.Batch
+	queuedBytes        int
+	// shared is the first of queue, if it has too many records for one block.
+	shared *sharedBatch
+	// polled says that a long poll is waiting for the offset fetched.
+	polled bool
+	// err ends the cursor after the queue.
+	err  error
+	told connector.Status
+}
+
+// Next implements connector.Cursor.
+func (c *cursor) Next() (connector.Block, connector.Status, error) {
+	s := c.partition.scan
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(c.queue) == 0 {
+		c.next = max(c.next, min(c.fetched, c.end))
+		c.told = c.status()
+		return nil, c.told, c.err
+	}
+	wasHungry := c.isHungry()
+	b := c.cut()
+	if !wasHungry && c.isHungry() {
+		s.work.Broadcast()
+	}
+	c.told = c.status()
+	return b, c.told, nil
+}
+
+// cut takes a block off the queue. It goes by offsets, which bound the number of records, since the
+// records of a compressed batch cannot be seen here.
+func (c *cursor) cut() *block {
+	room := max(c.partition.scan.request.BatchRows, 1)
+	b := &block{partition: c.partition, first: c.next}
+	if head := c.queue[0]; head.Count() > room {
+		if c.shared == nil {
+			c.shared = &sharedBatch{batch: head}
+		}
+		b.shared, b.end = c.shared, min(max(c.next, head.First())+int64(room), head.End(), c.end)
+		if c.next = b.end; b.end == min(head.End(), c.end) {
+			c.drop(1)
+		}
+		return b
+	}
+	n := 0
+	for size := 0; n < len(c.queue) && c.queue[n].Count() <= room && size < blockBytes; n++ {
+		room, size = room-c.queue[n].Count(), size+len(c.queue[n])
+		if c.queue[n].IsCompressed() {
+			size += (inflation - 1) * len(c.queue[n])
+		}
+	}
+	b.batches = append(b.batches, c.queue[:n]...)
+	c.drop(n)
+	b.end = c.next
+	return b
+}
+
+// drop moves past the first n batches, and past the offsets with no committed record that follow them.
+func (c *cursor) drop(n int) {
+	for _, b := range c.queue[:n] {
+		c.queuedBytes -= len(b)
+	}
+	clear(c.queue[:n])
+	if c.queue, c.shared = c.queue[n:], nil; len(c.queue) > 0 {
+		c.next = c.queue[0].First()
+	} else {
+		c.next = min(c.fetched, c.end)
+	}
+}
+
+// bookmark is the offset from which a scan would go on.
+type bookmark int64
+
+func (c *cursor) status() connector.Status {
+	p := c.partition
+	status := connector.Status{Position: c.next - p.origin, Backlog: max(min(p.stable, c.end)-c.next, 0), Bookmark: bookmark(c.next)}
+	switch {
+	case len(c.queue) > 0 || c.err != nil:
+		status.State = connector.More
+	case c.fetched >= c.end:
+		status.State = connector.Ended
+	case !c.isAtEnd():
+		status.State = connector.Fetching
+		if p.trouble.count > quietFailures && p.scan.request.Follow {
+			status.Fault = p.trouble.last
+		}
+	case p.written > c.fetched:
+		status.State = connector.Pending // an open transaction has records
+	default:
+		status.State = connector.Empty
+	}
+	return status
+}
+
+// isAtEnd reports whether a broker has confirmed that there is nothing more to fetch for now.
+func (c *cursor) isAtEnd() bool {
+	return c.fetched == c.partition.stable && c.partition.trouble.count == 0
+}
+
+// isHungry reports whether the cursor wants another fetch.
+func (c *cursor) isHungry() bool {
+	return c.err == nil && c.fetched < c.end && c.queuedBytes < c.partition.scan.fetchBytes()
+}
+
+// add queues what was fetched.
+func (c *cursor) add(f client.Fetched) {
+	latest := c.partition.scan.timeRange.High
+	for _, b := range f.Batches {
+		// Only the times that brokers give ascend. A producer may give any record any time.
+		if millis, ok := b.AppendTime(); ok && millis*calendar.Millisecond-clockSkew > latest {
+			c.end = min(c.end, max(b.First(), c.next))
+		}
+		if max(b.First(), c.next) >= c.end {
+			break
+		}
+		c.queue, c.queuedBytes = append(c.queue, b), c.queuedBytes+len(b)
+	}
+	c.polled, c.fetched = c.polled && f.Next == c.fetched, f.Next
+}
+
+// Park implements connector.Cursor. What is queued is within the scan's bound, and stays.
+func (c *cursor) Park() {}
+
+// Close implements connector.Cursor.
+func (c *cursor) Close() {
+	p := c.partition
+	p.scan.mutex.Lock()
+	defer p.scan.mutex.Unlock()
+	if p.cursor == c {
+		p.cursor = nil
+	}
+	c.queue, c.shared = nil, nil
+}

@@ -1,0 +1,152 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"stsql/internal/column"
+	"stsql/internal/connector/kafka/batch"
+	"stsql/internal/connector/kafka/client"
+	"stsql/internal/connector/kafka/config"
+	"stsql/internal/diag"
+	"stsql/internal/format/csv"
+	"stsql/internal/format/record"
+)
+
+// The bounds of a sample. Its partitions share the bytes and the records equally.
+const (
+	sampleBytes      = 2 << 20
+	sampleRecords    = 10_000
+	samplePartitions = 16
+	// sampleFetches is how often a partition is fetched from while it gives no value.
+	sampleFetches = 64
+)
+
+// Infer returns the columns that a sample of the partitions has, and declares them. The sample begins
+// where a scan would, or before that if few records follow. It does not wait for records.
+func (s *Source) Infer(ctx context.Context, zone *time.Location) ([]column.Field, error) {
+	c, err := client.New(s.config)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	zone = cmp.Or(zone, time.UTC)
+	from, _ := s.config.Start.Instant(s.Clock.Now(), zone)
+	extents, err := survey(ctx, c, s.config.Topic, s.config.Start.Latest, from)
+	if err != nil {
+		return nil, err
+	}
+	var filled []int32
+	for number, e := range extents {
+		if e.earliest < e.stable && len(filled) < samplePartitions {
+			filled = append(filled, int32(number))
+		}
+	}
+	isTime := func(text []byte) (ok bool) {
+		if s.config.Layout != nil {
+			_, ok = s.config.Layout.Parse(text, zone)
+		}
+		return ok
+	}
+	in := inference{config: s.config, client: c, shares: len(filled), values: record.NewSample(zone, isTime), keys: record.NewSample(zone, isTime)}
+	for _, number := range filled {
+		if err := in.read(ctx, number, extents[number]); err != nil {
+			return nil, err
+		}
+	}
+	fields, err := in.fields()
+	if err != nil {
+		return nil, err
+	}
+	return fields, s.Declare(fields)
+}
+
+type inference struct {
+	config       *config.Config
+	client       *client.Client
+	shares       int
+	values, keys *record.Sample
+	header       csv.Header
+	// malformed is the sample's first error, with its place.
+	malformed *diag.Error
+}
+
+func (in *inference) seen() int { return in.values.Records + in.values.Malformed }
+
+// read adds one partition's share to the sample.
+func (in *inference) read(ctx context.Context, number int32, e extent) error {
+	share, before := sampleRecords/in.shares, in.seen()
+	offset := max(min(e.start, e.stable-int64(share)), e.earliest)
+	var buffer batch.Buffer
+	for fetches := 0; fetches < sampleFetches && offset < e.stable && in.seen() == before; fetches++ {
+		answers, err := in.client.Fetch(ctx, e.leader, client.Fetch{
+			Topic: in.config.Topic, From: []client.Place{{Partition: number, Offset: offset}}, PartitionBytes: sampleBytes / in.shares,
+		})
+		answer := answers[number]
+		if err = cmp.Or(err, answer.Err); err != nil {
+			return err
+		}
+		for _, b := range answer.Batches {
+			buffer.Reset()
+			buffer.Add(b)
+			for _, r := range batch.Between(buffer.Records, offset, e.stable) {
+				if in.observe(number, r); in.seen()-before >= share {
+					return nil
+				}
+			}
+		}
+		offset = max(offset, answer.Next)
+	}
+	return nil
+}
+
+func (in *inference) observe(number int32, r batch.Record) {
+	switch {
+	case r.Err != nil:
+		in.values.Reject(r.Offset, r.Err)
+	case in.config.Format == config.JSON:
+		observeJSON(in.values, r.Value, r.Offset)
+	case len(r.Value) > 0:
+		if len(in.header.Names) == 0 {
+			in.header, _ = csv.ReadHeader(r.Value, in.config.Delimiter, false) // one with too many fields is malformed below
+		}
+		in.header.Observe(in.values, record.Terminate(slices.Clip(r.Value)), r.Offset)
+	}
+	if key := in.config.Key; len(key) > 1 {
+		observeJSON(in.keys, r.Key, r.Offset)
+	} else if len(key) == 1 && len(r.Key) > 0 {
+		in.keys.Observe([]byte(key[0]), in.keys.TextType(r.Key))
+	}
+	if in.malformed == nil && in.values.FirstError != nil {
+		cause := diag.From(in.values.FirstError)
+		in.malformed = diag.Errorf("partition %d, offset %d: %s", number, r.Offset, cause.Message).Hintf("if the values are not JSON, set the option format to csv or tsv")
+		if in.config.Format != config.JSON {
+			in.malformed.Hint = cause.Hint
+		} else if len(r.Value) > 0 && r.Value[0] == 0 {
+			in.malformed.Hint = "the values seem to come from a schema registry, which is not supported yet"
+		}
+	}
+}
+
+// fields returns the columns of the values, after those that only the keys have.
+func (in *inference) fields() ([]column.Field, error) {
+	const declare = "declare the columns with CREATE STREAM"
+	cannot := func(why string) *diag.Error {
+		return diag.Errorf("cannot infer the columns of the topic '%s': %s", in.config.Topic, why).Hintf(declare)
+	}
+	values := schema{fields: in.values.Fields()}
+	switch {
+	case in.values.TooWide:
+		return nil, cannot("there are more than " + diag.Count(record.MaxColumns, "column"))
+	case in.malformed != nil && in.values.Records == 0:
+		return nil, cannot("no record is readable: "+in.malformed.Message).Hintf("%s", cmp.Or(in.malformed.Hint, declare))
+	case in.values.Records == 0:
+		return nil, cannot("it has no records yet").Hintf("to wait for some, " + declare)
+	case len(values.fields) == 0:
+		return nil, cannot("its objects have no fields")
+	}
+	keys := slices.DeleteFunc(in.keys.Fields(), func(f column.Field) bool { return values.stores(f.Name) })
+	return append(keys, values.fields...), nil
+}

@@ -1,0 +1,82 @@
+package kafka
+
+import (
+	"encoding/json"
+
+	"stsql/internal/connector"
+	"stsql/internal/diag"
+)
+
+const savedVersion = 1
+
+// saved is how far a scan has come. It is a stored format.
+type saved struct {
+	Version int    `json:"version"`
+	Topic   string `json:"topic"`
+	// Partitions is by number. Those that it lacks have been added since.
+	Partitions []savedPartition `json:"partitions"`
+}
+
+type savedPartition struct {
+	Origin int64 `json:"origin"`
+	Next   int64 `json:"next"`
+	// End is set if the scan does not follow.
+	End *int64 `json:"end,omitempty"`
+	// Skipped says that the query reads nothing of the partition.
+	Skipped bool `json:"skipped,omitempty"`
+}
+
+// parseSaved returns nil for nil.
+func parseSaved(text []byte, topic string) (*saved, error) {
+	if text == nil {
+		return nil, nil
+	}
+	var s saved
+	switch err := json.Unmarshal(text, &s); {
+	case s.Version > savedVersion:
+		return nil, diag.Errorf("the offsets of the topic '%s' are stored in version %d, and this stsql reads up to version %d", topic, s.Version, savedVersion).
+			Hintf("use a newer stsql")
+	case err != nil || s.Version < 1 || s.Topic == "":
+		return nil, diag.Errorf("the stored position is not that of a Kafka topic").Hintf(startAfresh)
+	case s.Topic != topic:
+		return nil, diag.Errorf("the stored offsets are those of the topic '%s', not '%s'", s.Topic, topic).Hintf(startAfresh)
+	}
+	return &s, nil
+}
+
+// restore puts the partitions where they were saved.
+func (s *scan) restore(from *saved) {
+	for number, was := range from.Partitions {
+		p := s.partitions[number]
+		p.origin, p.first, p.saved = was.Origin, was.Next, was.Next
+		if was.End != nil && !s.request.Follow {
+			p.end = *was.End
+		}
+	}
+	if !s.request.Follow && len(from.Partitions) > 0 && from.Partitions[0].End != nil {
+		s.partitions = s.partitions[:len(from.Partitions)]
+	}
+}
+
+// Save implements connector.Saver.
+func (s *scan) Save(places []connector.Place) ([]byte, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, place := range places {
+		if place.Status == nil {
+			continue
+		}
+		if next, ok := place.Status.Bookmark.(bookmark); ok {
+			place.Split.(*partition).saved = int64(next)
+		}
+	}
+	all := saved{Version: savedVersion, Topic: s.config.Topic}
+	for _, p := range s.partitions {
+		one := savedPartition{Origin: p.origin, Next: p.saved, Skipped: !s.wants(p)}
+		if !s.request.Follow {
+			one.End = &p.end
+		}
+		all.Partitions = append(all.Partitions, one)
+	}
+	return json.Marshal(all)
+}

@@ -26,7 +26,7 @@ const (
 	Failed   State = "failed"
 )
 
-// Target takes a job's result. See local.Output.
+// Target takes a job's result.
 type Target interface {
 	Publish(rows *column.Batch, watermark int64, idle bool)
 	End()

@@ -10,6 +10,7 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -41,7 +42,9 @@ func (s *Session) advanceWatermark(ctx context.Context, advance *ast.AdvanceWate
 	if to.Columns[0].IsNull(0) {
 		return diag.At(advance.To.Position(), "a watermark cannot be NULL")
 	}
-	rows.AdvanceWatermark(to.Columns[0].Ints[0])
+	if err := s.sources.commit(func(txn *store.Txn) error { return rows.AdvanceWatermark(txn, to.Columns[0].Ints[0]) }); err != nil {
+		return err
+	}
 	return s.jobs.spread(ctx, out, stream.Name)
 }
 

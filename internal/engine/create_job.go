@@ -8,8 +8,10 @@ import (
 
 	"stsql/catalog"
 	"stsql/internal/background"
+	"stsql/internal/connector"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/sink"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -62,14 +64,20 @@ func (s *Session) createMaterializedView(ctx context.Context, create *ast.Create
 	if err != nil {
 		return err
 	}
-	var output local.Output
-	if view.Updates {
-		s.sources.kept[view.Result], output = local.NewResult(view.Name, plan.Fields, plan.Relays)
-	} else {
-		rows := local.New(plan.Fields, 0)
-		s.sources.kept[view.Result], output = rows, rows.NewOutput(view.Name, plan.Relays)
+	var rows interface {
+		connector.Source
+		sink.Sink
 	}
-	return s.startJob(ctx, jobStart{view, view.Name, plan, options, func() local.Output { return output }}, out)
+	if view.Updates {
+		rows, err = local.OpenTable(s.sources.store, newPrefix(), local.TableSpec{Name: view.Name, Fields: plan.Fields, Relays: plan.Relays})
+	} else {
+		rows, err = local.OpenStream(s.sources.store, newPrefix(), local.StreamSpec{Name: view.Name, Fields: plan.Fields})
+	}
+	if err != nil {
+		return err
+	}
+	s.sources.kept[view.Result] = rows
+	return s.startJob(ctx, jobStart{view, view.Name, plan, options, func() background.Target { return s.sources.newOutput(rows, view.Name, plan.Fields, plan.Relays) }}, out)
 }
 
 func (s *Session) createJob(ctx context.Context, create *ast.CreateJob, out Output) error {
@@ -94,7 +102,7 @@ func (s *Session) createJob(ctx context.Context, create *ast.CreateJob, out Outp
 	definition := &catalog.Job{
 		Name: create.Name.Text, Options: options.written, Target: s.catalog.Lookup(t.Name.Text).ObjectName(), InsertText: create.InsertText, Uses: plan.Uses,
 	}
-	return s.startJob(ctx, jobStart{definition, definition.Target, plan, options, func() local.Output { return t.newOutput(definition.Name, plan.Relays) }}, out)
+	return s.startJob(ctx, jobStart{definition, definition.Target, plan, options, func() background.Target { return t.newOutput(s.sources, definition.Name, plan.Relays) }}, out)
 }
 
 // jobStart is all that it takes to start a job. Output is called only once nothing can fail.
@@ -103,7 +111,7 @@ type jobStart struct {
 	target     string
 	plan       *planner.Plan
 	options    jobOptions
-	output     func() local.Output
+	output     func() background.Target
 }
 
 func (s *Session) startJob(ctx context.Context, start jobStart, out Output) error {

@@ -31,7 +31,10 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 		return err
 	}
 	if stream.Options["connector"] == "" {
-		s.sources.kept[stream] = local.New(stream.Stored(), partitions)
+		spec := local.StreamSpec{Name: stream.Name, Fields: stream.Stored(), Partitions: partitions}
+		if s.sources.kept[stream], err = local.OpenStream(s.sources.store, newPrefix(), spec); err != nil {
+			return err
+		}
 	}
 	if err := s.checkStream(ctx, stream, create.Watermark); err != nil {
 		return err
@@ -78,7 +81,10 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 	for _, i := range key {
 		table.PrimaryKey = append(table.PrimaryKey, fields[i].Name)
 	}
-	rows := local.NewTable(table.Name, fields, key)
+	rows, err := local.OpenTable(s.sources.store, newPrefix(), local.TableSpec{Name: table.Name, Fields: fields, Key: key})
+	if err != nil {
+		return err
+	}
 	if old, ok := s.catalog.Lookup(table.Name).(*catalog.Table); ok {
 		if !slices.Equal(old.Stored(), fields) || !slices.Equal(old.PrimaryKey, table.PrimaryKey) {
 			return diag.Errorf("cannot replace %s with a table of other columns or another key, since its rows would be lost", old.Name).

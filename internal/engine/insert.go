@@ -6,6 +6,7 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -33,13 +34,13 @@ func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) er
 	if t.table != nil {
 		write = t.upsert
 	}
-	if err := write(rows); err != nil {
+	if err := s.sources.commit(func(txn *store.Txn) error { return write(txn, rows) }); err != nil {
 		return diag.Locate(err, insert.Target.Pos)
 	}
 	return s.jobs.spread(ctx, out, insert.Target.Text)
 }
 
-func (t *target) append(rows *column.Batch) error {
+func (t *target) append(txn *store.Txn, rows *column.Batch) error {
 	shares, err := byPartition(t.column(rows, partitionField), t.stream.Partitions())
 	if err != nil {
 		return err
@@ -50,8 +51,7 @@ func (t *target) append(rows *column.Batch) error {
 		selected[partition] = column.NewBatch(all.Types())
 		selected[partition].Select(all, selection)
 	}
-	t.stream.Append(selected...)
-	return nil
+	return t.stream.Append(txn, selected...)
 }
 
 // byPartition selects each partition's rows. NULL picks partition 0.
@@ -70,15 +70,14 @@ func byPartition(numbers *column.Vector, partitions int) ([][]int32, error) {
 	return shares, nil
 }
 
-func (t *target) upsert(rows *column.Batch) error {
+func (t *target) upsert(txn *store.Txn, rows *column.Batch) error {
 	for i, field := range t.Fields {
 		if row := slices.Index(rows.Columns[i].Nulls, true); row >= 0 && slices.Contains(t.Key, field.Name) {
 			return diag.Errorf("row %d has NULL for %s, which is in the primary key of %s", row+1, field.Name, t.Name.Text).
 				Hintf("leave such rows out with WHERE, or give them a key with COALESCE")
 		}
 	}
-	t.table.Apply(t.widen(rows))
-	return nil
+	return t.table.Apply(txn, t.widen(rows))
 }
 
 func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output) error {
@@ -103,6 +102,8 @@ func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output)
 		return err
 	}
 	rows.Weights = slices.Repeat([]int64{-1}, rows.Rows)
-	t.table.Apply(rows)
+	if err := s.sources.commit(func(txn *store.Txn) error { return t.table.Apply(txn, rows) }); err != nil {
+		return err
+	}
 	return s.jobs.spread(ctx, out, name.Text)
 }

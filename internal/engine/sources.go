@@ -13,6 +13,7 @@ import (
 	"stsql/internal/connector/generator"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 )
 
 // sources connects a session's streams with their data. It implements planner.Sources.
@@ -20,6 +21,7 @@ type sources struct {
 	clock    clock.Clock
 	stdin    *file.Input
 	jobs     jobs
+	store    *store.Store
 	rejected *local.Stream
 	// kept has the sources that cannot be made again from their options: local ones, generators,
 	// which start when they are made, and those that were sampled, since a pipe gives its sample only once.
@@ -31,7 +33,10 @@ type sources struct {
 }
 
 func newSources(config Config, jobs jobs) *sources {
-	s := &sources{clock: config.Clock, jobs: jobs, rejected: local.New(systemTables[rejectedName].fields, 1), kept: map[*catalog.Stream]connector.Source{}}
+	s := &sources{clock: config.Clock, jobs: jobs, store: store.NewVolatile(), kept: map[*catalog.Stream]connector.Source{}}
+	var err error
+	s.rejected, err = local.OpenStream(s.store, newPrefix(), local.StreamSpec{Name: rejectedName, Fields: systemTables[rejectedName].fields, Partitions: 1, MaxRows: maxRejected})
+	mustWork(err)
 	if config.Stdin != nil {
 		s.stdin = file.NewInput(config.Stdin)
 	}

@@ -10,6 +10,7 @@ import (
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
 	"stsql/internal/diagnose"
+	"stsql/internal/store"
 	"stsql/planner"
 )
 
@@ -126,7 +127,7 @@ func splitRows(j *job) (rows [][]any) {
 func (s *sources) rejectionsOf(job string) func(exec.Rejection) {
 	stream, fields := s.rejected, systemTables[rejectedName].fields
 	return func(r exec.Rejection) {
-		stream.Append(newRows(fields, [][]any{{job, orNull(r.Source), orNull(r.Position), orNull(diag.Shorten(r.Raw, maxRawLength)), r.Reason}}))
-		stream.Trim(maxRejected)
+		rows := newRows(fields, [][]any{{job, orNull(r.Source), orNull(r.Position), orNull(diag.Shorten(r.Raw, maxRawLength)), r.Reason}})
+		mustWork(s.commit(func(txn *store.Txn) error { return stream.Append(txn, rows) }))
 	}
 }

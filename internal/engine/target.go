@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stsql/catalog"
+	"stsql/internal/background"
 	"stsql/internal/column"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
@@ -85,18 +86,18 @@ func (t *target) widen(rows *column.Batch) *column.Batch {
 }
 
 // newOutput returns where a job writes.
-func (t *target) newOutput(job string, relays bool) local.Output {
+func (t *target) newOutput(s *sources, job string, relays bool) background.Target {
 	if t.table != nil {
-		return widening{t.table.NewOutput(), t}
+		return widening{s.newOutput(t.table, job, t.stored, relays), t}
 	}
-	return widening{t.stream.NewOutput(job, relays), t}
+	return widening{s.newOutput(t.stream, job, t.stored, relays), t}
 }
 
 type widening struct {
-	local.Output
+	background.Target
 	target *target
 }
 
 func (w widening) Publish(rows *column.Batch, watermark int64, idle bool) {
-	w.Output.Publish(w.target.widen(rows), watermark, idle)
+	w.Target.Publish(w.target.widen(rows), watermark, idle)
 }

@@ -73,7 +73,7 @@ func (f *File) Append(frame []byte) error {
 		return f.fault
 	}
 	f.buffer = appendFrameHeader(f.buffer, f.number+f.size, frame)
-	f.size += frameHeaderBytes + int64(len(frame))
+	f.size += FrameBytes(frame)
 	if len(f.buffer)+len(frame) >= writeBufferBytes {
 		return f.write(frame)
 	}

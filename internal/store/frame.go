@@ -16,7 +16,7 @@ import (
 const (
 	frameHeaderBytes = 8
 	maxFrameBytes    = math.MaxInt32 - frameHeaderBytes
-	readAheadBytes   = 256 << 10
+	readAheadBytes   = 64 << 10
 	maxPooledBytes   = 4 << 20
 )
 
@@ -32,8 +32,11 @@ func appendFrameHeader(dst []byte, place int64, payload []byte) []byte {
 	return binary.LittleEndian.AppendUint32(dst, frameSum(place, dst[len(dst)-4:], payload))
 }
 
-// frameBytes returns how much of data its first frame needs, as far as data tells.
-func frameBytes(data []byte) int64 {
+// FrameBytes returns how far a frame moves the offset in a file.
+func FrameBytes(frame []byte) int64 { return frameHeaderBytes + int64(len(frame)) }
+
+// neededBytes returns how much of data its first frame needs, as far as data tells.
+func neededBytes(data []byte) int64 {
 	if len(data) < frameHeaderBytes {
 		return frameHeaderBytes
 	}
@@ -42,7 +45,7 @@ func frameBytes(data []byte) int64 {
 
 // firstFrame returns the payload of the frame that data starts with, if it is whole and right.
 func firstFrame(data []byte, place int64) (payload []byte, ok bool) {
-	size := frameBytes(data)
+	size := neededBytes(data)
 	if size > int64(len(data)) {
 		return nil, false
 	}
@@ -81,7 +84,7 @@ func (f *File) read(at, to int64, yield func([]byte, error) bool) error {
 	}()
 	var ahead []byte // what has been read from at on
 	for at < to {
-		need := frameBytes(ahead)
+		need := neededBytes(ahead)
 		if need > to-at {
 			return f.Damaged("the frame at byte %d has a wrong length", dataHeaderBytes+at)
 		}

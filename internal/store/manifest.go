@@ -144,7 +144,7 @@ func readManifest(path string, data []byte, into *contents) (*manifest, error) {
 			return nil, damaged(path, "the record at byte %d is wrong", manifestHeaderBytes+m.length)
 		}
 		into.apply(changes)
-		m.length += frameHeaderBytes + int64(len(record))
+		m.length += FrameBytes(record)
 	}
 	return m, nil
 }

@@ -13,8 +13,7 @@ type Txn struct {
 	changes []change
 	kept    []keptFile
 	synced  int // how many of kept
-	turns   []Turn
-	owners  []any // of turns
+	turns   []joined
 	onEnd   []func(committed bool)
 	err     error
 	ended   bool
@@ -25,11 +24,17 @@ type keptFile struct {
 	size int64
 }
 
+type joined struct {
+	Turn
+	owner any
+	place int // among the changes
+}
+
 // Turn is the part of a transaction that depends on all those before it, such as numbering rows.
 // No other transaction of the store takes effect between its Prepare and its End, so neither may
 // commit one, nor wait for anything that does.
 type Turn interface {
-	// Prepare may add to the transaction. An error fails the commit.
+	// Prepare may add changes, which count as made at the time of Join. An error fails the commit.
 	Prepare(t *Txn) error
 	// End is called if Prepare was, whatever that returned.
 	End(committed bool)
@@ -46,6 +51,9 @@ func (t *Txn) Put(key string, value any) {
 	}
 	t.changes = append(t.changes, change{kind: putKey, name: key, value: data})
 }
+
+// Unset removes one key. Unlike Delete, it need not look at all others.
+func (t *Txn) Unset(key string) { t.changes = append(t.changes, change{kind: deleteKey, name: key}) }
 
 // Delete removes all keys and committed files whose names start with prefix.
 func (t *Txn) Delete(prefix string) {
@@ -68,13 +76,13 @@ func (t *Txn) Remove(f *File) {
 
 // Join adds a turn, unless t has one for the same owner, and returns the one that it has.
 func Join[T Turn](t *Txn, owner any, start func() T) T {
-	for i, other := range t.owners {
-		if other == owner {
-			return t.turns[i].(T)
+	for _, other := range t.turns {
+		if other.owner == owner {
+			return other.Turn.(T)
 		}
 	}
 	turn := start()
-	t.owners, t.turns = append(t.owners, owner), append(t.turns, turn)
+	t.turns = append(t.turns, joined{turn, owner, len(t.changes)})
 	return turn
 }
 
@@ -129,12 +137,16 @@ func (t *Txn) takeTurn() error {
 			turn.End(committed)
 		}
 	}()
-	for prepared < len(t.turns) {
+	direct, done := t.changes, 0
+	t.changes = nil
+	for _, turn := range t.turns {
+		t.changes, done = append(t.changes, direct[done:turn.place]...), turn.place
 		prepared++
-		if err := t.turns[prepared-1].Prepare(t); err != nil {
+		if err := turn.Prepare(t); err != nil {
 			return err
 		}
 	}
+	t.changes = append(t.changes, direct[done:]...)
 	if err := t.syncFiles(); err != nil {
 		return err
 	}

@@ -12,16 +12,16 @@ import (
 
 // selection is what a scan wants of the stored rows.
 type selection struct {
+	layout
 	request connector.Request
-	stored  []column.Field
-	// columns has the place of each requested field among the stored and then the hidden ones.
+	// columns has the place of each requested field among the layout's and then the hidden ones.
 	columns   []int
 	blockRows int
 }
 
-func newSelection(stored, hidden []column.Field, request connector.Request) (*selection, error) {
-	s := &selection{request: request, stored: stored, blockRows: max(request.BatchRows, 1)}
-	all := slices.Concat(stored, hidden)
+func newSelection(l layout, hidden []column.Field, request connector.Request) (*selection, error) {
+	s := &selection{layout: l, request: request, blockRows: max(request.BatchRows, 1)}
+	all := slices.Concat(l.fields, hidden)
 	for _, wanted := range request.Fields {
 		i := slices.IndexFunc(all, func(f column.Field) bool { return f.Type == wanted.Type && strings.EqualFold(f.Name, wanted.Name) })
 		if i < 0 {
@@ -32,36 +32,45 @@ func newSelection(stored, hidden []column.Field, request connector.Request) (*se
 	return s, nil
 }
 
-// block is some stored rows. It needs no lock, since rows are only ever added after them.
+// block is some stored rows, which do not change until it is released.
 type block struct {
 	*selection
-	vectors    []column.Vector
-	weights    []int64
+	rows       *column.Batch
 	start, end int
+	chunk      *chunk // whose rows they are, if any's
+	// relays says that the last column has arrival watermarks, which count as no earlier than floor.
+	relays bool
+	floor  int64
 
 	name      string
 	partition int
 	offset    int64 // of row start, in its split
 }
 
-func (s *selection) newBlock(rows *column.Batch, start, end int) *block {
-	b := &block{selection: s, start: start, end: end, vectors: make([]column.Vector, len(rows.Columns))}
-	for i, v := range rows.Columns {
-		b.vectors[i] = v.Prefix(end)
+// appendField adds some rows of a field to v. They are NULL if they are older than the field.
+func (b *block) appendField(v *column.Vector, field, start, end int) {
+	if place := b.places[field]; place < width(b.rows, b.relays) {
+		v.AppendRange(b.rows.Columns[place], start, end)
+	} else {
+		v.AppendNulls(end - start)
 	}
-	if len(rows.Weights) > 0 {
-		b.weights = rows.Weights[start:end]
+}
+
+// width counts the columns of b but for that of arrival watermarks.
+func width(b *column.Batch, relays bool) int {
+	if relays {
+		return len(b.Columns) - 1
 	}
-	return b
+	return len(b.Columns)
 }
 
 func (b *block) Decode(out *column.Batch) []column.Fault {
 	out.Rows = b.end - b.start
 	for i, v := range out.Columns {
 		switch source := b.columns[i]; {
-		case source < len(b.stored):
-			v.AppendRange(&b.vectors[source], b.start, b.end)
-		case source > len(b.stored):
+		case source < len(b.fields):
+			b.appendField(v, source, b.start, b.end)
+		case source > len(b.fields):
 			v.Ints = progression(v.Ints, out.Rows, b.offset, 1)
 		case b.partition == noPartition:
 			v.AppendNulls(out.Rows)
@@ -69,7 +78,7 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 			v.Ints = progression(v.Ints, out.Rows, int64(b.partition), 0)
 		}
 	}
-	out.Weights = append(out.Weights[:0], b.weights...)
+	out.Weights = append(out.Weights[:0], clamp(b.rows.Weights, b.start, b.end)...)
 	out.Origin = column.Origin{Split: b.name, Unit: "row", Lines: progression(out.Origin.Lines, out.Rows, b.offset+1, 1)}
 	return nil
 }
@@ -85,30 +94,36 @@ func progression(buffer []int64, n int, first, step int64) []int64 {
 
 // Record writes a row as JSON, since it has no text of its own.
 func (b *block) Record(line int64) string {
-	row, at := column.NewBatch(column.Types(b.stored)), b.start+int(line-1-b.offset)
+	row, at := column.NewBatch(column.Types(b.fields)), b.start+int(line-1-b.offset)
 	for i, v := range row.Columns {
-		v.AppendRange(&b.vectors[i], at, at+1)
+		b.appendField(v, i, at, at+1)
 	}
 	row.Rows = 1
 	var text strings.Builder
-	if w, err := output.New("jsonl", &text, b.stored, b.request.Zone); err != nil || w.Write(row) != nil || w.Close() != nil {
+	if w, err := output.New("jsonl", &text, b.fields, b.request.Zone); err != nil || w.Write(row) != nil || w.Close() != nil {
 		return ""
 	}
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func (b *block) Release() {}
+func (b *block) Release() {
+	b.chunk.release()
+	b.chunk = nil
+}
 
-func (b *block) relayedIf(relays bool) connector.Block {
-	if relays {
+// exported returns b as a connector.Relayed if it is one.
+func (b *block) exported() connector.Block {
+	if b.relays {
 		return relayedBlock{b}
 	}
 	return b
 }
 
-// relayedBlock has the arrival watermarks in a column after the stored ones.
 type relayedBlock struct{ *block }
 
 func (b relayedBlock) Arrivals(dst []int64) []int64 {
-	return append(dst, b.vectors[len(b.stored)].Ints[b.start:b.end]...)
+	for _, arrival := range b.rows.Columns[len(b.rows.Columns)-1].Ints[b.start:b.end] {
+		dst = append(dst, max(arrival, b.floor))
+	}
+	return dst
 }

@@ -7,6 +7,41 @@ import (
 	"stsql/internal/state"
 )
 
+// contents is the rows of a table.
+type contents interface {
+	// apply takes rows with weights, and returns the changes that they made, borrowed until the next call.
+	apply(b *column.Batch) *column.Batch
+	// snapshot returns a copy of all rows.
+	snapshot() *column.Batch
+	count() int
+}
+
+func newContents(types []column.Type, key []int) contents {
+	if len(key) == 0 {
+		return baggedRows{state.NewBag(types)}
+	}
+	return newKeyedRows(types, key)
+}
+
+// net returns the fewest rows that change contents as those of b do.
+func net(b *column.Batch, key []int) *column.Batch {
+	if len(key) == 0 {
+		bag := state.NewBag(b.Types())
+		bag.Add(b)
+		return batchOf(bag)
+	}
+	keys := &column.Batch{Columns: column.Pick(nil, b.Columns, key)}
+	table := state.NewKeyTable(keys.Types())
+	ids := table.Insert(keys.Columns, b.Rows)
+	last := make([]int32, table.Len())
+	for row, id := range ids {
+		last[id] = int32(row)
+	}
+	rows := column.NewBatch(b.Types())
+	rows.AppendRows(b, last)
+	return rows
+}
+
 // baggedRows is contents whose changes say exactly which rows go.
 type baggedRows struct{ *state.Bag }
 
@@ -22,7 +57,7 @@ func (r baggedRows) count() int              { return int(r.Total()) }
 func batchOf(bag *state.Bag) *column.Batch {
 	rows, _ := bag.Rows()
 	all := column.NewBatch(rows.Types())
-	_ = bag.Emit(bag.Changes(), segmentRows, func(b *column.Batch) error { // this one never fails
+	_ = bag.Emit(bag.Changes(), frameRows, func(b *column.Batch) error { // this one never fails
 		all.Append(b)
 		return nil
 	})

@@ -1,11 +1,14 @@
 package local
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"stsql/internal/column"
 	"stsql/internal/connector"
+	"stsql/internal/sink"
+	"stsql/internal/store"
 )
 
 var fields = []column.Field{{Name: "k", Type: column.BigInt}, {Name: "v", Type: column.BigInt}}
@@ -36,6 +39,77 @@ func relayed(arrival int64, entries ...entry) *column.Batch {
 	arrivals.Ints = progression(nil, b.Rows, arrival, 0)
 	b.Columns = append(b.Columns, arrivals)
 	return b
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func commit(st *store.Store, changes ...func(*store.Txn) error) error {
+	txn := st.Begin()
+	defer txn.Abort()
+	for _, change := range changes {
+		if err := change(txn); err != nil {
+			return err
+		}
+	}
+	return txn.Commit()
+}
+
+func streamOf(spec StreamSpec) *Stream {
+	spec.Name, spec.Fields = "s", fields
+	return must(OpenStream(store.NewVolatile(), "s/", spec))
+}
+
+func tableOf(spec TableSpec) *Table {
+	spec.Name, spec.Fields = "t", fields
+	return must(OpenTable(store.NewVolatile(), "t/", spec))
+}
+
+func (s *Stream) add(b *column.Batch) {
+	check(commit(s.store, func(txn *store.Txn) error { return s.Append(txn, b) }))
+}
+
+func (s *Stream) advance(watermark int64) {
+	check(commit(s.store, func(txn *store.Txn) error { return s.AdvanceWatermark(txn, watermark) }))
+}
+
+func (t *Table) change(b *column.Batch) {
+	check(commit(t.store, func(txn *store.Txn) error { return t.Apply(txn, b) }))
+}
+
+// job is a writer that has made its first commit.
+type job struct {
+	sink.Writer
+	store *store.Store
+}
+
+func startJob(st *store.Store, target sink.Sink, id string, relays bool) job {
+	j := job{must(target.Open(context.Background(), sink.Request{ID: id, Name: id, Store: st, Fields: fields, Relays: relays})), st}
+	j.checkpoint(false)
+	return j
+}
+
+func (j job) checkpoint(final bool) { check(commit(j.store, must(j.Prepare(final)).Store)) }
+
+func (j job) publish(b *column.Batch, watermark int64, idle bool) {
+	check(j.Write(b))
+	j.EndStep(watermark, idle)
+	j.checkpoint(false)
+}
+
+// set changes a variable for the length of a test.
+func set(t *testing.T, variable *int64, value int64) {
+	old := *variable
+	*variable = value
+	t.Cleanup(func() { *variable = old })
 }
 
 // reader reads a source's last split.
@@ -77,6 +151,7 @@ func (r *reader) next() (entries []entry) {
 	}
 	b := column.NewBatch(column.Types(fields))
 	block.Decode(b)
+	defer block.Release()
 	for row := range b.Rows {
 		entries = append(entries, entry{b.Columns[0].Ints[row], b.Columns[1].Ints[row], b.Weight(row)})
 	}

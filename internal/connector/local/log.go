@@ -1,84 +1,86 @@
 package local
 
 import (
-	"math"
-	"slices"
+	"sort"
 
-	"stsql/internal/column"
 	"stsql/internal/connector"
+	"stsql/internal/diag"
 )
-
-// segmentRows is fixed, so that blocks do not depend on how the rows were appended.
-const segmentRows = 1 << 13
 
 const noPartition = -1
 
-// log is the rows of one split. Its stream's mutex guards it.
+// log is the committed rows of one split. It changes under its stream's mutex, at the end of a turn.
 type log struct {
-	stream    *Stream
+	stream *Stream
+	// id rises with the splits of a stream. That of a partition is its number.
+	id        int64
 	name      string
 	partition int
 	relays    bool
 
-	// segments has the rows from offset start up to end. All but the last are full.
-	segments   []*column.Batch
-	start, end int64
-	marks      []mark // by offset, and by watermark too
-	// floor is the greatest watermark that a statement has set. Relayed rows arrive no earlier.
-	floor   int64
-	state   connector.State
+	state    logState
+	segments []segment // without a gap, up to state.End
+	marks    []mark    // those of statements
+
+	// claimed is the row up to which somebody has begun to append. If that is past the end, the last segment is in use.
+	claimed int64
 	cursors map[*logCursor]bool
 }
 
-// mark is a watermark that holds for the rows from an offset on.
+// logState is what is stored about a split.
+type logState struct {
+	Name string
+	// Writer is the ID of the job whose output the split is.
+	Writer string `json:",omitempty"`
+	Relays bool   `json:",omitempty"`
+	// End counts the rows that there have ever been, and Watermark is the job's after them.
+	End, Watermark int64
+	Idle, Ended    bool `json:",omitempty"`
+}
+
+// mark is a watermark that holds for the rows from an offset on. In a list both rise.
 type mark struct{ offset, watermark int64 }
 
-func newLog(s *Stream, name string, partition int) *log {
-	return &log{stream: s, name: name, partition: partition, floor: math.MinInt64, state: connector.Empty, cursors: map[*logCursor]bool{}}
+// markAt returns the watermark that holds at a row, and the marks after it.
+func markAt(marks []mark, row int64) (watermark int64, later []mark) {
+	i := sort.Search(len(marks), func(i int) bool { return marks[i].offset > row })
+	if i == 0 {
+		return noWatermark, marks
+	}
+	return marks[i-1].watermark, marks[i:]
 }
 
-func (l *log) append(b *column.Batch) {
-	for done := 0; done < b.Rows; {
-		if l.end%segmentRows == 0 {
-			l.segments = append(l.segments, column.NewBatch(b.Types()))
-		}
-		segment := l.segments[len(l.segments)-1]
-		n := min(b.Rows-done, segmentRows-segment.Rows)
-		for i, v := range segment.Columns {
-			v.AppendRange(b.Columns[i], done, done+n)
-		}
-		if l.relays {
-			arrivals := segment.Columns[len(segment.Columns)-1].Ints[segment.Rows:]
-			for row := range arrivals {
-				arrivals[row] = max(arrivals[row], l.floor)
-			}
-		}
-		segment.Rows, l.end, done = segment.Rows+n, l.end+int64(n), done+n
-	}
+func newLog(s *Stream, id int64, partition int, state logState) *log {
+	return &log{stream: s, id: id, name: state.Name, partition: partition, relays: state.Relays, state: state, cursors: map[*logCursor]bool{}}
 }
 
-// mark stores a watermark and reports whether it is new. It takes the place of the last one if
-// that is at most spacing rows after the one before.
-func (l *log) mark(watermark, spacing int64) bool {
-	n := len(l.marks)
-	if watermark == math.MinInt64 || n > 0 && watermark <= l.marks[n-1].watermark {
-		return false
+func (l *log) key() string         { return l.stream.prefix + "splits/" + hex(l.id) }
+func (l *log) segmentKeys() string { return l.stream.prefix + "segments/" + hex(l.id) + "/" }
+func (l *log) markKeys() string    { return l.stream.prefix + "marks/" + hex(l.id) + "/" }
+
+// start returns the first row that a new scan could read, and has not been stored before a time.
+// It is exact only to the segment.
+func (l *log) start(since int64) int64 {
+	for _, s := range l.segments {
+		if !s.leaving && s.Newest >= since {
+			return s.Start
+		}
 	}
-	if n > 1 && l.end-l.marks[n-2].offset <= spacing {
-		l.marks = l.marks[:n-1]
-	}
-	l.marks = append(l.marks, mark{l.end, watermark})
-	return true
+	return l.state.End
 }
 
-func (l *log) trim(rows int64) {
-	needed := l.end - rows
-	for c := range l.cursors {
-		needed = min(needed, c.next)
+// segmentOf returns the segment of a row that is before the end.
+func (l *log) segmentOf(row int64) (segment, error) {
+	i := sort.Search(len(l.segments), func(i int) bool { return l.segments[i].End > row })
+	if i == len(l.segments) || l.segments[i].Start > row {
+		return segment{}, l.goneError(row)
 	}
-	for l.start+segmentRows <= needed {
-		l.segments, l.start = slices.Delete(l.segments, 0, 1), l.start+segmentRows
-	}
+	return l.segments[i], nil
+}
+
+func (l *log) goneError(row int64) error {
+	return diag.Errorf("cannot go on reading %s at row %d of %s, which it does not hold any more", l.stream.name, row+1, l.name).
+		Hintf("replace the job WITH (reset = true) to read what is there")
 }
 
 func (l *log) wakeCursors() {
@@ -87,39 +89,18 @@ func (l *log) wakeCursors() {
 	}
 }
 
-// Publish implements Output.
-func (l *log) Publish(rows *column.Batch, watermark int64, idle bool) {
-	l.stream.mutex.Lock()
-	defer l.stream.mutex.Unlock()
-	l.append(rows)
-	changed := rows.Rows > 0
-	if l.relays {
-		// Relayed rows carry their own arrival watermarks, so a mark may move later and change no result.
-		const spacing = 1024
-		before := l.state
-		if l.state = connector.Pending; idle {
-			l.state = connector.Idle
-		}
-		changed = l.mark(watermark, spacing) || changed || l.state != before
-	}
-	if changed {
-		l.wakeCursors()
-	}
-}
-
-// End implements Output.
-func (l *log) End() {
-	l.stream.mutex.Lock()
-	defer l.stream.mutex.Unlock()
-	l.state = connector.Ended
-	l.wakeCursors()
-}
-
 // waiting returns the state of a cursor that has read all there is.
 func (l *log) waiting() connector.State {
-	// In a stream that jobs feed, nobody expects rows in a partition that has never had any.
-	if s := l.stream; l.partition != noPartition && l.end == 0 && len(s.logs) > s.partitions {
+	switch head := l.stream.head; {
+	case l.state.Ended:
+		return connector.Ended
+	case l.state.Idle:
+		return connector.Idle
+	case l.relays:
+		return connector.Pending
+	case l.partition != noPartition && l.state.End == 0 && head.Splits > int64(head.Partitions):
+		// In a stream that jobs feed, nobody expects rows in a partition that has never had any.
 		return connector.Idle
 	}
-	return l.state
+	return connector.Empty
 }

@@ -1,40 +1,44 @@
 package local
 
 import (
-	"math"
-	"sort"
+	"strconv"
 
 	"stsql/internal/connector"
 )
 
 // logSplit is a log as one scan sees it.
 type logSplit struct {
-	*selection
+	*listing
 	log       *log
+	from      savedPlace
 	listedEnd int64
+	cursors   int
 }
 
 func (s *logSplit) Name() string { return s.log.name }
 func (s *logSplit) Live() bool   { return false }
 
+// ID implements connector.Identified, since two jobs may have had one name.
+func (s *logSplit) ID() string { return strconv.FormatInt(s.from.Split, 10) }
+
 func (s *logSplit) Size() (int64, string) {
-	s.log.stream.mutex.Lock()
-	defer s.log.stream.mutex.Unlock()
+	s.stream.mutex.Lock()
+	defer s.stream.mutex.Unlock()
 	return s.end(), "row"
 }
 
 func (s *logSplit) end() int64 {
 	if s.request.Follow {
-		return s.log.end
+		return s.log.state.End
 	}
 	return s.listedEnd
 }
 
 func (s *logSplit) Open(wake func()) (connector.Cursor, error) {
-	s.log.stream.mutex.Lock()
-	defer s.log.stream.mutex.Unlock()
-	c := &logCursor{logSplit: s, wake: wake, next: min(s.log.start, s.end()), watermark: math.MinInt64}
-	s.log.cursors[c] = true
+	s.stream.mutex.Lock()
+	defer s.stream.mutex.Unlock()
+	c := &logCursor{logSplit: s, wake: wake, next: s.from.Row, watermark: s.from.Watermark, reader: segmentReader{since: s.from.Since}}
+	s.log.cursors[c], s.cursors = true, s.cursors+1
 	return c, nil
 }
 
@@ -43,42 +47,104 @@ type logCursor struct {
 	wake      func()
 	next      int64
 	watermark int64 // the last that was delivered
+	reads     int
+
+	reader segmentReader
+	chunk  *chunk // has row next, or is nil
 }
 
 func (c *logCursor) Next() (connector.Block, connector.Status, error) {
 	l := c.log
-	l.stream.mutex.Lock()
-	defer l.stream.mutex.Unlock()
-	var status connector.Status
-	start := c.next
-	c.next = min(c.end(), start+int64(c.blockRows), (start/segmentRows+1)*segmentRows)
-	marks := l.marks[sort.Search(len(l.marks), func(i int) bool { return l.marks[i].watermark > c.watermark }):]
-	if len(marks) > 0 && marks[0].offset <= c.next {
-		c.next = max(marks[0].offset, start)
-		for ; len(marks) > 0 && marks[0].offset <= c.next; marks = marks[1:] {
-			c.watermark = marks[0].watermark
-		}
-		status.Watermark, status.Marked = c.watermark, true
-	}
-	status.Position, status.Backlog = c.next, c.end()-c.next
-	if status.Backlog == 0 {
-		if status.State = connector.Ended; c.request.Follow {
-			status.State = l.waiting()
+	c.stream.mutex.Lock()
+	defer c.stream.mutex.Unlock()
+	if c.reads++; c.chunk == nil && c.next < c.end() {
+		if err := c.load(); err != nil {
+			return nil, connector.Status{}, err
 		}
 	}
-	if c.next == start {
-		return nil, status, nil
+	var rows connector.Block
+	watermark, later := markAt(l.marks, c.next)
+	if c.chunk != nil && watermark <= c.watermark {
+		end := min(c.end(), c.next+int64(c.blockRows), c.chunk.end())
+		if len(later) > 0 {
+			end = min(end, later[0].offset)
+		}
+		rows = c.take(end, watermark)
+		// Relayed rows carry their own arrival watermarks, so a job's mark may come later and change no result.
+		relayed, _ := markAt(c.chunk.marks, end)
+		stored, _ := markAt(l.marks, end)
+		if watermark = max(relayed, stored); end == c.chunk.end() {
+			c.dropChunk()
+		}
 	}
-	segment, first := l.segments[(start-l.start)/segmentRows], int(start%segmentRows)
-	b := c.newBlock(segment, first, first+int(c.next-start))
-	b.name, b.partition, b.offset = l.name, l.partition, start
-	return b.relayedIf(l.relays), status, nil
+	if c.next == l.state.End {
+		watermark = max(watermark, l.state.Watermark)
+	}
+	return rows, c.status(watermark), nil
 }
 
-func (c *logCursor) Park() {}
+// load reads the next rows. It lets go of the stream's mutex meanwhile; their segment stays, since c needs it.
+func (c *logCursor) load() error {
+	segment, err := c.log.segmentOf(c.next)
+	if err != nil {
+		return err
+	}
+	columns := c.stream.head.Columns
+	func() {
+		c.stream.mutex.Unlock()
+		defer c.stream.mutex.Lock()
+		c.chunk, err = c.reader.read(segment, c.next, c.blockRows, columns, c.log.relays)
+	}()
+	if err == nil {
+		c.next = max(c.next, c.chunk.start) // past those that have expired
+	}
+	return err
+}
+
+func (c *logCursor) take(end, floor int64) connector.Block {
+	b := &block{
+		selection: c.selection, rows: c.chunk.rows, start: int(c.next - c.chunk.start), end: int(end - c.chunk.start), chunk: c.chunk.share(),
+		relays: c.log.relays, floor: floor, name: c.log.name, partition: c.log.partition, offset: c.next,
+	}
+	c.next = end
+	return b.exported()
+}
+
+func (c *logCursor) status(watermark int64) connector.Status {
+	status := connector.Status{Position: c.next, Backlog: c.end() - c.next}
+	if watermark > c.watermark {
+		c.watermark, status.Watermark, status.Marked = watermark, watermark, true
+	}
+	switch status.Bookmark = c.watermark; {
+	case status.Backlog > 0:
+	case !c.request.Follow:
+		status.State = connector.Ended
+	case c.isBehind():
+		// This split must not let go of the watermark before the reader knows the new one, which may hold it.
+		status.State = connector.Pending
+	default:
+		status.State = c.log.waiting()
+	}
+	return status
+}
+
+func (c *logCursor) dropChunk() {
+	c.chunk.release()
+	c.chunk = nil
+}
+
+func (c *logCursor) Park() { c.reader.scratch = nil }
 
 func (c *logCursor) Close() {
-	c.log.stream.mutex.Lock()
-	defer c.log.stream.mutex.Unlock()
+	c.stream.mutex.Lock()
+	defer c.stream.mutex.Unlock()
+	if !c.log.cursors[c] {
+		return
+	}
+	c.dropChunk()
 	delete(c.log.cursors, c)
+	// After a mere look at its first block, the split may be opened again.
+	if c.cursors--; c.reads > 1 {
+		delete(c.splits, c.log)
+	}
 }

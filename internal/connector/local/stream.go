@@ -1,161 +1,182 @@
-// Package local is the connector of the streams and tables that stsql keeps itself, and that
-// INSERT and jobs feed. Its types are safe for concurrent use.
 package local
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
+	"time"
 
+	"stsql/internal/clock"
 	"stsql/internal/column"
-	"stsql/internal/connector"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 )
 
 // hidden comes after a stream's own columns when columns are counted.
 var hidden = []column.Field{{Name: "_partition", Type: column.Int}, {Name: "_offset", Type: column.BigInt}}
 
-// Stream is an append-only stream in memory.
-type Stream struct {
-	fields     []column.Field
-	partitions int
-	// isConstant says that nothing more will be added.
-	isConstant bool
-
-	mutex sync.Mutex
-	// logs has the partitions and then the output of each job.
-	logs     []*log
-	listings map[*listing]bool
+// StreamSpec describes a stream.
+type StreamSpec struct {
+	Name   string
+	Fields []column.Field
+	// Partitions is 0 for a stream that only jobs write.
+	Partitions int
+	// Retention, unless it is 0, drops the rows that were stored longer ago.
+	Retention time.Duration
+	// MaxRows, unless it is 0, lets rows go once so many later ones are there. A job's split then
+	// appears only with its first row.
+	MaxRows int64
+	// Clock is the system's if it is nil.
+	Clock clock.Clock
 }
 
-// New returns an empty stream. One that only a job writes needs no partitions.
-func New(fields []column.Field, partitions int) *Stream {
-	s := &Stream{fields: slices.Clone(fields), partitions: partitions, listings: map[*listing]bool{}}
-	for i := range partitions {
-		s.logs = append(s.logs, newLog(s, fmt.Sprintf("partition %d", i), i))
+// Stream is an append-only stream, whose rows are in files.
+type Stream struct {
+	store        *store.Store // nil if the stream is constant
+	prefix, name string
+	clock        clock.Clock
+
+	// committing is held during a turn, and while a writer comes or goes. What is committed changes
+	// only under both locks, so either is enough to read it.
+	committing sync.Mutex
+	writers    map[string]*streamWriter // by ID
+	headStored bool
+	commits    int64
+
+	mutex    sync.Mutex
+	head     streamHead
+	layout   layout
+	limits   limits
+	logs     []*log // by id
+	listings map[*listing]bool
+	tracked  map[string]savedStream
+}
+
+// streamHead is what is stored about a stream.
+type streamHead struct {
+	Version    int
+	Columns    []column.Field
+	Partitions int
+	// Splits is the id of the next split.
+	Splits int64
+	// Expired is the time before which all rows had expired when the retention was last changed.
+	Expired int64
+}
+
+func newStream(st *store.Store, prefix string, spec StreamSpec) *Stream {
+	s := &Stream{
+		store: st, prefix: prefix, name: spec.Name, clock: cmp.Or[clock.Clock](spec.Clock, clock.System{}),
+		head:    streamHead{Version: formatVersion, Partitions: spec.Partitions, Splits: int64(spec.Partitions), Expired: always},
+		limits:  limits{spec.Retention.Microseconds(), spec.MaxRows},
+		writers: map[string]*streamWriter{}, listings: map[*listing]bool{}, tracked: map[string]savedStream{},
+	}
+	for i := range spec.Partitions {
+		s.logs = append(s.logs, newLog(s, int64(i), i, logState{Name: fmt.Sprintf("partition %d", i), Watermark: noWatermark}))
 	}
 	return s
 }
 
-// Constant returns a stream that holds just these rows.
+// OpenStream returns the stream under a prefix, which is empty if nothing is stored there. It writes
+// nothing. Fields match the stored columns by name, and rows are NULL in those that they lack.
+func OpenStream(st *store.Store, prefix string, spec StreamSpec) (*Stream, error) {
+	s := newStream(st, prefix, spec)
+	found, err := st.Get(prefix+"stream", &s.head)
+	if err := cmp.Or(checkFormat(spec.Name, s.head.Version), err, s.checkPartitions(spec)); err != nil {
+		return nil, err
+	}
+	if s.layout, err = arrange(s.name, spec.Fields, s.head.Columns); err != nil {
+		return nil, err
+	}
+	s.headStored, s.head.Columns = found && len(s.head.Columns) == len(s.layout.stored), s.layout.stored
+	for _, key := range st.Keys(prefix + "splits/") {
+		if err := s.loadLog(key); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Stream) checkPartitions(spec StreamSpec) error {
+	if spec.Partitions != s.head.Partitions {
+		return diag.Errorf("%s has %s, and cannot get another number", s.name, diag.Count(s.head.Partitions, "partition")).Hintf("drop it first")
+	}
+	return nil
+}
+
+// load reads the value of a key that ends in a number, and returns that.
+func (s *Stream) load(key string, into any) (int64, error) {
+	_, err := s.store.Get(key, into)
+	number, malformed := strconv.ParseInt(key[strings.LastIndexByte(key, '/')+1:], 16, 64)
+	return number, cmp.Or(err, malformed)
+}
+
+func (s *Stream) loadLog(key string) error {
+	var state logState
+	id, err := s.load(key, &state)
+	if err != nil {
+		return err
+	}
+	if id >= int64(s.head.Partitions) {
+		s.logs = append(s.logs, newLog(s, id, noPartition, state))
+	}
+	l := s.logs[min(id, int64(len(s.logs)-1))]
+	l.state = state
+	for _, key := range s.store.Keys(l.segmentKeys()) {
+		var next segment
+		if _, err := s.load(key, &next.segmentState); err != nil {
+			return err
+		}
+		if next.file, err = s.store.File(next.File); err != nil {
+			return err
+		}
+		l.segments, s.commits = append(l.segments, next), max(s.commits, next.LastCommit)
+	}
+	for _, key := range s.store.Keys(l.markKeys()) {
+		var next mark
+		if next.offset, err = s.load(key, &next.watermark); err != nil {
+			return err
+		}
+		l.marks = append(l.marks, next)
+	}
+	return nil
+}
+
+// Constant returns a stream, in no store, that holds just these rows.
 func Constant(fields []column.Field, rows *column.Batch) *Stream {
-	s := New(fields, 1)
-	s.Append(rows)
-	s.isConstant, s.logs[0].state = true, connector.Ended
+	s := newStream(nil, "", StreamSpec{Name: "a list of rows", Partitions: 1})
+	s.layout, _ = arrange(s.name, fields, nil) // there is nothing to disagree with
+	own, l := column.NewBatch(column.Types(fields)), s.logs[0]
+	own.Append(&column.Batch{Columns: rows.Columns, Rows: rows.Rows})
+	l.state.End, l.state.Ended = int64(rows.Rows), true
+	l.segments = []segment{{rows: own, segmentState: segmentState{End: l.state.End}}}
 	return s
 }
 
 // Partitions returns the number of partitions.
-func (s *Stream) Partitions() int { return s.partitions }
-
-// Append copies batch i, which has the stream's columns, to the end of partition i.
-func (s *Stream) Append(batches ...*column.Batch) {
+func (s *Stream) Partitions() int {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for partition, b := range batches {
-		if b.Rows > 0 {
-			s.logs[partition].append(b)
-			s.logs[partition].wakeCursors()
-		}
-	}
-}
-
-// Trim drops old rows as long as each split keeps this many, and those that a scan has yet to read.
-func (s *Stream) Trim(rows int64) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, l := range s.logs {
-		l.trim(rows)
-	}
-}
-
-// AdvanceWatermark stores a watermark after the rows of every split.
-func (s *Stream) AdvanceWatermark(watermark int64) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, l := range s.logs {
-		l.floor = max(l.floor, watermark)
-		l.mark(watermark, 0)
-		l.wakeCursors()
-	}
-}
-
-// NewOutput adds the split of a job. If that relays its watermark, its rows have a last, further
-// column: their arrival watermarks.
-func (s *Stream) NewOutput(job string, relays bool) Output {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	l := newLog(s, "job "+job, noPartition)
-	if l.relays = relays; relays {
-		l.state = connector.Pending
-	}
-	s.logs = append(s.logs, l)
-	for listing := range s.listings {
-		listing.request.Wake()
-	}
-	for _, partition := range s.logs[:s.partitions] {
-		partition.wakeCursors() // it may be idle now
-	}
-	return l
-}
-
-// Output takes a job's result.
-type Output interface {
-	// Publish adds what one step gave, all at once. The rows are only borrowed, and there may be none.
-	// The watermark, and whether the job's own sources are idle, matter only if the job relays them.
-	Publish(rows *column.Batch, watermark int64, idle bool)
-	// End says that the job will publish no more.
-	End()
+	return s.head.Partitions
 }
 
 // Describe implements connector.Source.
 func (s *Stream) Describe() string {
-	if s.partitions == 0 {
-		return "materialized view"
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	switch {
+	case s.head.Partitions > 0:
+		return "local stream, " + diag.Count(s.head.Partitions, "partition")
+	case s.limits.rows > 0:
+		return "local stream"
 	}
-	return "local stream, " + diag.Count(s.partitions, "partition")
+	return "materialized view"
 }
 
 // Hidden implements connector.Source.
 func (s *Stream) Hidden() []column.Field { return slices.Clone(hidden) }
 
 // Endless implements connector.Source.
-func (s *Stream) Endless() bool { return !s.isConstant }
-
-// List implements connector.Source.
-func (s *Stream) List(request connector.Request) (connector.Listing, error) {
-	wanted, err := newSelection(s.fields, hidden, request)
-	if err != nil {
-		return nil, err
-	}
-	l := &listing{stream: s, selection: wanted}
-	if request.Follow {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.listings[l] = true
-	}
-	return l, nil
-}
-
-type listing struct {
-	*selection
-	stream *Stream
-	listed int
-}
-
-func (l *listing) Splits() (splits []connector.Split, more bool, err error) {
-	s := l.stream
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, each := range s.logs[l.listed:] {
-		splits = append(splits, &logSplit{log: each, selection: l.selection, listedEnd: each.end})
-	}
-	l.listed = len(s.logs)
-	return splits, l.request.Follow && s.partitions > 0 && !s.isConstant, nil
-}
-
-func (l *listing) Close() {
-	l.stream.mutex.Lock()
-	defer l.stream.mutex.Unlock()
-	delete(l.stream.listings, l)
-}
+func (s *Stream) Endless() bool { return s.store != nil }

@@ -8,13 +8,14 @@ import (
 )
 
 func TestRowsComeInOrderAcrossSegments(t *testing.T) {
-	all := numbered(0, 3*segmentRows+5)
-	for _, appended := range []int{1000, segmentRows, len(all)} {
-		s := New(fields, 1)
+	set(t, &segmentBytes, 100<<10)
+	all := numbered(0, 3*frameRows+5)
+	for _, appended := range []int{1000, frameRows, len(all)} {
+		s := streamOf(StreamSpec{Partitions: 1})
 		for entries := range slices.Chunk(all, appended) {
-			s.Append(batch(entries...))
+			s.add(batch(entries...))
 		}
-		for _, batchRows := range []int{7, 4096, 2 * segmentRows} {
+		for _, batchRows := range []int{7, 4096, 2 * frameRows} {
 			r := open(t, s, batchRows, false)
 			wantEqual(t, "rows", r.rest(), all)
 			r.wantState(connector.Ended)
@@ -23,12 +24,12 @@ func TestRowsComeInOrderAcrossSegments(t *testing.T) {
 }
 
 func TestOnlyAFollowerSeesLaterRows(t *testing.T) {
-	s := New(fields, 1)
-	s.Append(batch(numbered(0, 3)...))
+	s := streamOf(StreamSpec{Partitions: 1})
+	s.add(batch(numbered(0, 3)...))
 	bounded, follower := open(t, s, 2, false), open(t, s, 2, true)
 	wantEqual(t, "first rows", follower.rest(), numbered(0, 3))
 	follower.wantState(connector.Empty)
-	s.Append(batch(numbered(3, 6)...))
+	s.add(batch(numbered(3, 6)...))
 	if follower.wakes == 0 {
 		t.Error("the follower was not woken")
 	}
@@ -37,14 +38,14 @@ func TestOnlyAFollowerSeesLaterRows(t *testing.T) {
 }
 
 func TestAMarkEndsItsBlock(t *testing.T) {
-	s := New(fields, 1)
-	s.AdvanceWatermark(5)
-	s.Append(batch(numbered(0, 3)...))
-	s.AdvanceWatermark(10)
-	s.AdvanceWatermark(20)
-	s.Append(batch(numbered(3, 5)...))
-	s.AdvanceWatermark(15) // it would go back
-	s.Append(batch(numbered(5, 6)...))
+	s := streamOf(StreamSpec{Partitions: 1})
+	s.advance(5)
+	s.add(batch(numbered(0, 3)...))
+	s.advance(10)
+	s.advance(20)
+	s.add(batch(numbered(3, 5)...))
+	s.advance(15) // it would go back
+	s.add(batch(numbered(5, 6)...))
 	r := open(t, s, 100, true)
 	for _, want := range []struct {
 		rows      []entry
@@ -58,15 +59,12 @@ func TestAMarkEndsItsBlock(t *testing.T) {
 	r.wantState(connector.Empty)
 }
 
-func TestAJobsMarksAreThinnedButNeverComeEarly(t *testing.T) {
+func TestAJobsMarksNeverComeEarly(t *testing.T) {
 	const rows = 5000
-	s := New(fields, 0)
-	out := s.NewOutput("j", true)
+	s := streamOf(StreamSpec{Partitions: 0})
+	out := startJob(s.store, s, "j", true)
 	for k := range int64(rows) {
-		out.Publish(relayed(k, entry{k, -k, 1}), k+1, false)
-	}
-	if marks := len(s.logs[0].marks); marks > 10 {
-		t.Errorf("%d marks are kept for %d rows", marks, rows)
+		out.publish(relayed(k, entry{k, -k, 1}), k+1, false)
 	}
 	r, read := open(t, s, 300, true), 0
 	for r.status.State == connector.More {
@@ -81,46 +79,20 @@ func TestAJobsMarksAreThinnedButNeverComeEarly(t *testing.T) {
 }
 
 func TestAJobsSplitFollowsTheJob(t *testing.T) {
-	s := New(fields, 1)
-	out := s.NewOutput("j", true)
+	s := streamOf(StreamSpec{Partitions: 1})
+	out := startJob(s.store, s, "j", true)
 	r := open(t, s, 10, true)
 	r.rest()
 	r.wantState(connector.Pending)
 
-	s.AdvanceWatermark(50)
-	out.Publish(relayed(40, entry{1, 1, 1}), 40, false)
-	out.Publish(relayed(60, entry{2, 2, 1}), 60, true)
+	s.advance(50)
+	out.publish(relayed(40, entry{1, 1, 1}), 40, false)
+	out.publish(relayed(60, entry{2, 2, 1}), 60, true)
 	r.rest()
 	wantEqual(t, "arrival watermarks", r.arrivals, []int64{50, 60})
 	r.wantState(connector.Idle)
 
-	out.End()
+	out.checkpoint(true)
 	r.rest()
 	r.wantState(connector.Ended)
-}
-
-func TestTrimSparesWhatACursorHasYetToRead(t *testing.T) {
-	const end = 4*segmentRows + 10
-	s := New(fields, 1)
-	s.Append(batch(numbered(0, end)...))
-	slow := open(t, s, segmentRows, true)
-	slow.next()
-	s.Trim(20)
-	late := open(t, s, segmentRows, false)
-	wantEqual(t, "rows that are kept for the cursor", late.rest(), numbered(segmentRows, end))
-	wantEqual(t, "the cursor's rows", slow.rest(), numbered(segmentRows, end))
-
-	s.Trim(20)
-	s.Append(batch(numbered(end, end+segmentRows)...))
-	wantEqual(t, "rows that are kept at last", open(t, s, 100, false).rest(), numbered(3*segmentRows, end+segmentRows))
-	wantEqual(t, "the cursor's later rows", slow.rest(), numbered(end, end+segmentRows))
-}
-
-func TestAClosedCursorHoldsNoRows(t *testing.T) {
-	s := New(fields, 1)
-	s.Append(batch(numbered(0, 2*segmentRows)...))
-	open(t, s, 10, true).Close()
-	s.Trim(0)
-	s.Append(batch(entry{7, 7, 1}))
-	wantEqual(t, "rows", open(t, s, 10, false).rest(), []entry{{7, 7, 1}})
 }

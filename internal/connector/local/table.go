@@ -1,112 +1,138 @@
 package local
 
 import (
-	"math"
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"stsql/internal/column"
 	"stsql/internal/connector"
-	"stsql/internal/state"
+	"stsql/internal/diag"
+	"stsql/internal/store"
 )
 
-// Table is rows that change. A scan reads them as they are and, if it follows, then their changes.
+// TableSpec describes a table.
+type TableSpec struct {
+	Name   string
+	Fields []column.Field
+	// Key has places in Fields. A row replaces the one with its key, and a row that is taken back
+	// deletes that. With no key the table is the updating result of the job of that name.
+	Key []int
+	// Relays, for a result, says that the job relays its watermark. See sink.Request.
+	Relays bool
+}
+
+// Table is rows that change, which are in memory as well as in a file. A scan reads them as they are
+// and, if it follows, then their changes. Each commit that changes the rows makes a new version.
 type Table struct {
-	name, kind string
-	fields     []column.Field
+	store  *store.Store
+	prefix string
+	name   string
+	head   tableHead
+	layout layout
 	// types has those of the fields and, if the table relays a watermark, one for arrival watermarks.
-	types []column.Type
+	types      []column.Type
+	headStored bool // only turns use it
 
 	mutex     sync.Mutex
 	rows      contents
-	watermark int64
-	state     connector.State
+	state     tableState // changes only at the end of a turn, so a turn reads it without the mutex
 	followers map[*tableCursor]bool
+	writers   map[string]*tableWriter // by ID
+	scans     map[string]*span        // by ID
+	tracked   map[string]string       // the ID of each reader's scan
 }
 
-// contents is the rows of a table.
-type contents interface {
-	// apply takes rows with weights, and returns the changes that they made, borrowed until the next call.
-	apply(b *column.Batch) *column.Batch
-	// snapshot returns a copy of all rows.
-	snapshot() *column.Batch
-	count() int
+// tableHead is what is stored about a table once.
+type tableHead struct {
+	Version int
+	Columns []column.Field
+	Key     []int
+	Relays  bool
 }
 
-// NewTable returns an empty table in which a row replaces the one with its key, and a row that
-// is taken back deletes that. Key has places in fields.
-func NewTable(name string, fields []column.Field, key []int) *Table {
-	t := newTable(name, "local table", fields)
-	t.rows = newKeyedRows(t.types, key)
-	return t
+// tableState is what is stored about a table at each commit.
+type tableState struct {
+	// Files ends with the one that has the present version. The others are there for scans to resume from.
+	Files     []tableFile
+	Watermark int64
+	Ended     bool `json:",omitempty"`
 }
 
-// NewResult returns the table of a job's updating result, and the job's output. For relays, see Stream.NewOutput.
-func NewResult(job string, fields []column.Field, relays bool) (*Table, Output) {
-	t := newTable("job "+job, "materialized view", fields)
-	if relays {
-		t.types = append(t.types, column.Timestamp)
+func (s tableState) version() int64 {
+	if len(s.Files) == 0 {
+		return 0
 	}
-	t.rows = baggedRows{state.NewBag(t.types)}
-	return t, tableOutput{t, true}
+	return s.Files[len(s.Files)-1].Last
 }
 
-func newTable(name, kind string, fields []column.Field) *Table {
-	return &Table{
-		name: name, kind: kind, fields: slices.Clone(fields), types: column.Types(fields),
-		watermark: math.MinInt64, state: connector.Pending, followers: map[*tableCursor]bool{},
+// OpenTable returns the table under a prefix, which is empty if nothing is stored there. It writes nothing.
+func OpenTable(st *store.Store, prefix string, spec TableSpec) (*Table, error) {
+	t := &Table{
+		store: st, prefix: prefix, name: spec.Name, state: tableState{Watermark: noWatermark},
+		head:      tableHead{formatVersion, slices.Clone(spec.Fields), slices.Clone(spec.Key), spec.Relays && len(spec.Key) == 0},
+		followers: map[*tableCursor]bool{}, writers: map[string]*tableWriter{}, scans: map[string]*span{}, tracked: map[string]string{},
 	}
+	t.layout, _ = arrange(t.name, spec.Fields, nil) // there is nothing to disagree with
+	t.types = withArrivals(spec.Fields, t.head.Relays)
+	var stored tableHead
+	var err error
+	t.headStored, err = st.Get(prefix+"table", &stored)
+	if err := cmp.Or(checkFormat(t.name, stored.Version), err); err != nil {
+		return nil, err
+	}
+	if t.headStored && !(sameFields(stored.Columns, spec.Fields) && slices.Equal(stored.Key, spec.Key) && stored.Relays == t.head.Relays) {
+		return nil, t.changedError()
+	}
+	if _, err := st.Get(prefix+"versions", &t.state); err != nil {
+		return nil, err
+	}
+	if t.rows, err = t.replay(t.state.Files, t.state.version()); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
-func (t *Table) relays() bool { return len(t.types) > len(t.fields) }
-
-// Apply changes the table by the rows of b, in their order. Scans see all of the change or none.
-func (t *Table) Apply(b *column.Batch) { t.publish(b, math.MinInt64) }
-
-func (t *Table) publish(b *column.Batch, watermark int64) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if !t.relays() || watermark < t.watermark {
-		watermark = t.watermark
-	}
-	if b.Rows == 0 && watermark == t.watermark {
-		return
-	}
-	t.watermark = watermark
-	changes := t.rows.apply(b)
-	for c := range t.followers {
-		c.pending.Add(changes)
-		c.wake()
-	}
+func sameFields(a, b []column.Field) bool {
+	return slices.EqualFunc(a, b, func(a, b column.Field) bool { return a.Type == b.Type && strings.EqualFold(a.Name, b.Name) })
 }
 
-// NewOutput returns the output of a job that writes to the table.
-func (t *Table) NewOutput() Output { return tableOutput{t, false} }
-
-type tableOutput struct {
-	table *Table
-	// isOnly says that nothing else writes to the table.
-	isOnly bool
+func (t *Table) changedError() error {
+	return diag.Errorf("%s is stored with other columns, another key or another event time", t.name).
+		Hintf("drop it first or, if it is a view, replace it WITH (reset = true)")
 }
 
-func (o tableOutput) Publish(rows *column.Batch, watermark int64, _ bool) {
-	o.table.publish(rows, watermark)
+func (t *Table) isResult() bool { return len(t.head.Key) == 0 }
+
+func (t *Table) turnOf(txn *store.Txn) *tableTurn {
+	return store.Join(txn, t, func() *tableTurn { return &tableTurn{table: t} })
 }
 
-func (o tableOutput) End() {
-	if !o.isOnly {
-		return
+// Apply has txn change the table by the rows of b, which is only borrowed, in their order.
+func (t *Table) Apply(txn *store.Txn, b *column.Batch) error {
+	if err := checkColumns(t.name, b, t.head.Columns, t.head.Relays); err != nil {
+		return err
 	}
-	o.table.mutex.Lock()
-	defer o.table.mutex.Unlock()
-	o.table.state = connector.Ended
-	for c := range o.table.followers {
-		c.wake()
-	}
+	rows := column.NewBatch(t.types)
+	rows.Append(b)
+	t.turnOf(txn).add(&tablePart{rows: rows, watermark: noWatermark})
+	return nil
+}
+
+// EndWriter has txn end a result, whose job is its only writer. A table with a key never ends.
+func (t *Table) EndWriter(txn *store.Txn, _ string) error {
+	t.turnOf(txn).add(&tablePart{rows: &column.Batch{}, watermark: noWatermark, final: true})
+	return nil
 }
 
 // Describe implements connector.Source.
-func (t *Table) Describe() string { return t.kind }
+func (t *Table) Describe() string {
+	if t.isResult() {
+		return "materialized view"
+	}
+	return "local table"
+}
 
 // Hidden implements connector.Source.
 func (t *Table) Hidden() []column.Field { return nil }
@@ -114,13 +140,10 @@ func (t *Table) Hidden() []column.Field { return nil }
 // Endless implements connector.Source.
 func (t *Table) Endless() bool { return true }
 
-// List implements connector.Source.
-func (t *Table) List(request connector.Request) (connector.Listing, error) {
-	wanted, err := newSelection(t.fields, nil, request)
-	if err != nil {
-		return nil, err
+// waiting returns the state of a cursor that has read all there is.
+func (t *Table) waiting() connector.State {
+	if t.state.Ended {
+		return connector.Ended
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return connector.Fixed{&tableSplit{selection: wanted, table: t, rows: t.rows.count()}}, nil
+	return connector.Pending
 }

@@ -6,22 +6,35 @@ import (
 	"stsql/internal/state"
 )
 
-type tableSplit struct {
-	*selection
-	table *Table
-	rows  int
+func (l *tableListing) Name() string {
+	if l.table.isResult() {
+		return "job " + l.table.name
+	}
+	return l.table.name
 }
 
-func (s *tableSplit) Name() string          { return s.table.name }
-func (s *tableSplit) Live() bool            { return false }
-func (s *tableSplit) Size() (int64, string) { return int64(s.rows), "row" }
+func (l *tableListing) Live() bool            { return false }
+func (l *tableListing) Size() (int64, string) { return int64(l.rows), "row" }
 
-func (s *tableSplit) Open(wake func()) (connector.Cursor, error) {
-	t := s.table
+// Open starts with the rows as they are or, in a resumed scan, with how those differ from the ones that it has given.
+func (l *tableListing) Open(wake func()) (connector.Cursor, error) {
+	t := l.table
+	c := &tableCursor{tableListing: l, wake: wake, pending: state.NewBag(t.types), position: l.from.Position}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	c := &tableCursor{tableSplit: s, wake: wake, taken: t.rows.snapshot(), watermark: t.watermark, pending: state.NewBag(t.types)}
-	if s.request.Follow {
+	switch l.from.Read {
+	case 0:
+		c.take(t.rows.snapshot())
+	case t.state.version():
+		c.takePending()
+	default:
+		if err := c.takeBack(l.from.Read); err != nil {
+			return nil, err
+		}
+		c.pending.Add(t.rows.snapshot())
+		c.takePending()
+	}
+	if l.request.Follow {
 		t.followers[c] = true
 	}
 	return c, nil
@@ -30,15 +43,44 @@ func (s *tableSplit) Open(wake func()) (connector.Cursor, error) {
 // tableCursor reads a table's rows and then one set of changes after another. Changes that wait
 // cancel each other, so a slow reader costs at most twice the table's size.
 type tableCursor struct {
-	*tableSplit
+	*tableListing
 	wake    func()
 	pending *state.Bag
 
-	// taken is the set that is being read, up to row next, and watermark what holds after it.
-	taken     *column.Batch
-	next      int
-	watermark int64
-	position  int64
+	// taken is the set that is being read, up to row next. It leads to a version and a watermark.
+	taken              *column.Batch
+	next               int
+	version, watermark int64
+	position           int64
+}
+
+// takeBack adds the removal of all rows of a version to what is pending. It lets go of the table's mutex meanwhile.
+func (c *tableCursor) takeBack(version int64) error {
+	files := c.table.state.Files
+	c.table.mutex.Unlock()
+	defer c.table.mutex.Lock()
+	old, err := c.table.replay(files, version)
+	if err != nil {
+		return err
+	}
+	rows := old.snapshot()
+	weights := make([]int64, rows.Rows)
+	for row := range weights {
+		weights[row] = -rows.Weight(row)
+	}
+	rows.Weights = weights
+	c.pending.Add(rows)
+	return nil
+}
+
+func (c *tableCursor) take(rows *column.Batch) {
+	c.taken, c.next, c.version, c.watermark = rows, 0, c.table.state.version(), c.table.state.Watermark
+	c.span.include(c.version)
+}
+
+func (c *tableCursor) takePending() {
+	c.take(batchOf(c.pending))
+	c.pending.Reset()
 }
 
 func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
@@ -46,23 +88,26 @@ func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if c.next == c.taken.Rows && c.request.Follow {
-		c.taken, c.next, c.watermark = batchOf(c.pending), 0, t.watermark
-		c.pending.Reset()
+		c.takePending()
 	}
-	b := c.newBlock(c.taken, c.next, min(c.next+c.blockRows, c.taken.Rows))
-	b.name, b.offset = t.name, c.position
+	b := &block{
+		selection: c.selection, rows: c.taken, start: c.next, end: min(c.next+c.blockRows, c.taken.Rows),
+		relays: t.head.Relays, floor: noWatermark, name: c.Name(), offset: c.position,
+	}
 	c.next, c.position = b.end, c.position+int64(b.end-b.start)
 	status := connector.Status{Position: c.position, Backlog: int64(c.taken.Rows-c.next) + c.pending.Total()}
-	if status.Partial = c.next < c.taken.Rows; !status.Partial {
-		status.Watermark, status.Marked = c.watermark, t.relays()
-		switch {
-		case !c.request.Follow:
-			status.State = connector.Ended
-		case status.Backlog == 0 && c.watermark == t.watermark:
-			status.State = t.state
-		}
+	if c.next < c.taken.Rows {
+		status.Partial, status.Midway = true, true
+		return b.exported(), status, nil
 	}
-	return b.relayedIf(t.relays()), status, nil
+	status.Watermark, status.Marked, status.Bookmark = c.watermark, t.head.Relays, c.version
+	switch {
+	case !c.request.Follow:
+		status.State = connector.Ended
+	case status.Backlog == 0 && c.watermark == t.state.Watermark:
+		status.State = t.waiting()
+	}
+	return b.exported(), status, nil
 }
 
 func (c *tableCursor) Park() {}

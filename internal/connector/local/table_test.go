@@ -9,39 +9,40 @@ import (
 )
 
 func TestASlowFollowersChangesNetOut(t *testing.T) {
-	table := NewTable("t", fields, []int{0})
-	table.Apply(batch(entry{1, 0, 1}, entry{2, 0, 1}))
+	table := tableOf(TableSpec{Key: []int{0}})
+	table.change(batch(entry{1, 0, 1}, entry{2, 0, 1}))
 	r := open(t, table, 10, true)
 	wantEqual(t, "rows", r.rest(), []entry{{1, 0, 1}, {2, 0, 1}})
 	for v := range int64(10_000) {
-		table.Apply(batch(entry{1, v + 1, 1}, entry{2, v + 1, 1}, entry{3, v, 1}))
+		table.change(batch(entry{1, v + 1, 1}, entry{2, v + 1, 1}, entry{3, v, 1}))
 	}
-	table.Apply(batch(entry{2, 0, 1}, entry{3, 0, -1}))
+	table.change(batch(entry{2, 0, 1}, entry{3, 0, -1}))
 	wantEqual(t, "changes", r.rest(), []entry{{1, 0, -1}, {1, 10_000, 1}})
 	r.wantState(connector.Pending)
 }
 
 func TestABoundedScanSeesOneVersion(t *testing.T) {
-	table := NewTable("t", fields, []int{0})
-	table.Apply(batch(numbered(0, 4)...))
+	table := tableOf(TableSpec{Key: []int{0}})
+	table.change(batch(numbered(0, 4)...))
 	r := open(t, table, 2, false)
 	r.next()
-	table.Apply(batch(entry{2, 0, -1}, entry{3, 9, 1}))
+	table.change(batch(entry{2, 0, -1}, entry{3, 9, 1}))
 	wantEqual(t, "rows", r.rest(), numbered(2, 4))
 	r.wantState(connector.Ended)
 }
 
 func TestAResultsWatermarkComesAfterItsChanges(t *testing.T) {
-	table, out := NewResult("j", fields, true)
+	table := tableOf(TableSpec{Relays: true})
+	out := startJob(table.store, table, "j", true)
 	r := open(t, table, 1, true)
 	r.rest()
-	out.Publish(relayed(3, entry{1, 1, 1}, entry{1, 1, 1}), 10, false)
+	out.publish(relayed(3, entry{1, 1, 1}, entry{1, 1, 1}), 10, false)
 	wantEqual(t, "first block", r.next(), []entry{{1, 1, 1}})
 	if r.status.Marked {
 		t.Error("the watermark came before the last row")
 	}
-	out.Publish(relayed(3, entry{1, 1, -1}), 20, false)
-	out.End()
+	out.publish(relayed(3, entry{1, 1, -1}), 20, false)
+	out.checkpoint(true)
 	for _, want := range []struct {
 		weight, watermark int64
 		state             connector.State
@@ -55,11 +56,12 @@ func TestAResultsWatermarkComesAfterItsChanges(t *testing.T) {
 
 // Those who wait for a job go by these figures.
 func TestAFollowerTellsWhatItHasYetToRead(t *testing.T) {
-	table, out := NewResult("j", fields, false)
+	table := tableOf(TableSpec{Relays: false})
+	out := startJob(table.store, table, "j", false)
 	same := entry{1, 1, 1}
-	out.Publish(batch(same, same), 0, false)
+	out.publish(batch(same, same), 0, false)
 	r := open(t, table, 1, true)
-	out.Publish(batch(same, same, same), 0, false)
+	out.publish(batch(same, same, same), 0, false)
 	for i, partial := range []bool{true, false, true, true, false} {
 		if r.next(); r.status.Backlog != int64(4-i) || r.status.Partial != partial {
 			t.Errorf("after row %d: got %+v, want a backlog of %d and Partial %t", i+1, r.status, 4-i, partial)
@@ -69,7 +71,7 @@ func TestAFollowerTellsWhatItHasYetToRead(t *testing.T) {
 
 func TestKeyedRowsSurviveCompaction(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	table := NewTable("t", fields, []int{0})
+	table := tableOf(TableSpec{Key: []int{0}})
 	follower, followed, want := open(t, table, 64, true), map[int64]int64{}, map[int64]int64{}
 	for round := range int64(400) {
 		// The keys drift, so that old ones must be forgotten too.
@@ -83,7 +85,7 @@ func TestKeyedRowsSurviveCompaction(t *testing.T) {
 			}
 			changes = append(changes, e)
 		}
-		table.Apply(batch(changes...))
+		table.change(batch(changes...))
 		if round%7 != 0 {
 			continue
 		}

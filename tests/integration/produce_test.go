@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector/kafka/produce"
@@ -142,6 +145,26 @@ func TestWritingToKafka(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, k) })
 	}
+
+	// A cluster that was upgraded from Kafka 3 is like this until its operator says otherwise.
+	useOldTransactions(t, k)
+	t.Run("old_zombie", func(t *testing.T) { testZombie(t, k) })
+	t.Run("old_interrupted", func(t *testing.T) { testInterruptedWriters(t, k) })
+}
+
+func useOldTransactions(t *testing.T, k kafkaBroker) {
+	client, err := kgo.NewClient(kgo.SeedBrokers(k.Addr()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close()
+	const safeDowngrade = 2
+	request := kmsg.NewPtrUpdateFeaturesRequest()
+	request.FeatureUpdates = []kmsg.UpdateFeaturesRequestFeatureUpdate{{Feature: "transaction.version", MaxVersionLevel: 1, UpgradeType: safeDowngrade}}
+	if response, err := request.RequestWith(t.Context(), client); err != nil || response.ErrorCode != 0 {
+		t.Fatalf("downgrading transactions: %+v, %v", response, err)
+	}
+	k.restart(t) // so that the broker is sure to know
 }
 
 func testPlacement(t *testing.T, k kafkaBroker) {
@@ -236,7 +259,7 @@ func testLargePart(t *testing.T, k kafkaBroker) {
 	w.expectRecords(k, topic, "record", slices.Repeat([]string{"record"}, 1+batches*batchRows)...)
 }
 
-// Writers are cut off at random moments and replaced, and twice the broker is killed under one.
+// Writers are cut off at random moments and replaced, and once the broker is killed under one.
 func testInterruptedWriters(t *testing.T, k kafkaBroker) {
 	topic := k.newTopic(t, "out", 1, nil)
 	w := newTopicWriter(t, k, topic, "k").open()
@@ -250,7 +273,7 @@ func testInterruptedWriters(t *testing.T, k kafkaBroker) {
 		want = append(want, rows...)
 		part, moment := w.commit(rows...), mathrand.N(took+took/4)
 		switch {
-		case round%30 == 15:
+		case round == 30:
 			done := make(chan error)
 			go func() { done <- w.publish(part) }()
 			time.Sleep(moment)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
@@ -55,8 +57,14 @@ func mechanism(s config.SASL) sasl.Mechanism {
 }
 
 func producerOptions(name string, t topic, timeout time.Duration) []kgo.Opt {
+	versions := kversion.Stable()
+	if t.oldTransactions {
+		// Brokers of Kafka 4 offer the later versions even then, and refuse them.
+		versions.SetMaxKeyVersion(kmsg.TxnOffsetCommit.Int16(), 4)
+		versions.SetMaxKeyVersion(kmsg.EndTxn.Int16(), 4)
+	}
 	return []kgo.Opt{
-		kgo.TransactionalID(name), kgo.TransactionTimeout(timeout),
+		kgo.MaxVersions(versions), kgo.TransactionalID(name), kgo.TransactionTimeout(timeout),
 		kgo.DefaultProduceTopic(t.name), kgo.RecordPartitioner(kgo.BasicConsistentPartitioner(partitioner)),
 		kgo.ProducerBatchMaxBytes(int32(t.batchBytes)), kgo.MaxBufferedBytes(max(bufferBytes, t.batchBytes)),
 	}

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -17,6 +18,8 @@ type topic struct {
 	id   [16]byte
 	// batchBytes is the size of the largest batch, and so of the largest record.
 	batchBytes int
+	// oldTransactions says that the cluster has not turned on the transaction protocol of Kafka 4.
+	oldTransactions bool
 }
 
 func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
@@ -49,7 +52,22 @@ func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
 	if err == nil {
 		t.batchBytes, err = batchLimit(ctx, client, t.name)
 	}
+	if err == nil {
+		t.oldTransactions, err = hasOldTransactions(ctx, client)
+	}
 	return t, err
+}
+
+func hasOldTransactions(ctx context.Context, client *kgo.Client) (bool, error) {
+	request := kmsg.NewPtrApiVersionsRequest()
+	request.ClientSoftwareName, request.ClientSoftwareVersion = "stsql", "1"
+	response, err := request.RequestWith(ctx, client)
+	if err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(response.FinalizedFeatures, func(f kmsg.ApiVersionsResponseFinalizedFeature) bool {
+		return f.Name == "transaction.version" && f.MaxVersionLevel >= 2
+	}), kerr.ErrorForCode(response.ErrorCode)
 }
 
 // topicNames returns the topics that there are, or none if the brokers will not tell.

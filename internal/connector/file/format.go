@@ -92,8 +92,8 @@ type dialect struct {
 	delimiter byte
 }
 
-// dialectOf decides how to read a split that starts with head.
-func (o *options) dialectOf(name string, head []byte) (dialect, error) {
+// dialectOf decides how to read a split that starts with head. Columns is how many are declared, or 0.
+func (o *options) dialectOf(name string, head []byte, columns int) (dialect, error) {
 	if err := refuseUnsupported(name, head); err != nil {
 		return dialect{}, err
 	}
@@ -114,6 +114,9 @@ func (o *options) dialectOf(name string, head []byte) (dialect, error) {
 		return dialect{delimiter: o.delimiter}, nil
 	case f == tsvFormat:
 		return dialect{delimiter: '\t'}, nil
+	case o.noHeader && csv.Fits(head, ',', columns):
+		// With no header to go by, what is in the values could outvote the delimiter.
+		return dialect{delimiter: ','}, nil
 	}
 	return dialect{delimiter: csv.SniffDelimiter(head)}, nil
 }

@@ -7,10 +7,11 @@ import (
 	"unicode/utf8"
 
 	"stsql/internal/calendar"
+	"stsql/internal/connector/file/write"
 	"stsql/internal/diag"
 )
 
-// options are a source's WITH options, checked.
+// options are a stream's WITH options, checked.
 type options struct {
 	path        string
 	format      format
@@ -20,9 +21,14 @@ type options struct {
 	layout      *calendar.Layout
 	follow      bool
 	startsAtEnd bool
+	// files matters only for writing.
+	files write.Layout
 }
 
-var optionNames = []string{"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "follow", "start", "connector", "on_error"}
+var optionNames = []string{
+	"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "follow", "start",
+	"roll_size", "roll_interval", "partition_by", "connector", "on_error",
+}
 
 // epochUnits has the length of each unit in microseconds, as a power of ten.
 var epochUnits = map[string]int{"s": 6, "ms": 3, "us": 0, "ns": -3}
@@ -45,6 +51,14 @@ func parseOptions(given map[string]string) (options, error) {
 
 // isDelimited reports whether an option was given that only CSV and TSV have.
 func (o *options) isDelimited() bool { return o.delimiter != 0 || o.noHeader }
+
+// scheme returns that of a path which is a URL, or "".
+func (o *options) scheme() string {
+	if scheme, _, isURL := strings.Cut(o.path, "://"); isURL && !strings.Contains(scheme, "/") {
+		return scheme
+	}
+	return ""
+}
 
 func (o *options) set(name, value string) (err error) {
 	switch name {
@@ -73,6 +87,12 @@ func (o *options) set(name, value string) (err error) {
 		if o.startsAtEnd = strings.EqualFold(value, "latest"); !o.startsAtEnd && !strings.EqualFold(value, "earliest") {
 			return diag.Errorf("the option start of a file is 'earliest' or 'latest', not %s", diag.Quote(value))
 		}
+	case "roll_size":
+		o.files.RollSize, err = parseRollSize(value)
+	case "roll_interval":
+		o.files.RollInterval, err = parseRollInterval(value)
+	case "partition_by":
+		o.files.PartitionBy, err = parsePartitionBy(value)
 	default:
 		return diag.Errorf("unknown option %s", name).Hintf("the options are %s", diag.List(optionNames)).Suggest(name, optionNames)
 	}

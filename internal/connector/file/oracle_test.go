@@ -48,7 +48,7 @@ func checkFile(t *testing.T, name, content string, want []row) {
 	}
 }
 
-func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 // standardJSON decodes a line with encoding/json. It returns nil for a malformed one.
 func standardJSON(line string) []string {

@@ -36,7 +36,7 @@ func newReader(name string, f feed, o *options, declared []string) (*reader, err
 		return nil, err
 	}
 	head, marked := bytes.CutPrefix(head, []byte(byteOrderMark))
-	d, err := o.dialectOf(name, head)
+	d, err := o.dialectOf(name, head, len(declared))
 	if err != nil {
 		return nil, err
 	}

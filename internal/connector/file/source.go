@@ -42,7 +42,7 @@ func New(options map[string]string, dir string) (*Source, error) {
 	if o.path == "" {
 		return nil, diag.Errorf("the connector file needs the option path").Hintf("add path = 'orders.jsonl', which may also be a folder or a glob")
 	}
-	if scheme, _, isURL := strings.Cut(o.path, "://"); isURL && !strings.Contains(scheme, "/") {
+	if scheme := o.scheme(); scheme != "" {
 		return nil, diag.Errorf("reading from %s:// is not supported yet", scheme).Hintf("pipe the rows into a query FROM stdin")
 	}
 	if err := refuseUnsupported(o.path, nil); err != nil {
@@ -61,6 +61,8 @@ func NewStdin(options map[string]string, in *Input) (*Source, error) {
 		return nil, diag.Errorf("the connector stdin has no option path").Hintf("to read a file, use connector = 'file'")
 	case o.follow:
 		return nil, diag.Errorf("the connector stdin has no option follow").Hintf("leave it out: standard input is always read until it ends")
+	case o.files.Option() != "":
+		return nil, diag.Errorf("the connector stdin has no option %s", o.files.Option()).Hintf("it is for writing, with connector = 'file'")
 	case in == nil:
 		return nil, diag.Errorf("cannot read rows from standard input, because the SQL is read from it").
 			Hintf("give the SQL as an argument or in a file")

@@ -57,6 +57,12 @@ func (h Header) CheckAgainst(columns []string) error {
 		Hintf("if the first line is data, add header = false; else check the names and the delimiter")
 }
 
+// Fits reports whether a delimiter splits the first record of head into so many fields.
+func Fits(head []byte, delimiter byte, fields int) bool {
+	s := scanner{data: record.Terminate(slices.Clip(head)), delimiter: delimiter}
+	return s.next() && s.count == fields
+}
+
 // SniffDelimiter picks the delimiter that splits the first record of head and gives the most
 // records as many fields; among equals, the one that gives the most fields. The default is a comma.
 func SniffDelimiter(head []byte) byte {

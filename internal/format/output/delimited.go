@@ -1,22 +1,23 @@
 package output
 
 import (
-	"io"
-	"time"
+	"strings"
 
 	"stsql/internal/column"
-	"stsql/internal/convert"
 )
 
 // delimited is CSV with any separator. NULL is an empty field, so the empty string is quoted.
 type delimited struct {
 	separator   byte
 	needsQuotes [256]bool
-	zone        *time.Location
+	values
+	// inValues says that the separator may occur in a number or a time.
+	inValues bool
+	scratch  []byte
 }
 
-func newDelimited(w io.Writer, separator byte, fields []column.Field, zone *time.Location) *lines {
-	d := &delimited{separator: separator, zone: zone}
+func delimitedRecords(separator byte, fields []column.Field, values values) Records {
+	d := &delimited{separator: separator, values: values, inValues: strings.IndexByte(",;|\t", separator) < 0}
 	for _, c := range []byte{separator, '"', '\n', '\r'} {
 		d.needsQuotes[c] = true
 	}
@@ -27,7 +28,7 @@ func newDelimited(w io.Writer, separator byte, fields []column.Field, zone *time
 		}
 		header = d.appendText(header, []byte(field.Name))
 	}
-	return &lines{w: w, header: append(header, '\n'), appendRow: d.appendRow}
+	return Records{Header: append(header, '\n'), Append: d.appendRow}
 }
 
 func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []byte {
@@ -39,8 +40,11 @@ func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case v.IsNull(row):
 		case v.Type.Kind == column.KindVarchar:
 			dst = d.appendText(dst, v.Text(row))
+		case d.inValues:
+			d.scratch = d.appendValue(d.scratch[:0], v, row)
+			dst = d.appendText(dst, d.scratch)
 		default:
-			dst = convert.Append(dst, v, row, d.zone)
+			dst = d.appendValue(dst, v, row)
 		}
 	}
 	return append(dst, '\n')

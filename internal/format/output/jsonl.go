@@ -2,10 +2,8 @@ package output
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"stsql/internal/column"
@@ -14,13 +12,13 @@ import (
 
 // jsonLines writes one object for each row.
 type jsonLines struct {
-	keys    [][]byte // each with the comma before it and the colon after it
-	zone    *time.Location
+	keys [][]byte // each with the comma before it and the colon after it
+	values
 	scratch []byte
 }
 
-func newJSONLines(w io.Writer, fields []column.Field, zone *time.Location) *lines {
-	j := &jsonLines{zone: zone}
+func jsonRecords(fields []column.Field, values values) Records {
+	j := &jsonLines{values: values}
 	for i, name := range uniqueNames(column.Names(fields)) {
 		var key []byte
 		if i > 0 {
@@ -28,7 +26,7 @@ func newJSONLines(w io.Writer, fields []column.Field, zone *time.Location) *line
 		}
 		j.keys = append(j.keys, append(appendJSONString(key, []byte(name)), ':'))
 	}
-	return &lines{w: w, appendRow: j.appendRow}
+	return Records{Append: j.appendRow}
 }
 
 // uniqueNames renames a repeated id to id_2, id_3 and so on, because a reader would keep only one
@@ -66,7 +64,7 @@ func (j *jsonLines) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case isBare(v, row):
 			dst = convert.Append(dst, v, row, j.zone)
 		default:
-			j.scratch = convert.Append(j.scratch[:0], v, row, j.zone)
+			j.scratch = j.appendValue(j.scratch[:0], v, row)
 			dst = appendJSONString(dst, j.scratch)
 		}
 	}

@@ -16,6 +16,10 @@ type lines struct {
 	appendRow func(dst []byte, columns []*column.Vector, row int) []byte
 }
 
+func newLines(w io.Writer, records Records) *lines {
+	return &lines{w: w, header: records.Header, appendRow: records.Append}
+}
+
 func (l *lines) Write(b *column.Batch) error {
 	if b.Rows > 0 {
 		l.start()

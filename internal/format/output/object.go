@@ -7,16 +7,16 @@ import (
 )
 
 // Object writes single rows as JSON objects. One goroutine may use it at a time.
-type Object struct{ lines *lines }
+type Object struct{ records Records }
 
 // NewObject returns a writer of rows that have fields.
 func NewObject(fields []column.Field, zone *time.Location) *Object {
-	return &Object{newJSONLines(nil, fields, zone)}
+	return &Object{jsonRecords(fields, values{zone: zone})}
 }
 
 // Append writes one row, with no line end.
 func (o *Object) Append(dst []byte, columns []*column.Vector, row int) []byte {
-	dst = o.lines.appendRow(dst, columns, row)
+	dst = o.records.Append(dst, columns, row)
 	return dst[:len(dst)-1]
 }
 

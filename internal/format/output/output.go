@@ -22,11 +22,11 @@ func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (
 	case "table":
 		return NewTable(w, fields, zone, func() int { return 0 }), nil
 	case "csv":
-		return newDelimited(w, ',', fields, zone), nil
+		return newLines(w, delimitedRecords(',', fields, values{zone: zone})), nil
 	case "tsv":
-		return newDelimited(w, '\t', fields, zone), nil
+		return newLines(w, delimitedRecords('\t', fields, values{zone: zone})), nil
 	case "jsonl", "json":
-		return newJSONLines(w, fields, zone), nil
+		return newLines(w, jsonRecords(fields, values{zone: zone})), nil
 	case "spreadsheet":
 		return nil, diag.Errorf("the format spreadsheet is not supported yet").Hintf("use csv")
 	}

@@ -1,0 +1,46 @@
+package file
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"stsql/internal/calendar"
+	"stsql/internal/diag"
+)
+
+var sizePattern = regexp.MustCompile(`^(\d{1,6}(?:\.\d{1,3})?)\s*(?:([KMGT])I?)?B$`)
+
+// parseRollSize takes each unit as 1,024 of the one before.
+func parseRollSize(value string) (int64, error) {
+	if parts := sizePattern.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(value))); parts != nil {
+		amount, _ := strconv.ParseFloat(parts[1], 64) // the pattern has checked it
+		unit := int64(1) << (10 * slices.Index([]string{"", "K", "M", "G", "T"}, parts[2]))
+		if size := int64(amount * float64(unit)); size > 0 {
+			return size, nil
+		}
+	}
+	return 0, diag.Errorf("the option roll_size is a size such as '64 MB', not %s", diag.Quote(value)).Hintf("the units are B, KB, MB, GB and TB")
+}
+
+func parseRollInterval(value string) (time.Duration, error) {
+	duration, err := calendar.ParseDuration(value)
+	micros, fixed := duration.Fixed()
+	if err != nil || !fixed || micros <= 0 || micros > 366*calendar.Day {
+		return 0, diag.Errorf("the option roll_interval is a duration such as '1 minute', not %s", diag.Quote(value)).
+			Hintf("it is at most 366 days, and not in months or years")
+	}
+	return time.Duration(micros) * time.Microsecond, nil
+}
+
+func parsePartitionBy(value string) ([]string, error) {
+	names := strings.Split(value, ",")
+	for i, name := range names {
+		if names[i] = strings.TrimSpace(name); names[i] == "" {
+			return nil, diag.Errorf("the option partition_by is a list of columns such as 'day, city', not %s", diag.Quote(value))
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,106 @@
+package write
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"stsql/internal/diag"
+	"stsql/internal/vfs"
+)
+
+const draftSuffix = ".draft"
+
+// stage is the folder of a writer's drafts. It keeps no file open, so there may be any number of them.
+type stage struct {
+	*Sink
+	folder string
+	// tag is in the names of this writer's files, and of no other's.
+	tag string
+}
+
+func newStage(s *Sink, folder, id string) *stage {
+	return &stage{s, folder, fmt.Sprintf("-%016x.", xxh3.HashString(id))}
+}
+
+// newName returns the name for a file of a time in microseconds.
+func (s *stage) newName(stamp int64) string {
+	digits := time.UnixMicro(stamp).UTC().Format("20060102T150405.000000")
+	return strings.Replace(digits, ".", "-", 1) + s.tag + s.Suffix
+}
+
+func (s *stage) path(d entry) string { return filepath.Join(s.folder, "."+d.Name+draftSuffix) }
+
+// use opens a draft, which has to have at least d.Size bytes, for one action.
+func (s *stage) use(d entry, action func(vfs.File) error) error {
+	flags := os.O_RDWR
+	if d.Size == 0 {
+		flags |= os.O_CREATE
+		// A consumer may have removed the folder with all that was in it.
+		if err := s.FS.MkdirAll(s.folder, folderMode); err != nil {
+			return err
+		}
+	} else if info, err := s.FS.Stat(s.path(d)); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() < d.Size {
+		return diag.Errorf("cannot go on writing to '%s': the unfinished file %s has been removed or cut short", s.Name, filepath.Base(s.path(d))).
+			Hintf("put it back, or drop the job and create it again; a consumer has to leave the names that start with a dot alone")
+	}
+	file, err := s.FS.OpenFile(s.path(d), flags, fileMode)
+	if err != nil {
+		return err
+	}
+	err = action(file)
+	if closeErr := file.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
+
+// cutBack drops what a draft has beyond its committed length.
+func (s *stage) cutBack(d entry) error {
+	return s.use(d, func(file vfs.File) error {
+		if err := file.Truncate(d.Size); err != nil {
+			return err
+		}
+		return file.Sync()
+	})
+}
+
+// has reports whether a draft is still there, and so has not been published.
+func (s *stage) has(d entry) (bool, error) {
+	_, err := s.FS.Stat(s.path(d))
+	return err == nil, unlessMissing(err)
+}
+
+// sweep removes this writer's drafts, but for those to keep.
+func (s *stage) sweep(keep []entry) error {
+	kept := make(map[string]bool, len(keep))
+	for _, d := range keep {
+		kept[s.path(d)] = true
+	}
+	children, err := s.FS.ReadDir(s.folder)
+	if err != nil {
+		return unlessMissing(err)
+	}
+	for _, child := range children {
+		name := child.Name()
+		if path := filepath.Join(s.folder, name); name[0] == '.' && strings.Contains(name, s.tag) && strings.HasSuffix(name, draftSuffix) && !kept[path] {
+			if err := unlessMissing(s.FS.Remove(path)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

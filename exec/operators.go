@@ -30,6 +30,8 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		} else if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
 			keys = operator.Indexes(n.Input.Columns(), n.Keys)
 		}
+	case *planner.Upsert:
+		op = j.newUpsert(s, n, out)
 	case *planner.Sort:
 		op = j.newSort(s, n, step.Phase, out)
 	case *planner.Limit:
@@ -46,6 +48,16 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 	m := j.newMeter(op)
 	m.keys = keys
 	return []*meter{m}
+}
+
+func (j *Job) newUpsert(s *stage, n *planner.Upsert, out operator.Emitter) operator.Operator {
+	build := func(out operator.Emitter) []operator.Stateful {
+		return []operator.Stateful{group.NewUpsert(out, expr.Types(n.Columns()), operator.Indexes(n.Columns(), n.Keys), planner.Updates(n))}
+	}
+	if n.LoadsFirst() {
+		return build(out)[0] // rows that waited on disk would be missed by those that look them up
+	}
+	return j.newKeyed(s, out, build)[0]
 }
 
 func (j *Job) newJoin(s *stage, n *planner.Join, out operator.Emitter) []*meter {

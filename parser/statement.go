@@ -102,10 +102,17 @@ func (p *parser) show(pos diag.Pos) ast.Statement {
 		}
 		return &ast.ShowCreate{Pos: pos, Name: p.objectName("stream, table, view or job")}
 	}
+	if p.accept("TOPICS") {
+		show := &ast.ShowTopics{Pos: pos}
+		if p.accept("FROM") {
+			show.From = p.table()
+		}
+		return show
+	}
 	what := p.acceptOneOf("STREAMS", "TABLES", "VIEWS", "JOBS", "MATERIALIZED", "FUNCTIONS", "SETTINGS")
 	switch what {
 	case "":
-		p.unexpected("STREAMS, TABLES, VIEWS, MATERIALIZED VIEWS, JOBS, FUNCTIONS, SETTINGS or CREATE")
+		p.unexpected("STREAMS, TABLES, VIEWS, MATERIALIZED VIEWS, JOBS, FUNCTIONS, SETTINGS, TOPICS or CREATE")
 	case "MATERIALIZED":
 		p.expect("VIEWS")
 		what = "MATERIALIZED VIEWS"

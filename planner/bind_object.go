@@ -16,10 +16,14 @@ func (b *binder) stored(object catalog.Object, alias string) (*relation, error) 
 	switch o := object.(type) {
 	case *catalog.Table:
 		r, err := b.withoutWatermark().stream(&o.Stream, alias)
-		if err == nil {
-			b.makeTable(r, slices.Collect(slices.Chunk(o.PrimaryKey, 1)))
+		if err != nil {
+			return nil, err
 		}
-		return r, err
+		if o.Options["connector"] != "" {
+			addUpsert(r, o.PrimaryKey)
+		}
+		b.makeTable(r, slices.Collect(slices.Chunk(o.PrimaryKey, 1)))
+		return r, nil
 	case *catalog.MaterializedView:
 		return b.materializedView(o, alias)
 	case *catalog.Job:

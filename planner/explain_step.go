@@ -27,6 +27,8 @@ func (s Step) Name() string {
 		return "sort"
 	case *Top:
 		return "top"
+	case *Upsert:
+		return "upsert"
 	case *Changes:
 		return "changes"
 	case *Limit:
@@ -62,6 +64,8 @@ func (s Step) Bound() string {
 			return "keeps each row until it is taken back"
 		}
 		return "keeps the first " + diag.Count(n.End, "row")
+	case *Upsert:
+		return "keeps each key's last row until it is deleted"
 	case *Changes:
 		if n.Every > 0 {
 			return "keeps the changes of " + calendar.Span(n.Every)

@@ -83,6 +83,8 @@ func (s *stager) open(node Node) []*Stage {
 		return s.aggregate(n)
 	case *Join:
 		return s.join(n)
+	case *Upsert:
+		return extend(s.reading([]*Exchange{byKeys(n.Keys, n.Columns())}, s.open(n.Input)), n, Main)
 	case *Sort:
 		open := s.open(n.Input)
 		if n.ByTime != nil {

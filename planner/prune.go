@@ -49,6 +49,8 @@ func prune(node Node, needed columnSet) Node {
 			union.Branches = append(union.Branches, Branch{pruneProject(branch.Project, needed), branch.Clock})
 		}
 		return union
+	case *Upsert:
+		return &Upsert{pruneToOnly(n.Input, needed.with(n.Keys...)), n.Keys}
 	case *Top:
 		for _, key := range n.Keys {
 			needed = needed.with(key.Column)

@@ -28,6 +28,8 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		node = &scan
 	case *Project:
 		node, conditions = pushThroughProject(n, conditions)
+	case *Upsert:
+		node, conditions = pushThroughUpsert(n, conditions)
 	case *Union:
 		union := &Union{}
 		for _, branch := range n.Branches {

@@ -60,7 +60,7 @@ func shape(node Node, lines []string) []string {
 		}
 	case *Join:
 		text += " of " + typesOf(n.Left.Columns()) + " and " + typesOf(n.Right.Columns())
-	case *Top:
+	case *Top, *Upsert:
 		text += " of " + typesOf(n.Columns())
 	case *Sort, *Limit:
 	default:

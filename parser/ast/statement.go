@@ -163,6 +163,12 @@ type Show struct {
 	What string
 }
 
+// ShowTopics is SHOW TOPICS [FROM 'kafka://host:9092' | FROM name]. From may be nil.
+type ShowTopics struct {
+	diag.Pos
+	From *Table
+}
+
 // ShowCreate is SHOW CREATE [kind] name.
 type ShowCreate struct {
 	diag.Pos
@@ -185,6 +191,7 @@ func (*Explain) statement()          {}
 func (*Set) statement()              {}
 func (*Show) statement()             {}
 func (*ShowCreate) statement()       {}
+func (*ShowTopics) statement()       {}
 func (*Describe) statement()         {}
 func (*CreateTable) statement()      {}
 func (*CreateJob) statement()        {}

@@ -110,6 +110,11 @@ type reader struct {
 }
 
 func (r *reader) varint() int64 {
+	if r.at < len(r.data) && r.data[r.at] < 0x80 {
+		zigzag := int64(r.data[r.at])
+		r.at++
+		return zigzag>>1 ^ -(zigzag & 1)
+	}
 	value, size := binary.Varint(r.data[r.at:])
 	if size <= 0 {
 		r.failed = true

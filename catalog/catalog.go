@@ -54,15 +54,11 @@ func (c *Catalog) Users(object Object) []Object {
 	return slices.DeleteFunc(c.All(), func(other Object) bool { return !slices.Contains(other.Needs(), name) })
 }
 
-// Drop removes an object, unless others use it.
-func (c *Catalog) Drop(object Object) error {
-	if users := c.Users(object); len(users) > 0 {
-		return diag.Errorf("cannot drop %s %s: it is used by %s", object.Kind(), object.ObjectName(), List(users)).
-			Hintf("drop those first")
-	}
-	delete(c.objects, strings.ToLower(object.ObjectName()))
-	return nil
-}
+// Remove takes an object out.
+func (c *Catalog) Remove(object Object) { delete(c.objects, strings.ToLower(object.ObjectName())) }
+
+// Clone returns a catalog of the same objects, which can be changed without changing this one.
+func (c *Catalog) Clone() *Catalog { return &Catalog{maps.Clone(c.objects)} }
 
 // All lists the objects by name.
 func (c *Catalog) All() []Object {

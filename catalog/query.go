@@ -12,10 +12,12 @@ import (
 
 // View is a named query.
 type View struct {
-	Name      string
-	Columns   []ast.Name
-	Query     *ast.Query
-	QueryText string
+	Name string
+	// Columns and Query are what ColumnNames and QueryText say, with their places in the statement.
+	Columns     []ast.Name `json:"-"`
+	Query       *ast.Query `json:"-"`
+	ColumnNames []string
+	QueryText   string
 	// Dir is where a relative path in the query starts.
 	Dir string
 	// Fields are the columns as they were when the view was last checked.
@@ -38,12 +40,8 @@ func (v *View) SQL() string { return v.create("VIEW", nil) }
 
 func (v *View) create(kind string, options map[string]string) string {
 	head := parser.QuoteName(v.Name)
-	if len(v.Columns) > 0 {
-		names := make([]string, len(v.Columns))
-		for i, name := range v.Columns {
-			names[i] = name.Text
-		}
-		head += " " + nameList(names)
+	if len(v.ColumnNames) > 0 {
+		head += " " + nameList(v.ColumnNames)
 	}
 	return "CREATE " + kind + " " + head + withClause(options) + " AS\n" + v.QueryText + ";"
 }
@@ -83,7 +81,10 @@ type Job struct {
 	Name       string
 	Options    map[string]string
 	Target     string
+	Insert     *ast.Insert `json:"-"`
 	InsertText string
+	// Dir is where a relative path in the query starts.
+	Dir string
 	// Uses has the names, in lower case, of the objects that the query reads.
 	Uses []string
 }

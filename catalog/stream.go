@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
@@ -21,6 +22,8 @@ type Stream struct {
 	// Options are those of WITH (…), as written. Dir is where a relative path in them starts.
 	Options map[string]string
 	Dir     string
+	// IsLiteral says that ${NAME} in an option is just text, as in the path of an undeclared file.
+	IsLiteral bool `json:"-"`
 	// OnError is "fail", "skip", or empty for the session's setting.
 	OnError string
 	// MaxFuture is how far ahead of the clock a row may be and still move the watermark.
@@ -28,6 +31,11 @@ type Stream struct {
 	// IdleTimeout is how long an empty split holds the watermark back. If negative, it always does.
 	IdleTimeout      int64
 	AdvancesWhenIdle bool
+	// Partitions and Retention are those of a local stream. A Retention of 0 is for ever.
+	Partitions int
+	Retention  int64
+	// Created is when a generator starts.
+	Created time.Time
 }
 
 // NewStream returns a stream with no columns and the default options.
@@ -38,8 +46,8 @@ func NewStream(name, dir string) *Stream {
 // Column is a column of a stream. If Computed is set, it is not stored.
 type Column struct {
 	column.Field
-	Computed     ast.Expr
-	ComputedText string
+	Computed     ast.Expr `json:"-"`
+	ComputedText string   `json:",omitempty"`
 }
 
 // Watermark names a stream's event time and says by how many microseconds its watermark trails.
@@ -100,6 +108,14 @@ func (s *Stream) create(kind string, clauses ...string) string {
 type Table struct {
 	Stream
 	PrimaryKey []string
+}
+
+// KeyPlaces returns the places of the primary key's columns among the stored ones.
+func (t *Table) KeyPlaces() (places []int) {
+	for _, name := range t.PrimaryKey {
+		places = append(places, slices.Index(column.Names(t.Stored()), name))
+	}
+	return places
 }
 
 // Kind returns "table".

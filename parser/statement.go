@@ -11,7 +11,7 @@ func (p *parser) statement() ast.Statement {
 	p.refuseAny(unsupportedStatements)
 	pos := p.pos()
 	switch verb := p.acceptOneOf("CREATE", "DROP", "INSERT", "DELETE", "COPY", "EXPLAIN", "SET", "SHOW", "DESCRIBE", "DESC",
-		"PAUSE", "RESUME", "WAIT", "ADVANCE", "SOURCE", "HELP"); verb {
+		"PAUSE", "RESUME", "WAIT", "ADVANCE", "SOURCE", "HELP", "RESTART"); verb {
 	case "CREATE":
 		return p.create(pos)
 	case "DROP":
@@ -30,6 +30,8 @@ func (p *parser) statement() ast.Statement {
 		return p.jobCommand(pos, verb, "FOR", "JOB")
 	case "ADVANCE":
 		return p.advance(pos)
+	case "RESTART":
+		return &ast.Restart{Pos: pos}
 	case "SOURCE":
 		return &ast.Source{Pos: pos, Path: p.stringLiteral("a path")}
 	case "HELP":

@@ -69,7 +69,7 @@ var (
 	)
 
 	unsupportedStatements = slices.Concat(
-		phrases("MERGE", "TRUNCATE", "ALTER", "RESTART", "RESET", "USE", "CALL", "GRANT", "REVOKE",
+		phrases("MERGE", "TRUNCATE", "ALTER", "RESET", "USE", "CALL", "GRANT", "REVOKE",
 			"BEGIN", "START TRANSACTION", "COMMIT", "ROLLBACK", "PREPARE", "EXECUTE", "REPLACE INTO", "UPSERT",
 			"INSERT OVERWRITE", "INSERT IGNORE", "INSERT OR REPLACE"),
 		spelled("UPDATE", "INSERT into a table replaces the row that has the same key", "UPDATE"),

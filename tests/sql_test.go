@@ -25,20 +25,8 @@ func runFolder(t *testing.T, folder string) {
 	for _, file := range files {
 		name := strings.TrimPrefix(filepath.ToSlash(file), folder+"/")
 		t.Run(name, func(t *testing.T) {
-			// A plan shows its parallelism, so it can be right for only one.
-			if strings.HasPrefix(filepath.ToSlash(file), "sql/explain/") {
-				runFile(t, file, sqltest.Options{Settings: map[string]string{"parallelism": "2"}, Update: *update})
-				return
-			}
-			runFile(t, file, sqltest.Options{Update: *update})
-			if t.Failed() {
-				return
-			}
-			for _, parallelism := range []string{"1", "2", "7"} {
-				t.Run("parallelism="+parallelism+",batch_size=1", func(t *testing.T) {
-					runFile(t, file, sqltest.Options{Settings: map[string]string{"parallelism": parallelism, "batch_size": "1"}})
-				})
-			}
+			t.Parallel()
+			runFile(t, file, sqltest.Options{Update: *update, Chaos: true})
 		})
 	}
 }

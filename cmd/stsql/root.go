@@ -17,8 +17,8 @@ import (
 
 type rootFlags struct {
 	settingFlags
-	commands []string
-	format   string
+	commands     []string
+	format, data string
 }
 
 func newRootCommand() *cobra.Command {
@@ -64,6 +64,7 @@ func newDemoCommand(f *rootFlags) *cobra.Command {
 
 func (f *rootFlags) registerRunFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.commands, "command", "c", nil, "run the statements in `SQL`; may be repeated")
+	cmd.Flags().StringVar(&f.data, "data", "", "keep objects, rows and jobs in the folder `DIR` (default: all in memory)")
 	cmd.Flags().StringVar(&f.format, "format", "",
 		"print results as `FORMAT`: "+strings.Join(output.Names(), ", ")+" (default: table on a terminal, else csv)")
 }
@@ -123,14 +124,16 @@ func (f *rootFlags) newRunner(cmd *cobra.Command, config engine.Config) (*repl.R
 	if err != nil {
 		return nil, err
 	}
-	session := engine.New(config)
-	for name, value := range settings {
-		if err := session.Set(name, value); err != nil {
-			return nil, err
-		}
+	if config.Settings, config.Data = settings, f.data; cmd.Flags().Changed("data") && f.data == "" {
+		return nil, usageError{diag.Errorf("--data needs the name of a folder")}
+	}
+	session, err := engine.Open(config)
+	if err != nil {
+		return nil, err
 	}
 	runner, err := repl.NewRunner(session, format)
 	if err != nil {
+		session.Close()
 		return nil, usageError{err}
 	}
 	return runner, nil

@@ -28,7 +28,6 @@ func (f *settingFlags) settings(cmd *cobra.Command) (map[string]string, error) {
 		assignments = append(assignments, "parallelism="+f.parallelism)
 	}
 	settings := make(map[string]string)
-	trial := engine.New(engine.Config{})
 	for _, assignment := range assignments {
 		name, value, found := strings.Cut(assignment, "=")
 		if !found {
@@ -37,7 +36,7 @@ func (f *settingFlags) settings(cmd *cobra.Command) (map[string]string, error) {
 		}
 		name = strings.ToLower(strings.TrimSpace(name))
 		settings[name] = strings.TrimSpace(value)
-		if err := trial.Set(name, settings[name]); err != nil {
+		if err := engine.CheckSetting(name, settings[name]); err != nil {
 			return nil, usageError{err}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func newTestCommand(shared *settingFlags) *cobra.Command {
-	var update bool
+	var update, chaos bool
 	test := &cobra.Command{
 		Use:   "test PATH...",
 		Short: "Run .sql files and check the expectations in their comments",
@@ -29,7 +29,7 @@ func newTestCommand(shared *settingFlags) *cobra.Command {
 				return err
 			}
 			return stoppable(cmd.Context(), func(ctx context.Context) error {
-				failed, err := sqltest.RunPaths(ctx, os.Stdout, paths, sqltest.Options{Settings: settings, Update: update})
+				failed, err := sqltest.RunPaths(ctx, os.Stdout, paths, sqltest.Options{Settings: settings, Update: update, Chaos: chaos})
 				if err == nil && failed > 0 {
 					return errTestsFailed
 				}
@@ -38,5 +38,6 @@ func newTestCommand(shared *settingFlags) *cobra.Command {
 		},
 	}
 	test.Flags().BoolVar(&update, "update", false, "write missing and wrong row expectations into the files")
+	test.Flags().BoolVar(&chaos, "chaos", false, "run each file again at other parallelisms, with one-row batches, and with a restart after every statement")
 	return test
 }

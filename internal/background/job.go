@@ -1,4 +1,5 @@
-// Package background runs a job in a goroutine of its own, and lets others pause it, wait for it and stop it.
+// Package background runs a job in a goroutine of its own: it takes checkpoints, publishes what they
+// hold, and starts again from the last one after a passing fault. Others can pause it, wait for it and stop it.
 package background
 
 import (
@@ -7,11 +8,9 @@ import (
 	"time"
 
 	"stsql/exec"
-	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/diag"
-	"stsql/internal/expr"
-	"stsql/internal/operator"
+	"stsql/internal/store"
 	"stsql/planner"
 )
 
@@ -23,192 +22,164 @@ const (
 	Running  State = "running"
 	Paused   State = "paused"
 	Finished State = "finished"
+	Retrying State = "retrying"
 	Failed   State = "failed"
 )
 
-// Target takes a job's result.
-type Target interface {
-	Publish(rows *column.Batch, watermark int64, idle bool)
-	End()
+// Config is all that makes a job.
+type Config struct {
+	// ID is random, and the job's for life.
+	ID   string
+	Plan *planner.Plan
+	// Exec has the store. Prefix is that of the job's keys and files in it.
+	Exec   exec.Config
+	Prefix string
+	// Interval is the least time between two checkpoints that nobody waits for.
+	Interval time.Duration
+	Target   Output
+	// Rejected, unless it is nil, takes the rows that are left out. Its columns are RejectedFields.
+	Rejected *Output
 }
 
 // Job is safe for concurrent use.
 type Job struct {
-	run     *exec.Job
-	updates bool
-	ctx     context.Context
-	cancel  context.CancelFunc
-	// requests are carried out between steps, by the job's goroutine, which closes stopped when it ends.
-	requests chan request
+	Config
+	ctx    context.Context
+	cancel context.CancelFunc
+	// requests are taken between steps by the job's goroutine, which closes stopped when it ends.
+	requests chan *request
+	signal   chan struct{}
 	stopped  chan struct{}
-
-	mu    sync.Mutex
-	state State
-	err   error
-
 	// These belong to the job's goroutine.
-	target  Target
-	output  *column.Batch
-	waiters []chan struct{}
+	waiting  []*request
+	stopping bool
+
+	mu     sync.Mutex
+	status status
+	// failure has ended the job. Fault is what it is trying to get past.
+	failure, fault error
+	// run is nil between attempts. Last is then the figures to show.
+	run  *exec.Job
+	last *exec.Snapshot
 }
 
-// request is a change of state or, if wanted is set, a wait for those sources.
-type request struct {
-	state  State
-	wanted func(connector.Source) bool
-	done   chan struct{}
-}
-
-// New prepares a job, which fails here if it cannot find its sources. It must then be started or discarded.
-func New(plan *planner.Plan, config exec.Config) (*Job, error) {
-	j := &Job{
-		updates: plan.Updates, state: Running, output: column.NewBatch(expr.Types(plan.Root.Columns())),
-		requests: make(chan request, 1), stopped: make(chan struct{}),
-	}
+func newJob(config Config) *Job {
+	j := &Job{Config: config, requests: make(chan *request, 1), signal: make(chan struct{}, 1), stopped: make(chan struct{})}
+	j.Exec.Prefix = config.Prefix + "state/"
 	j.ctx, j.cancel = context.WithCancel(context.Background())
-	var err error
-	j.run, err = exec.Start(j.ctx, plan, config, func(b *column.Batch) error {
-		j.output.Append(b)
-		return nil
-	})
+	return j
+}
+
+// Create starts a job, from its checkpoint if it has one, and fails if it cannot reach its sources and
+// its target. Define adds to the transaction that stores where the job starts.
+func Create(ctx context.Context, config Config, define func(*store.Txn)) (j *Job, unrepeatable []string, err error) {
+	j = newJob(config)
+	if _, err = j.Exec.Store.Get(j.Prefix+statusKey, &j.status); err != nil {
+		return nil, nil, err
+	}
+	j.status = status{Paused: j.status.Paused}
+	a, err := j.open(ctx)
+	if err == nil {
+		unrepeatable = a.run.Unrepeatable()
+		err = a.commitFirst(ctx, func(txn *store.Txn) {
+			txn.Put(j.Prefix+statusKey, j.status)
+			define(txn)
+		})
+		if err != nil {
+			a.close()
+		}
+	}
 	if err != nil {
 		j.cancel()
-		return nil, err
+		return nil, nil, err
 	}
-	return j, nil
+	go j.supervise(a)
+	return j, unrepeatable, nil
 }
 
-// Discard releases a job that has not been started.
-func (j *Job) Discard() {
-	j.cancel()
-	j.run.Close()
-}
-
-// Start runs the job until it finishes, fails or is stopped.
-func (j *Job) Start(target Target) {
-	j.target = target
-	go func() {
-		defer close(j.stopped)
-		switch err := j.loop(); {
-		case err == nil:
-			target.End()
-			j.set(Finished, nil)
-		case j.ctx.Err() == nil:
-			// Its output does not end, so that the jobs downstream close no window with rows missing.
-			j.set(Failed, err)
-		}
-	}()
-}
-
-func (j *Job) loop() (err error) {
-	defer diag.Recover(&err)
-	defer j.run.Close()
-	for {
-		if err := j.takeRequests(); err != nil {
-			return err
-		}
-		done, err := j.run.Step()
-		// A step that fails still gives the rows before the bad one, but no half of a change.
-		if watermark, idle := j.run.Progress(); err == nil || !j.updates {
-			if err != nil || done {
-				watermark = operator.Start
-			}
-			j.target.Publish(j.output, watermark, idle && err == nil)
-		}
-		if j.output.Reset(); err != nil || done {
-			return err
-		}
-		if j.run.Reached() {
-			j.releaseWaiters()
-		}
-		if j.run.CaughtUp() {
-			if err := j.run.Wait(); err != nil {
-				return err
-			}
-		}
+// Recover takes up a stored job as it was left. If it has no plan, it has failed for that reason.
+func Recover(config Config, unplanned error) *Job {
+	j := newJob(config)
+	_, err := j.Exec.Store.Get(j.Prefix+statusKey, &j.status)
+	if j.failure = unplanned; err != nil {
+		j.failure = err
+	} else if j.status.Failure != "" && unplanned == nil {
+		j.failure = &diag.Error{Message: j.status.Failure, Hint: j.status.Hint}
 	}
-}
-
-// takeRequests returns once there are none, and the job is not paused.
-func (j *Job) takeRequests() error {
-	for {
-		if state, _ := j.State(); state == Paused {
-			j.releaseWaiters()
-		} else if len(j.requests) == 0 {
-			return nil
-		}
-		select {
-		case r := <-j.requests:
-			if r.wanted == nil {
-				j.set(r.state, nil)
-				close(r.done)
-				continue
-			}
-			j.waiters = append(j.waiters, r.done)
-			if err := j.run.Aim(r.wanted); err != nil {
-				return err
-			}
-		case <-j.ctx.Done():
-			return j.ctx.Err()
-		}
+	j.last = &exec.Snapshot{Plan: &planner.Plan{}, Zone: j.Exec.Zone}
+	if from, err := Load(j.Exec.Store, j.Prefix); err == nil && from != nil && j.Plan != nil {
+		config := j.Exec
+		config.From = &from.Checkpoint
+		j.last = exec.Inspect(j.Plan, config)
 	}
+	go j.supervise(nil)
+	return j
 }
 
-func (j *Job) releaseWaiters() {
-	for _, done := range j.waiters {
-		close(done)
+// Again takes up a job that has been stopped.
+func (j *Job) Again() *Job {
+	_, failure := j.State()
+	if j.Plan != nil {
+		failure = nil
 	}
-	j.waiters = nil
+	return Recover(j.Config, failure)
 }
 
-func (j *Job) set(state State, err error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.state, j.err = state, err
-}
-
-// State returns what the job is doing and, if it has failed, why.
+// State returns what the job is doing and, if it is retrying or has failed, why.
 func (j *Job) State() (State, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.state, j.err
+	switch {
+	case j.status.Finished:
+		return Finished, nil
+	case j.failure != nil:
+		return Failed, j.failure
+	case j.status.Paused:
+		return Paused, nil
+	case j.fault != nil:
+		return Retrying, j.fault
+	}
+	return Running, nil
 }
 
-// Snapshot returns the job's figures. It does not wait long for a step to end.
-func (j *Job) Snapshot() *exec.Snapshot { return j.run.Snapshot(2 * time.Second) }
+func (j *Job) update(change func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change()
+}
 
-// Pause returns once the job has stopped taking steps.
-func (j *Job) Pause(ctx context.Context) error { return j.ask(ctx, request{state: Paused}) }
+// Snapshot returns the job's figures. It waits no longer than patience for a step to end.
+func (j *Job) Snapshot(patience time.Duration) *exec.Snapshot {
+	j.mu.Lock()
+	run, last := j.run, j.last
+	j.mu.Unlock()
+	if run == nil {
+		return last
+	}
+	return run.Snapshot(patience)
+}
 
-// Resume lets a paused job go on.
-func (j *Job) Resume(ctx context.Context) error { return j.ask(ctx, request{state: Running}) }
+// Pause returns once the job has published what it has done, and takes no more steps.
+func (j *Job) Pause(ctx context.Context) error { return j.ask(ctx, &request{kind: pause}) }
+
+// Resume lets a paused job go on, or a failed one try again from its last checkpoint.
+func (j *Job) Resume(ctx context.Context) error { return j.ask(ctx, &request{kind: resume}) }
 
 // CatchUp returns once the job has published the effect of all that the wanted sources hold now,
-// or is not running. It fails only if ctx ends.
-func (j *Job) CatchUp(ctx context.Context, wanted func(connector.Source) bool) error {
-	return j.ask(ctx, request{wanted: wanted})
+// or is not running. Only if it is patient does it wait for a job that is retrying.
+func (j *Job) CatchUp(ctx context.Context, wanted func(connector.Source) bool, patient bool) error {
+	return j.ask(ctx, &request{kind: catchUp, wanted: wanted, patient: patient})
 }
 
-func (j *Job) ask(ctx context.Context, r request) error {
-	r.done = make(chan struct{})
-	for requests := j.requests; ; {
-		select {
-		case requests <- r:
-			requests = nil
-			j.run.Wake()
-		case <-r.done:
-			return nil
-		case <-j.stopped:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+// Stop ends the job after a last checkpoint, if it can take one. Even in a store that is not
+// durable, that has the state if asked. If ctx ends first, it is Kill.
+func (j *Job) Stop(ctx context.Context, withState bool) {
+	_ = j.ask(ctx, &request{kind: stop, withState: withState}) // the checkpoint before is as right, only older
+	j.Kill()
 }
 
-// Stop ends the job for good, and its output too.
-func (j *Job) Stop() {
+// Kill ends the job at once, as a crash would.
+func (j *Job) Kill() {
 	j.cancel()
 	<-j.stopped
-	j.target.End()
 }

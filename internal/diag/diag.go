@@ -49,6 +49,8 @@ func (p Pos) lineAround() (before, after string) {
 func (p Pos) excerpt() string {
 	const context = 60
 	before, after := p.lineAround()
+	line := maskInPlace(before + after)
+	before, after = line[:len(before)], line[len(before):]
 	if runes := []rune(before); len(runes) > context {
 		before = "..." + string(runes[len(runes)-context:])
 	}

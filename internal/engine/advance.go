@@ -42,7 +42,7 @@ func (s *Session) advanceWatermark(ctx context.Context, advance *ast.AdvanceWate
 	if to.Columns[0].IsNull(0) {
 		return diag.At(advance.To.Position(), "a watermark cannot be NULL")
 	}
-	if err := s.sources.commit(func(txn *store.Txn) error { return rows.AdvanceWatermark(txn, to.Columns[0].Ints[0]) }); err != nil {
+	if err := s.commit(func(txn *store.Txn) error { return rows.AdvanceWatermark(txn, to.Columns[0].Ints[0]) }); err != nil {
 		return err
 	}
 	return s.jobs.spread(ctx, out, stream.Name)
@@ -59,12 +59,11 @@ func (s *Session) advanceClock(ctx context.Context, advance *ast.AdvanceClock, o
 		return diag.At(advance.By.Pos, "the clock moves only forwards, by at most 100 years, and not in months or years").Hintf("write the time in days")
 	}
 	// The jobs first see all that there is, so that they agree on what came before the clock moved.
-	everyJob := func(*job) bool { return true }
-	if err := s.jobs.catchUp(ctx, silent{out}, everySource, everyJob); err != nil {
+	if err := s.jobs.catchUp(ctx, silent{out}, waitForAll, everyJob); err != nil {
 		return err
 	}
 	manual.Advance(time.Duration(by) * time.Microsecond)
-	return s.jobs.catchUp(ctx, out, everySource, everyJob)
+	return s.jobs.catchUp(ctx, out, waitForAll, everyJob)
 }
 
 // silent is an Output that drops warnings.

@@ -1,15 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"stsql/exec"
 	"stsql/internal/background"
 	"stsql/internal/diag"
 	"stsql/internal/diagnose"
-	"stsql/internal/operator"
-	"stsql/internal/source"
 	"stsql/parser/ast"
 )
 
@@ -18,33 +18,48 @@ func (s *Session) jobCommand(ctx context.Context, command *ast.JobCommand, out O
 	if err != nil {
 		return err
 	}
-	isThis := func(other *job) bool { return other == j }
 	switch state, _ := j.State(); {
 	case command.Verb == "EXPLAIN":
 		return out.Text(s.explainJob(j))
 	case command.Verb == "WAIT":
-		return diag.Locate(s.waitFor(ctx, j, out), command.Name.Pos)
-	case state == background.Failed:
-		return diag.Locate(j.failure(), command.Name.Pos)
+		err = s.waitFor(ctx, j, out)
 	case state == background.Finished:
 		out.Warn(fmt.Sprintf("job %s has finished", j.name))
-		return nil
+	case state == background.Failed && (command.Verb == "PAUSE" || !s.Durable()):
+		err = j.failure(s.Durable())
 	case command.Verb == "PAUSE":
-		return j.Pause(ctx)
+		err = j.Pause(ctx)
+	default:
+		err = s.resume(ctx, j, out)
 	}
-	if err := j.Resume(ctx); err != nil {
+	return diag.Locate(err, command.Name.Pos)
+}
+
+func (s *Session) resume(ctx context.Context, j *job, out Output) error {
+	if j.Plan == nil {
+		j.Kill()
+		s.recoverJob(ctx, s.recordOf(j.name))
+		if j = s.jobs.named(j.name); j.Plan == nil {
+			j.toldFailure = true
+			return j.failure(true)
+		}
+	}
+	if err := cmp.Or(j.Resume(ctx), s.jobs.catchUp(ctx, silent{out}, waitForLocal, only(j))); err != nil {
 		return err
 	}
-	return s.jobs.catchUp(ctx, out, isLocal, isThis)
+	return j.failure(s.Durable())
 }
 
 // failure returns the error of a job that has failed, and else nil.
-func (j *job) failure() error {
-	_, cause := j.State()
-	if cause == nil {
+func (j *job) failure(isDurable bool) error {
+	state, cause := j.State()
+	if state != background.Failed {
 		return nil
 	}
 	remedy := "create it again with OR REPLACE and WITH (reset = true)"
+	if isDurable {
+		remedy = "RESUME JOB " + j.name + " goes on from its last checkpoint, and so does CREATE OR REPLACE"
+	}
 	if hint := diag.From(cause).Hint; hint != "" {
 		remedy = hint + "; then " + remedy
 	}
@@ -56,22 +71,25 @@ func (s *Session) waitFor(ctx context.Context, j *job, out Output) error {
 	if state, _ := j.State(); state == background.Paused {
 		return diag.Errorf("job %s is paused, so it would never catch up", j.name).Hintf("RESUME JOB %s first", j.name)
 	}
-	if err := j.failure(); err != nil {
+	if err := j.failure(s.Durable()); err != nil {
 		return err
 	}
 	awaited := append(s.jobs.upstreamOf(j.reads), j)
-	if err := s.jobs.catchUp(ctx, out, everySource, func(other *job) bool { return slices.Contains(awaited, other) }); err != nil {
+	for _, each := range awaited {
+		each.warnIfStalled(out) // before a wait that may be long
+	}
+	if err := s.jobs.catchUp(ctx, out, waitForGood, func(other *job) bool { return slices.Contains(awaited, other) }); err != nil {
 		return err
 	}
 	for _, warning := range j.warnings() {
 		out.Warn(warning)
 	}
-	return j.failure()
+	return j.failure(s.Durable())
 }
 
 // warnings tells of the rows that the job has left out, unless nothing has changed since the last call.
 func (j *job) warnings() (fresh []string) {
-	all := diagnose.Warnings(j.Snapshot())
+	all := diagnose.Warnings(j.snapshot())
 	for _, warning := range all {
 		if !slices.Contains(j.warned, warning) {
 			fresh = append(fresh, "job "+diag.Printable(j.name)+": "+warning)
@@ -84,53 +102,41 @@ func (j *job) warnings() (fresh []string) {
 func (s *Session) explainJob(j *job) string {
 	var findings []string
 	for _, each := range append(s.jobs.upstreamOf(j.reads), j) {
-		if err := each.failure(); err != nil {
-			findings = append(findings, fmt.Sprintf("The %s. To go on, %s.", diag.From(err).Message, diag.From(err).Hint))
-		} else if state, _ := each.State(); state == background.Paused {
+		if err := each.failure(s.Durable()); err != nil {
+			findings = append(findings, fmt.Sprintf("The %s. To go on: %s.", diag.From(err).Message, diag.From(err).Hint))
+		} else if state, cause := each.State(); state == background.Retrying {
+			findings = append(findings, fmt.Sprintf("The job %s is retrying: %s. It goes on by itself once that is over.", each.name, diag.From(cause).Message))
+		} else if state == background.Paused {
 			findings = append(findings, fmt.Sprintf("The job %s is paused. RESUME JOB %[1]s lets it catch up.", each.name))
 		}
 	}
 	state, _ := j.State()
-	return diag.Printable(fmt.Sprintf("Job %s, writing to %s: %s", j.name, j.target, state)) + "\n" + diagnose.Report(j.Snapshot(), findings...)
+	return diag.Printable(fmt.Sprintf("Job %s, writing to %s: %s", j.name, j.target, state)) + "\n" + diagnose.Report(j.snapshot(), findings...)
 }
 
-// ActiveJobs names the jobs that are running or paused.
+// ActiveJobs names the jobs that would be lost if the session ended.
 func (s *Session) ActiveJobs() (names []string) {
 	for _, j := range s.jobs.byName() {
-		if state, _ := j.State(); state == background.Running || state == background.Paused {
+		if state, _ := j.State(); !s.Durable() && state != background.Finished && state != background.Failed {
 			names = append(names, j.name)
 		}
 	}
 	return names
 }
 
-// Close stops all jobs. It returns a notice for each that had work left, had failed, or had left rows out.
-func (s *Session) Close() (notices []string) {
-	// Those downstream go first: the end of a job's output would close their windows.
-	for _, j := range slices.Backward(s.jobs.inOrder()) {
-		s.jobs.remove(j)
-		notices = slices.Concat(j.lastNotice(), j.warnings(), notices)
-	}
-	return notices
-}
-
-func (j *job) lastNotice() []string {
-	if err := j.failure(); err != nil {
-		return []string{diag.Printable(diag.From(err).Message)}
-	}
-	if state, _ := j.State(); state == background.Finished {
-		return nil
-	}
-	snapshot, left := j.Snapshot(), ""
-	for _, o := range snapshot.Operators {
-		if o.Due != operator.End {
-			left = "results that were still waiting for the watermark"
-		}
-	}
-	for _, scan := range snapshot.Scans {
-		if slices.ContainsFunc(scan.Splits, func(s source.SplitReport) bool { return s.Backlog > 0 || s.State == source.Reading }) {
-			left = "unread rows of " + scan.Stream + "; WAIT FOR JOB " + j.name + " lets it read them first"
-		}
+func (j *job) lastNotice(isDurable bool) []string {
+	state, cause := j.State()
+	left := ""
+	switch unread := j.unreadStream(everySource); {
+	case state == background.Finished:
+	case state == background.Failed:
+		return []string{diag.Printable(diag.From(j.failure(isDurable)).Message)}
+	case state == background.Retrying:
+		left = "it was retrying: " + diag.From(cause).Message
+	case unread != "":
+		left = "unread rows of " + unread + "; WAIT FOR JOB " + j.name + " lets it read them first"
+	case !isDurable && slices.ContainsFunc(j.snapshot().Operators, exec.Operator.HoldsResults):
+		left = "results that were still waiting for the watermark; with --data they would be kept"
 	}
 	if left == "" {
 		return nil

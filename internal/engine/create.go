@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"stsql/catalog"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -28,27 +30,54 @@ func (s *Session) mayCreate(create ast.Creation, kind string) (bool, error) {
 	}
 }
 
-// put adds an object, unless it replaces one that jobs use, or in a way that breaks a view.
-func (s *Session) put(ctx context.Context, object catalog.Object) error {
-	old, users := s.catalog.Lookup(object.ObjectName()), s.catalog.Users(object)
-	if running := slices.DeleteFunc(slices.Clone(users), func(user catalog.Object) bool { return user.Kind() == "view" }); len(running) > 0 {
-		if old.SQL() == object.SQL() && s.jobs.named(old.ObjectName()) == nil {
-			return nil
-		}
-		return diag.Errorf("cannot replace %s %s: it is used by %s", old.Kind(), old.ObjectName(), catalog.List(running)).Hintf("drop those first")
+// objectDir returns where the relative paths of a new object start, whichever folder stsql is next started in.
+func (s *Session) objectDir() string {
+	if absolute, err := filepath.Abs(s.config.Dir); err == nil && s.Durable() {
+		return absolute
 	}
-	s.catalog.Put(object)
-	checked := make([]catalog.View, len(users))
-	for i, user := range users {
-		checked[i] = *user.(*catalog.View)
-		if err := planner.CheckView(s.environment(ctx), &checked[i]); err != nil {
-			s.catalog.Put(old)
-			return diag.Errorf("replacing %s would break view %s: %s", old.ObjectName(), user.ObjectName(), diag.From(err).Message).
-				Hintf("drop or change that view first")
+	return s.config.Dir
+}
+
+// jobsUsing returns the jobs and materialized views that read or write an object.
+func (s *Session) jobsUsing(object catalog.Object) []catalog.Object {
+	return slices.DeleteFunc(s.catalog.Users(object), func(user catalog.Object) bool { return user.Kind() == "view" })
+}
+
+// refuseInUse returns an error if jobs use an object that is about to change under them.
+func (s *Session) refuseInUse(old catalog.Object) error {
+	if users := s.jobsUsing(old); len(users) > 0 {
+		return diag.Errorf("cannot replace %s %s: it is used by %s", old.Kind(), old.ObjectName(), catalog.List(users)).Hintf("drop those first")
+	}
+	return nil
+}
+
+// put adds an object, unless it replaces one in a way that breaks a view. Save commits what define adds.
+func (s *Session) put(ctx context.Context, r *record, save func(define func(*store.Txn)) error) error {
+	changed, before := []*record{r}, s.catalog
+	s.catalog = before.Clone()
+	defer func() { s.catalog = before }()
+	s.catalog.Put(r.object)
+	for _, user := range s.catalog.Users(r.object) {
+		if view, ok := user.(*catalog.View); ok {
+			checked := *view
+			if err := planner.CheckView(s.environment(ctx), &checked); err != nil {
+				return diag.Errorf("replacing %s would break view %s: %s", r.object.ObjectName(), view.Name, diag.From(err).Message).
+					Hintf("drop or change that view first")
+			}
+			changed = append(changed, s.newRecord(&checked, true))
 		}
 	}
-	for i := range checked {
-		s.catalog.Put(&checked[i])
+	err := save(func(txn *store.Txn) {
+		for _, each := range changed {
+			each.put(txn)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	s.catalog = before
+	for _, each := range changed {
+		s.register(each)
 	}
 	return nil
 }
@@ -61,33 +90,18 @@ func (s *Session) createView(ctx context.Context, create *ast.CreateView) error 
 	if err := planner.CheckView(s.environment(ctx), &view); err != nil {
 		return err
 	}
-	return s.put(ctx, &view)
+	if old, ok := s.catalog.Lookup(view.Name).(*catalog.View); ok && (old.SQL() != view.SQL() || old.Dir != view.Dir) {
+		if err := s.refuseInUse(old); err != nil {
+			return err
+		}
+	}
+	return s.put(ctx, s.newRecord(&view, true), s.change)
 }
 
 func (s *Session) newView(create *ast.CreateView) catalog.View {
-	return catalog.View{Name: create.Name.Text, Columns: create.Columns, Query: create.Query, QueryText: create.QueryText, Dir: s.config.Dir}
-}
-
-func (s *Session) drop(ctx context.Context, drop *ast.Drop, out Output) error {
-	object, err := s.catalog.Find(drop.Name.Text)
-	switch {
-	case err != nil && drop.IfExists:
-		return nil
-	case err != nil && drop.Kind == "JOB":
-		_, err = s.jobs.find(drop.Name)
-		return err
-	case err != nil:
-		return err
-	case !strings.EqualFold(object.Kind(), drop.Kind):
-		return diag.Errorf("%s is a %s", object.ObjectName(), object.Kind()).Hintf("use DROP %s", strings.ToUpper(object.Kind()))
+	view := catalog.View{Name: create.Name.Text, Columns: create.Columns, Query: create.Query, QueryText: create.QueryText, Dir: s.objectDir()}
+	for _, name := range create.Columns {
+		view.ColumnNames = append(view.ColumnNames, name.Text)
 	}
-	if err := s.catalog.Drop(object); err != nil {
-		return err
-	}
-	j := s.jobs.named(object.ObjectName())
-	if j == nil {
-		return nil
-	}
-	s.jobs.remove(j)
-	return s.jobs.spread(ctx, out, j.target)
+	return view
 }

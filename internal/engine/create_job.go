@@ -2,168 +2,190 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"stsql/catalog"
+	"stsql/exec"
 	"stsql/internal/background"
-	"stsql/internal/connector"
-	"stsql/internal/connector/local"
+	"stsql/internal/column"
 	"stsql/internal/diag"
-	"stsql/internal/sink"
+	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
 
-// maxBadRun is how many bad rows in a row fail a job: by then the data has changed, not just some rows.
-const maxBadRun = 1000
-
-// jobOptions is what WITH (…) says about a job.
-type jobOptions struct {
-	settings
-	written map[string]string
-	reset   bool
-}
-
-// readJobOptions starts from the session's settings, any of which an option may change for the job.
-func (s *Session) readJobOptions(options []ast.Option) (o jobOptions, err error) {
-	o = jobOptions{settings: s.settings, written: map[string]string{}}
-	for _, option := range options {
-		switch name := option.Name.Text; name {
-		case "reset":
-			o.reset, err = parseSwitch(name, option.Value)
-		case "connectors":
-			err = diag.Errorf("connectors is a setting of the session, not an option of a job")
-		default:
-			o.written[name], err = option.Value, o.set(name, option.Value)
-		}
-		if err != nil {
-			return o, diag.Locate(err, option.Name.Pos)
-		}
-	}
-	return o, nil
-}
-
-func (s *Session) jobEnvironment(ctx context.Context, o jobOptions) planner.Environment {
-	env := s.environmentWith(ctx, o.settings)
-	env.IsJob, env.SkipsErrors = true, o.onError != "fail"
-	return env
-}
-
 func (s *Session) createMaterializedView(ctx context.Context, create *ast.CreateMaterializedView, out Output) error {
-	if wanted, err := s.mayCreate(create.Creation, "materialized view"); !wanted {
-		return err
-	}
-	options, err := s.readJobOptions(create.Options)
-	if err != nil {
-		return err
-	}
-	view := &catalog.MaterializedView{View: s.newView(&create.CreateView), Options: options.written}
-	plan, err := planner.Materialize(s.jobEnvironment(ctx, options), view)
-	if err != nil {
-		return err
-	}
-	var rows interface {
-		connector.Source
-		sink.Sink
-	}
-	if view.Updates {
-		rows, err = local.OpenTable(s.sources.store, newPrefix(), local.TableSpec{Name: view.Name, Fields: plan.Fields, Relays: plan.Relays})
-	} else {
-		rows, err = local.OpenStream(s.sources.store, newPrefix(), local.StreamSpec{Name: view.Name, Fields: plan.Fields})
-	}
-	if err != nil {
-		return err
-	}
-	s.sources.kept[view.Result] = rows
-	return s.startJob(ctx, jobStart{view, view.Name, plan, options, func() background.Target { return s.sources.newOutput(rows, view.Name, plan.Fields, plan.Relays) }}, out)
+	view := &catalog.MaterializedView{View: s.newView(&create.CreateView), Options: map[string]string{}}
+	return s.createInBackground(ctx, create.Creation, view, view.Options, create.Options, out)
 }
 
 func (s *Session) createJob(ctx context.Context, create *ast.CreateJob, out Output) error {
-	if wanted, err := s.mayCreate(create.Creation, "job"); !wanted {
-		return err
-	}
-	options, err := s.readJobOptions(create.Options)
-	if err != nil {
-		return err
-	}
-	t, err := s.target(create.Insert.Target, create.Insert.Columns)
-	if err != nil {
-		return err
-	}
-	if slices.Contains(t.Fields, partitionField) && !slices.Contains(t.stored, partitionField) {
-		return diag.At(t.Name.Pos, "a job cannot choose a _partition, since its output is a split of its own").Hintf("leave the column out")
-	}
-	plan, err := planner.Insert(s.jobEnvironment(ctx, options), create.Insert.Query, t.Target)
-	if err != nil {
-		return err
-	}
-	definition := &catalog.Job{
-		Name: create.Name.Text, Options: options.written, Target: s.catalog.Lookup(t.Name.Text).ObjectName(), InsertText: create.InsertText, Uses: plan.Uses,
-	}
-	return s.startJob(ctx, jobStart{definition, definition.Target, plan, options, func() background.Target { return t.newOutput(s.sources, definition.Name, plan.Relays) }}, out)
+	job := &catalog.Job{Name: create.Name.Text, Options: map[string]string{}, Insert: create.Insert, InsertText: create.InsertText, Dir: s.objectDir()}
+	return s.createInBackground(ctx, create.Creation, job, job.Options, create.Options, out)
 }
 
-// jobStart is all that it takes to start a job. Output is called only once nothing can fail.
-type jobStart struct {
-	definition catalog.Object
-	target     string
-	plan       *planner.Plan
-	options    jobOptions
-	output     func() background.Target
+// readJobOptions checks WITH (…), in which any setting may be changed for the job, and copies those to written.
+func (s *Session) readJobOptions(options []ast.Option, written map[string]string) (reset bool, err error) {
+	trial := s.settings
+	for _, option := range options {
+		switch name := option.Name.Text; name {
+		case "reset":
+			reset, err = parseSwitch(name, option.Value)
+		case "connectors":
+			err = diag.Errorf("connectors is a setting of the session, not an option of a job")
+		default:
+			written[name], err = option.Value, trial.set(name, option.Value)
+		}
+		if err != nil {
+			return false, diag.Locate(err, option.Name.Pos)
+		}
+	}
+	return reset, nil
 }
 
-func (s *Session) startJob(ctx context.Context, start jobStart, out Output) error {
-	j := &job{name: start.definition.ObjectName(), target: start.target, reads: start.plan.Uses}
-	old := s.jobs.named(j.name)
-	if old != nil && !start.options.reset {
-		if state, _ := old.State(); state != background.Failed && s.catalog.Lookup(j.name).SQL() == start.definition.SQL() {
+func (s *Session) createInBackground(ctx context.Context, create ast.Creation, object catalog.Object, written map[string]string, options []ast.Option, out Output) error {
+	if wanted, err := s.mayCreate(create, object.Kind()); !wanted {
+		return err
+	}
+	reset, err := s.readJobOptions(options, written)
+	if err != nil {
+		return err
+	}
+	r, old := s.newRecord(object, !reset), s.recordOf(object.ObjectName())
+	r.Job = &jobRecord{Settings: s.jobSettings(), Sampled: map[string][]column.Field{}}
+	maps.Copy(r.Job.Settings, written)
+	if old != nil && !reset {
+		if old.object.SQL() == object.SQL() && maps.Equal(old.Job.Settings, r.Job.Settings) {
+			s.jobs.named(object.ObjectName()).warnIfStalled(out)
 			return nil
 		}
-		return diag.Errorf("changing job %s while keeping its positions and its state is not supported yet", old.name).
-			Hintf("to start it again from the first row, add WITH (reset = true)")
+		maps.Copy(r.Job.Sampled, old.Job.Sampled)
 	}
-	if err := s.refuseCycle(j); err != nil {
+	config, err := s.planJob(ctx, r)
+	if err == nil {
+		err = s.refuseCycle(r)
+	}
+	if err == nil && old != nil {
+		err = s.checkReplacement(old, r, config.Plan)
+	}
+	if err == nil {
+		err = s.startJob(ctx, old, r, config, out)
+	}
+	if err != nil {
 		return err
 	}
-	config := s.execConfig(start.options.settings)
-	config.Diagnoses, config.MaxBadRun = true, maxBadRun
-	if j.writes(rejectedName) {
-		config.Rejected = s.sources.rejectionsOf(j.name)
-	}
-	var err error
-	if j.Job, err = background.New(start.plan, config); err != nil {
-		return err
-	}
-	if err := s.put(ctx, start.definition); err != nil {
-		j.Discard()
-		return err
-	}
-	for _, warning := range start.plan.Warnings {
+	for _, warning := range config.Plan.Warnings {
 		out.Warn(warning)
 	}
-	// The new output comes first, so that the target's watermark has a holder all along.
-	output := start.output()
-	if old != nil {
-		s.jobs.remove(old)
-	}
-	s.jobs[strings.ToLower(j.name)] = j
-	j.Start(output)
-	return s.jobs.catchUp(ctx, out, isLocal, func(other *job) bool { return other == j })
+	return s.jobs.catchUp(ctx, out, waitForLocal, only(s.jobs.named(object.ObjectName())))
 }
 
-func (s *Session) refuseCycle(j *job) error {
-	others, target := maps.Clone(s.jobs), strings.ToLower(j.target)
-	delete(others, strings.ToLower(j.name))
-	cycle := []string{j.name}
-	for _, feeder := range others.upstreamOf(j.reads) {
-		if slices.Contains(feeder.reads, target) || slices.ContainsFunc(others.upstreamOf(feeder.reads), func(o *job) bool { return slices.Contains(o.reads, target) }) {
+// checkReplacement refuses a job that cannot take the place of an old one: with a new ID it starts
+// afresh, and else it keeps the positions and the state.
+func (s *Session) checkReplacement(old, r *record, plan *planner.Plan) error {
+	if old.ID != r.ID {
+		return s.refuseInUse(old.object)
+	}
+	running := s.jobs.named(r.object.ObjectName())
+	var cause error
+	switch state, _ := running.State(); {
+	case state == background.Finished:
+		cause = diag.Errorf("it has finished")
+	case running.Plan == nil || state == background.Failed && !s.Durable():
+		cause = diag.Errorf("it has failed, and has no state that a changed query could be checked against")
+	case old.Job.Settings["time_zone"] != r.Job.Settings["time_zone"]:
+		cause = diag.Errorf("its time_zone is %s", old.Job.Settings["time_zone"])
+	default:
+		if cause = planner.CheckReplacement(running.Plan, plan); cause == nil {
+			cause = checkSameResult(old.object, r.object)
+		}
+	}
+	if cause != nil {
+		return diag.Errorf("cannot change job %s and keep its state: %s", running.name, diag.From(cause).Message).Hintf("%s", exec.ResetAdvice)
+	}
+	return nil
+}
+
+func checkSameResult(old, replacement catalog.Object) error {
+	if job, ok := old.(*catalog.Job); ok {
+		if !strings.EqualFold(job.Target, replacement.(*catalog.Job).Target) {
+			return diag.Errorf("it writes to %s", job.Target)
+		}
+		return nil
+	}
+	was, is := old.(*catalog.MaterializedView), replacement.(*catalog.MaterializedView)
+	if !slices.Equal(was.Result.Stored(), is.Result.Stored()) {
+		return diag.Errorf("its rows so far have other columns: %s", diag.List(column.Names(was.Result.Stored())))
+	}
+	if was.Updates != is.Updates || !slices.EqualFunc(was.Times, is.Times, func(a, b catalog.Time) bool { return a.Column == b.Column && a.Low == b.Low }) {
+		return diag.Errorf("its rows so far have another event time, or another EMIT")
+	}
+	return nil
+}
+
+// startJob starts the job of a new record, in the place of old's if that is set. If it fails, that one goes on.
+func (s *Session) startJob(ctx context.Context, old, r *record, config background.Config, out Output) error {
+	if view, ok := r.object.(*catalog.MaterializedView); ok {
+		if old != nil && old.ID == r.ID {
+			s.sources.kept[view.Result] = s.sources.kept[rowsOf(old.object)]
+		} else if err := s.openRows(r); err != nil {
+			return err
+		}
+		config.Target = s.resultOutput(r, config)
+	}
+	var running *background.Job
+	var unrepeatable []string
+	var earlier []exec.SavedScan
+	err := s.put(ctx, r, func(define func(*store.Txn)) (err error) {
+		if old != nil {
+			s.jobs.named(old.object.ObjectName()).Stop(context.WithoutCancel(ctx), true)
+			earlier = s.positionsOf(old)
+		}
+		running, unrepeatable, err = background.Create(ctx, config, func(txn *store.Txn) {
+			if define(txn); old != nil && old.ID != r.ID {
+				old.dropped().put(txn)
+			}
+		})
+		if err != nil && old != nil {
+			stopped := s.jobs.named(old.object.ObjectName())
+			stopped.Job = stopped.Again()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if s.addJob(r, running); old != nil && old.ID != r.ID {
+		s.retireOrWarn(ctx, old, out)
+	} else {
+		keys, _ := exec.ScanKeys(config.Plan)
+		s.track(r, slices.DeleteFunc(earlier, func(scan exec.SavedScan) bool { return slices.Contains(keys, scan.Key) }), false)
+	}
+	if len(unrepeatable) > 0 && s.Durable() {
+		out.Warn(fmt.Sprintf("%s cannot be read again, so a crash loses the rows that job %s has read since its last checkpoint", diag.List(unrepeatable), r.object.ObjectName()))
+	}
+	return nil
+}
+
+func (s *Session) refuseCycle(r *record) error {
+	name, reads := r.object.ObjectName(), r.object.Needs()
+	target := name
+	if job, ok := r.object.(*catalog.Job); ok {
+		target, reads = job.Target, job.Uses
+	}
+	others, cycle := maps.Clone(s.jobs), []string{name}
+	delete(others, strings.ToLower(name))
+	readsTarget := func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(target)) }
+	for _, feeder := range others.upstreamOf(reads) {
+		if readsTarget(feeder) || slices.ContainsFunc(others.upstreamOf(feeder.reads), readsTarget) {
 			cycle = append(cycle, feeder.name)
 		}
 	}
-	if len(cycle) == 1 && !slices.Contains(j.reads, target) {
+	if len(cycle) == 1 && !slices.Contains(reads, strings.ToLower(target)) {
 		return nil
 	}
-	return diag.Errorf("%s would be fed by its own rows, in a cycle of jobs: %s", j.target, strings.Join(cycle, ", ")).Hintf("write to another stream or table")
+	return diag.Errorf("%s would be fed by its own rows, in a cycle of jobs: %s", target, strings.Join(cycle, ", ")).Hintf("write to another stream or table")
 }

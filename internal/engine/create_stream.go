@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -17,51 +19,90 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 	if wanted, err := s.mayCreate(create.Creation, "stream"); !wanted {
 		return err
 	}
-	stream := catalog.NewStream(create.Name.Text, s.config.Dir)
-	partitions, err := readStreamOptions(stream, s.withoutConnector(create.Options))
-	if err != nil {
+	stream := catalog.NewStream(create.Name.Text, s.objectDir())
+	if err := readStreamOptions(stream, s.withoutConnector(create.Options)); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(create.Columns, func(d ast.ColumnDef) bool { return d.Computed == nil }) {
-		if err := s.sources.during(ctx, s.settings.zone).inferColumns(stream); err != nil {
+	old, _ := s.catalog.Lookup(stream.Name).(*catalog.Stream)
+	isSameSource := old != nil && maps.Equal(old.Options, stream.Options) && (old.Dir == stream.Dir || old.Options["connector"] != "file")
+	if stream.Created = s.config.Clock.Now(); isSameSource {
+		stream.Created = old.Created
+	}
+	switch hasColumns := slices.ContainsFunc(create.Columns, func(d ast.ColumnDef) bool { return d.Computed == nil }); {
+	case hasColumns:
+	case isSameSource && old.Inferred && len(s.jobsUsing(old)) > 0:
+		stream.Inferred = true
+		stream.Store(old.Stored())
+	default:
+		if err := s.sources.during(ctx, s.settings).inferColumns(stream); err != nil {
 			return err
 		}
 	}
 	if err := defineColumns(stream, create.Columns); err != nil {
 		return err
 	}
-	if stream.Options["connector"] == "" {
-		spec := local.StreamSpec{Name: stream.Name, Fields: stream.Stored(), Partitions: partitions}
-		if s.sources.kept[stream], err = local.OpenStream(s.sources.store, newPrefix(), spec); err != nil {
-			return err
-		}
-	}
 	if err := s.checkStream(ctx, stream, create.Watermark); err != nil {
 		return err
 	}
-	old, _ := s.catalog.Lookup(stream.Name).(*catalog.Stream)
-	if rows, isLocal := s.sources.kept[old].(*local.Stream); isLocal {
-		replacement, _ := s.sources.kept[stream].(*local.Stream)
-		if replacement == nil || replacement.Partitions() != rows.Partitions() || !slices.Equal(old.Stored(), stream.Stored()) {
-			return diag.Errorf("cannot replace %s with a stream of other columns, partitions or connector, since its rows would be lost", old.Name).
-				Hintf("DROP STREAM %s first", old.Name)
+	if old != nil {
+		if err := s.checkStreamReplacement(old, stream); err != nil {
+			return err
 		}
-		s.sources.kept[stream] = rows
 	}
-	return s.put(ctx, stream)
+	return s.putWithRows(ctx, stream)
+}
+
+// checkStreamReplacement refuses a change that would lose a local stream's rows, or alter what running jobs read.
+func (s *Session) checkStreamReplacement(old, stream *catalog.Stream) error {
+	if old.Partitions > 0 && (old.Partitions != stream.Partitions || !startsWith(stream.Stored(), old.Stored())) {
+		return diag.Errorf("cannot replace %s with a stream of other columns, partitions or connector, since its rows would be lost", old.Name).
+			Hintf("new columns can only be added at the end; for any other change, DROP STREAM %s first", old.Name)
+	}
+	narrowed := *stream
+	narrowed.Columns, narrowed.Options = stream.Columns[:min(len(old.Columns), len(stream.Columns))], maps.Clone(stream.Options)
+	if delete(narrowed.Options, "retention"); old.Retention > 0 {
+		narrowed.Options["retention"] = old.Options["retention"]
+	}
+	if narrowed.SQL() == old.SQL() && (old.Dir == stream.Dir || old.Options["connector"] != "file") {
+		return nil
+	}
+	if err := s.refuseInUse(old); err != nil {
+		return diag.From(err).Hintf("a stream in use can only gain columns at its end, or another retention; else drop those first")
+	}
+	return nil
+}
+
+func startsWith(fields, first []column.Field) bool {
+	return len(fields) >= len(first) && slices.Equal(fields[:len(first)], first)
+}
+
+// putWithRows adds a stream or a table. If it is local, it takes the rows of the one that it replaces.
+func (s *Session) putWithRows(ctx context.Context, object catalog.Object) error {
+	stream, r := rowsOf(object), s.newRecord(object, true)
+	kept := s.sources.kept[rowsOf(s.catalog.Lookup(stream.Name))]
+	if isLocal(kept) {
+		s.sources.kept[stream] = kept
+	} else if err := s.openRows(r); err != nil {
+		return err
+	}
+	return s.put(ctx, r, func(define func(*store.Txn)) error {
+		return s.commit(func(txn *store.Txn) error {
+			define(txn)
+			if rows, ok := kept.(*local.Stream); ok {
+				return rows.Alter(txn, s.streamSpec(stream))
+			}
+			return nil
+		})
+	})
 }
 
 func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) error {
 	if wanted, err := s.mayCreate(create.Creation, "table"); !wanted {
 		return err
 	}
-	for _, option := range s.withoutConnector(create.Options) {
-		if option.Name.Text == "connector" {
-			return diag.At(option.Name.Pos, "a table with a connector is not supported yet").
-				Hintf("read the rows as a stream, and put them into a table with INSERT or CREATE JOB")
-		} else if !s.settings.connectorsOff {
-			return diag.At(option.Name.Pos, "a table with no connector has no option %s", option.Name.Text)
-		}
+	table := &catalog.Table{Stream: *catalog.NewStream(create.Name.Text, s.objectDir())}
+	if err := readTableOptions(table, s.withoutConnector(create.Options)); err != nil {
+		return err
 	}
 	if create.Watermark != nil {
 		return diag.At(create.Watermark.Pos, "a table with a WATERMARK is not supported yet")
@@ -69,7 +110,6 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 	if len(create.PrimaryKey) == 0 {
 		return diag.Errorf("a table needs a PRIMARY KEY").Hintf("add one, as in PRIMARY KEY (id); for rows that are only ever added, use CREATE STREAM")
 	}
-	table := &catalog.Table{Stream: *catalog.NewStream(create.Name.Text, s.config.Dir)}
 	if err := defineColumns(&table.Stream, create.Columns); err != nil {
 		return err
 	}
@@ -81,22 +121,20 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 	for _, i := range key {
 		table.PrimaryKey = append(table.PrimaryKey, fields[i].Name)
 	}
-	rows, err := local.OpenTable(s.sources.store, newPrefix(), local.TableSpec{Name: table.Name, Fields: fields, Key: key})
-	if err != nil {
-		return err
-	}
-	if old, ok := s.catalog.Lookup(table.Name).(*catalog.Table); ok {
-		if !slices.Equal(old.Stored(), fields) || !slices.Equal(old.PrimaryKey, table.PrimaryKey) {
-			return diag.Errorf("cannot replace %s with a table of other columns or another key, since its rows would be lost", old.Name).
-				Hintf("DROP TABLE %s first", old.Name)
-		}
-		rows = s.sources.kept[&old.Stream].(*local.Table)
-	}
-	s.sources.kept[&table.Stream] = rows
 	if err := s.checkStream(ctx, &table.Stream, nil); err != nil {
 		return err
 	}
-	return s.put(ctx, table)
+	if old, ok := s.catalog.Lookup(table.Name).(*catalog.Table); ok && old.SQL() != table.SQL() {
+		wasLocal, isLocal := old.Options["connector"] == "", table.Options["connector"] == ""
+		if wasLocal && (!isLocal || !slices.Equal(old.Stored(), fields) || !slices.Equal(old.PrimaryKey, table.PrimaryKey)) {
+			return diag.Errorf("cannot replace %s with a table of other columns, another key or a connector, since its rows would be lost", old.Name).
+				Hintf("DROP TABLE %s first", old.Name)
+		}
+		if err := s.refuseInUse(old); err != nil {
+			return err
+		}
+	}
+	return s.putWithRows(ctx, table)
 }
 
 func defineColumns(stream *catalog.Stream, definitions []ast.ColumnDef) error {
@@ -118,6 +156,10 @@ func defineColumns(stream *catalog.Stream, definitions []ast.ColumnDef) error {
 
 // checkStream finds the types of a stream's computed columns and gives it its watermark.
 func (s *Session) checkStream(ctx context.Context, stream *catalog.Stream, clause *ast.Watermark) error {
+	if stream.Options["connector"] == "" {
+		// Planning reads no rows, and a local stream gets its own only once it is known to be sound.
+		s.sources.kept[stream] = local.Constant(stream.Stored(), column.NewBatch(column.Types(stream.Stored())))
+	}
 	fields, err := planner.CheckStream(s.environment(ctx), stream)
 	if err != nil {
 		return err

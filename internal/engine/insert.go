@@ -2,16 +2,19 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 
 	"stsql/internal/column"
+	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/sink"
 	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
 
-// insert adds all of a query's rows to a local stream or a table or, if it fails, none.
+// insert adds all of a query's rows to a stream or a table or, if it fails, none.
 func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) error {
 	if emit := insert.Query.Emit; emit != nil {
 		return diag.At(emit.Pos, "INSERT cannot have EMIT, since it adds its rows only once it has them all").
@@ -26,32 +29,52 @@ func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) er
 		return err
 	}
 	s.warnBefore(plan, out)
+	if !t.isLocal() && t.key == nil {
+		return s.writeOutside(ctx, t, func(write func(*column.Batch) error) error {
+			return s.runAndWarn(ctx, plan, writerOf{write: write}, out)
+		})
+	}
 	rows, err := s.collect(ctx, plan, out)
+	if err == nil {
+		err = t.checkKeys(rows)
+	}
+	if err == nil {
+		err = s.write(ctx, t, rows)
+	}
 	if err != nil {
-		return err
-	}
-	write := t.append
-	if t.table != nil {
-		write = t.upsert
-	}
-	if err := s.sources.commit(func(txn *store.Txn) error { return write(txn, rows) }); err != nil {
 		return diag.Locate(err, insert.Target.Pos)
 	}
 	return s.jobs.spread(ctx, out, insert.Target.Text)
 }
 
-func (t *target) append(txn *store.Txn, rows *column.Batch) error {
-	shares, err := byPartition(t.column(rows, partitionField), t.stream.Partitions())
-	if err != nil {
-		return err
+// write commits rows that have the target's Fields.
+func (s *Session) write(ctx context.Context, t *target, rows *column.Batch) error {
+	switch to := t.sink.(type) {
+	case *local.Table:
+		return s.commit(func(txn *store.Txn) error { return to.Apply(txn, t.widen(rows)) })
+	case *local.Stream:
+		shares, err := byPartition(t.column(rows, partitionField), to.Partitions())
+		if err != nil {
+			return err
+		}
+		all := t.widen(rows)
+		selected := make([]*column.Batch, len(shares))
+		for partition, selection := range shares {
+			selected[partition] = column.NewBatch(all.Types())
+			selected[partition].Select(all, selection)
+		}
+		return s.commit(func(txn *store.Txn) error { return to.Append(txn, selected...) })
 	}
-	all := t.widen(rows)
-	selected := make([]*column.Batch, len(shares))
-	for partition, selection := range shares {
-		selected[partition] = column.NewBatch(all.Types())
-		selected[partition].Select(all, selection)
-	}
-	return t.stream.Append(txn, selected...)
+	return s.writeOutside(ctx, t, func(write func(*column.Batch) error) error { return write(rows) })
+}
+
+// writeOutside writes to a file or a topic as a job would that takes just one checkpoint.
+func (s *Session) writeOutside(ctx context.Context, t *target, fill func(write func(*column.Batch) error) error) error {
+	id := rand.Text()
+	request := sink.Request{ID: id, Name: "insert", Store: s.store, Prefix: insertsPrefix + id + "/", Zone: s.settings.zone, Clock: s.config.Clock}
+	err := t.output(request).WriteOnce(ctx, fill)
+	_ = s.change(func(txn *store.Txn) { txn.Delete(request.Prefix) }) // else it goes at the next start
+	return diag.Locate(err, t.Name.Pos)
 }
 
 // byPartition selects each partition's rows. NULL picks partition 0.
@@ -70,14 +93,14 @@ func byPartition(numbers *column.Vector, partitions int) ([][]int32, error) {
 	return shares, nil
 }
 
-func (t *target) upsert(txn *store.Txn, rows *column.Batch) error {
+func (t *target) checkKeys(rows *column.Batch) error {
 	for i, field := range t.Fields {
 		if row := slices.Index(rows.Columns[i].Nulls, true); row >= 0 && slices.Contains(t.Key, field.Name) {
 			return diag.Errorf("row %d has NULL for %s, which is in the primary key of %s", row+1, field.Name, t.Name.Text).
 				Hintf("leave such rows out with WHERE, or give them a key with COALESCE")
 		}
 	}
-	return t.table.Apply(txn, t.widen(rows))
+	return nil
 }
 
 func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output) error {
@@ -102,7 +125,7 @@ func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output)
 		return err
 	}
 	rows.Weights = slices.Repeat([]int64{-1}, rows.Rows)
-	if err := s.sources.commit(func(txn *store.Txn) error { return t.table.Apply(txn, rows) }); err != nil {
+	if err := s.write(ctx, t, rows); err != nil {
 		return err
 	}
 	return s.jobs.spread(ctx, out, name.Text)

@@ -6,10 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"stsql/exec"
 	"stsql/internal/background"
 	"stsql/internal/connector"
 	"stsql/internal/diag"
+	"stsql/internal/source"
 	"stsql/parser/ast"
 )
 
@@ -20,6 +23,8 @@ type job struct {
 	// reads has the names, in lower case, of the objects that it reads.
 	reads  []string
 	warned []string
+	// toldFailure says that a warning has told of its present failure.
+	toldFailure bool
 }
 
 // writes reports whether the job adds rows to the object with this name, in lower case.
@@ -29,12 +34,34 @@ func (j *job) writes(name string) bool {
 
 // warnIfStalled says so if the job's target is not being kept up to date.
 func (j *job) warnIfStalled(out Output) {
+	if stall := j.stall(); stall != "" {
+		out.Warn(stall)
+	}
+}
+
+func (j *job) stall() string {
 	switch state, err := j.State(); state {
 	case background.Paused:
-		out.Warn(fmt.Sprintf("job %s is paused, so %s is not up to date; RESUME JOB %[1]s lets it catch up", j.name, j.target))
+		return fmt.Sprintf("job %s is paused, so %s is not up to date; RESUME JOB %[1]s lets it catch up", j.name, j.target)
+	case background.Retrying:
+		return fmt.Sprintf("job %s is retrying, so %s is not up to date: %s", j.name, j.target, diag.From(err).Message)
 	case background.Failed:
-		out.Warn(fmt.Sprintf("job %s has failed, so %s is not up to date: %s", j.name, j.target, diag.From(err).Message))
+		return fmt.Sprintf("job %s has failed, so %s is not up to date: %s", j.name, j.target, diag.From(err).Message)
 	}
+	return ""
+}
+
+// snapshot does not wait long for a step to end.
+func (j *job) snapshot() *exec.Snapshot { return j.Snapshot(2 * time.Second) }
+
+// unreadStream names a stream of which the job has not read all that there is, if one is wanted.
+func (j *job) unreadStream(wanted func(connector.Source) bool) string {
+	for _, scan := range j.snapshot().Scans {
+		if wanted(scan.Source) && slices.ContainsFunc(scan.Splits, func(s source.SplitReport) bool { return s.Backlog > 0 || s.State == source.Reading }) {
+			return scan.Stream
+		}
+	}
+	return ""
 }
 
 // jobs has a session's jobs by their names in lower case.
@@ -57,9 +84,15 @@ func (all jobs) byName() []*job {
 	return sorted
 }
 
-func (all jobs) remove(j *job) {
-	j.Stop()
-	delete(all, strings.ToLower(j.name))
+// tellOfFailures warns of each job that has failed since the last call.
+func (all jobs) tellOfFailures(out Output) {
+	for _, j := range all.byName() {
+		state, _ := j.State()
+		if state == background.Failed && !j.toldFailure {
+			j.warnIfStalled(out)
+		}
+		j.toldFailure = state == background.Failed
+	}
 }
 
 // upstreamOf returns the jobs that feed some objects, directly or not, each after those that feed it.
@@ -100,24 +133,39 @@ func (all jobs) inOrder() []*job {
 
 // spread waits until the jobs downstream of an object have published the effect of what it holds.
 func (all jobs) spread(ctx context.Context, out Output, name string) error {
-	return all.catchUp(ctx, out, isLocal, func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(name)) })
+	return all.catchUp(ctx, out, waitForLocal, func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(name)) })
 }
 
+// wait is what catching up waits for: which sources, and whether also a job that is retrying.
+type wait struct {
+	sources func(connector.Source) bool
+	patient bool
+}
+
+var (
+	waitForLocal = wait{sources: isLocal}
+	waitForAll   = wait{sources: everySource}
+	waitForGood  = wait{everySource, true}
+)
+
 func everySource(connector.Source) bool { return true }
+func everyJob(*job) bool                { return true }
+
+func only(j *job) func(*job) bool { return func(other *job) bool { return other == j } }
 
 // catchUp waits until the chosen jobs have processed what their wanted sources hold, and the jobs
 // downstream of them their output. A job that is stalled is named, not awaited.
-func (all jobs) catchUp(ctx context.Context, out Output, wanted func(connector.Source) bool, chosen func(*job) bool) error {
+func (all jobs) catchUp(ctx context.Context, out Output, wanted wait, chosen func(*job) bool) error {
 	var moved []*job
 	for _, j := range all.inOrder() {
-		sources := wanted
+		each := wanted
 		if !chosen(j) {
 			if !slices.ContainsFunc(moved, func(other *job) bool { return slices.ContainsFunc(j.reads, other.writes) }) {
 				continue
 			}
-			sources = isLocal
+			each = waitForLocal
 		}
-		if err := j.CatchUp(ctx, sources); err != nil {
+		if err := j.CatchUp(ctx, each.sources, each.patient); err != nil {
 			return err
 		}
 		j.warnIfStalled(out)

@@ -17,9 +17,13 @@ const maxPartitions = 1024
 // streamOptions are those that a stream takes whatever its connector.
 var streamOptions = []string{"on_error", "max_future", "idle_timeout", "advance_when_idle"}
 
-// withoutConnector leaves out the options of a connector, if connectors are off.
+var connectors = []string{"file", "stdin", "generator", "kafka", "redis", "postgres", "mysql"}
+
+// withoutConnector leaves out the options of a connector, if connectors are off. An unknown one stays, to be refused.
 func (s *Session) withoutConnector(options []ast.Option) []ast.Option {
-	if !s.settings.connectorsOff || !slices.ContainsFunc(options, func(o ast.Option) bool { return o.Name.Text == "connector" }) {
+	if !s.settings.connectorsOff || !slices.ContainsFunc(options, func(o ast.Option) bool {
+		return o.Name.Text == "connector" && slices.Contains(connectors, strings.ToLower(o.Value))
+	}) {
 		return options
 	}
 	return slices.DeleteFunc(slices.Clone(options), func(o ast.Option) bool {
@@ -27,12 +31,15 @@ func (s *Session) withoutConnector(options []ast.Option) []ast.Option {
 	})
 }
 
-// readStreamOptions checks the options that are not a connector's, and returns a local stream's partitions.
-func readStreamOptions(stream *catalog.Stream, options []ast.Option) (partitions int, err error) {
+// readStreamOptions checks the options that are not a connector's.
+func readStreamOptions(stream *catalog.Stream, options []ast.Option) (err error) {
 	for _, option := range options {
 		stream.Options[option.Name.Text] = option.Value
 	}
-	partitions, isLocal := 1, stream.Options["connector"] == ""
+	isLocal := stream.Options["connector"] == ""
+	if isLocal {
+		stream.Partitions = 1
+	}
 	for _, option := range options {
 		switch name, value := option.Name.Text, option.Value; {
 		case name == "connector":
@@ -47,32 +54,52 @@ func readStreamOptions(stream *catalog.Stream, options []ast.Option) (partitions
 			stream.IdleTimeout, err = parseSpan(name, value)
 		case name == "advance_when_idle":
 			stream.AdvancesWhenIdle, err = parseSwitch(name, value)
-		case name == "retention":
-			err = diag.At(option.Name.Pos, "the option %s is not supported yet", name)
+		case isLocal && name == "retention":
+			if stream.Retention, err = parseSpan(name, value); err == nil && stream.Retention == 0 {
+				err = diag.Errorf("retention must be longer than 0").Hintf("to keep rows for ever, leave it out")
+			}
 		case isLocal && name == "partitions":
-			partitions, err = parseCount(name, value, maxPartitions)
+			stream.Partitions, err = parseCount(name, value, maxPartitions)
 		case isLocal:
 			err = diag.At(option.Name.Pos, "a stream with no connector has no option %s", name).
-				Hintf("to read files, add connector = 'file'").Suggest(name, append([]string{"connector", "partitions"}, streamOptions...))
+				Hintf("to read files, add connector = 'file'").Suggest(name, append([]string{"connector", "partitions", "retention"}, streamOptions...))
 		}
 		if err != nil {
-			return 0, diag.Locate(err, option.ValuePos)
+			return diag.Locate(err, option.ValuePos)
 		}
 	}
 	if stream.AdvancesWhenIdle && stream.IdleTimeout < 0 {
-		return 0, diag.Errorf("advance_when_idle has no effect with idle_timeout = 'off'").Hintf("leave one of them out")
+		return diag.Errorf("advance_when_idle has no effect with idle_timeout = 'off'").Hintf("leave one of them out")
 	}
-	return partitions, nil
+	return nil
+}
+
+func readTableOptions(table *catalog.Table, options []ast.Option) error {
+	if err := readStreamOptions(&table.Stream, options); err != nil {
+		return err
+	}
+	connector := table.Options["connector"]
+	for _, option := range options {
+		switch name := option.Name.Text; {
+		case name == "connector" && connector != "kafka":
+			return diag.At(option.ValuePos, "a table with the connector %s is not supported yet", connector).
+				Hintf("read the rows as a stream, and put them into a table with INSERT or CREATE JOB")
+		case name != "on_error" && (connector == "" || slices.Contains(streamOptions, name)):
+			return diag.At(option.Name.Pos, "this table has no option %s", name)
+		}
+	}
+	table.Partitions = 0
+	return nil
 }
 
 func parseConnector(value string) (string, error) {
 	switch name := strings.ToLower(value); name {
-	case "file", "stdin", "generator":
+	case "file", "stdin", "generator", "kafka":
 		return name, nil
-	case "kafka", "redis", "postgres", "mysql":
+	case "redis", "postgres", "mysql":
 		return "", diag.Errorf("the connector %s is not supported yet", name)
 	}
-	return "", diag.Errorf("unknown connector %s", diag.Quote(value)).Hintf("the connectors are 'file', 'stdin' and 'generator'")
+	return "", diag.Errorf("unknown connector %s", diag.Quote(value)).Hintf("the connectors are 'file', 'stdin', 'kafka' and 'generator'").Suggest(value, connectors)
 }
 
 func parseSpan(name, value string) (int64, error) {
@@ -96,9 +123,12 @@ func parseSwitch(name, value string) (bool, error) {
 var environmentName = regexp.MustCompile(`\$\{(\w+)\}`)
 
 // connectorOptions returns the options that are a connector's to read, with each ${NAME} replaced.
-func connectorOptions(written map[string]string) (options map[string]string, err error) {
+func connectorOptions(stream *catalog.Stream) (options map[string]string, err error) {
+	if stream.IsLiteral {
+		return stream.Options, nil
+	}
 	options = map[string]string{}
-	for name, value := range written {
+	for name, value := range stream.Options {
 		if slices.Contains(streamOptions, name) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"stsql/exec"
+	"stsql/internal/diag"
 	"stsql/internal/diagnose"
 	"stsql/internal/operator"
 	"stsql/planner"
@@ -24,7 +25,8 @@ type Progress struct {
 
 // foreground is the query that a session is running.
 type foreground struct {
-	job *exec.Job
+	job      *exec.Job
+	upstream []*job
 
 	mu sync.Mutex
 	// waiting is costly to work out, so it is kept for a while.
@@ -54,6 +56,11 @@ func (s *Session) Progress() (Progress, bool) {
 	defer f.mu.Unlock()
 	if time.Since(f.waitingAt) >= time.Second {
 		f.waiting, f.waitingAt = diagnose.Waiting(snapshot), time.Now()
+		for _, j := range f.upstream {
+			if stall := j.stall(); stall != "" {
+				f.waiting = diag.Printable("The " + stall + ".")
+			}
+		}
 	}
 	p.Waiting = f.waiting
 	return p, true

@@ -3,11 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	"stsql/exec"
+	"stsql/internal/background"
 	"stsql/internal/column"
+	"stsql/internal/connector"
 	"stsql/internal/diagnose"
 	"stsql/internal/format"
 	"stsql/parser/ast"
@@ -59,6 +62,12 @@ func (s *Session) warnBefore(plan *planner.Plan, out Output) {
 	}
 	for _, j := range s.jobs.upstreamOf(plan.Uses) {
 		j.warnIfStalled(out)
+		if state, _ := j.State(); state != background.Running || plan.Mode != planner.Bounded {
+			continue
+		}
+		if unread := j.unreadStream(func(source connector.Source) bool { return !source.Endless() && !isLocal(source) }); unread != "" {
+			out.Warn(fmt.Sprintf("job %s is still reading %s, so %s is not complete; WAIT FOR JOB %[1]s first", j.name, unread, j.target))
+		}
 	}
 }
 
@@ -81,7 +90,7 @@ func (s *Session) run(ctx context.Context, plan *planner.Plan, rows format.Write
 	if err != nil {
 		return nil, err
 	}
-	s.running.Store(&foreground{job: job})
+	s.running.Store(&foreground{job: job, upstream: s.jobs.upstreamOf(plan.Uses)})
 	err = s.drive(job, plan, rows)
 	if err == nil {
 		err = rows.Close()
@@ -126,7 +135,7 @@ func (s *Session) explain(ctx context.Context, explain *ast.Explain, out Output)
 	if !explain.Analyze {
 		return out.Text(plan.Explain(s.settings.parallelism))
 	}
-	snapshot, err := s.run(ctx, plan, discard{}, true)
+	snapshot, err := s.run(ctx, plan, writerOf{}, true)
 	// Ctrl-C is how the analysis of an endless query ends.
 	if snapshot == nil || err != nil && ctx.Err() == nil {
 		return err
@@ -134,26 +143,24 @@ func (s *Session) explain(ctx context.Context, explain *ast.Explain, out Output)
 	return cmp.Or(out.Text(diagnose.Report(snapshot)), err)
 }
 
-// discard is a writer that keeps nothing.
-type discard struct{}
+// writerOf is a writer that hands each batch to write, if that is set.
+type writerOf struct{ write func(*column.Batch) error }
 
-func (discard) Write(*column.Batch) error { return nil }
-func (discard) Flush() error              { return nil }
-func (discard) Close() error              { return nil }
-
-// collector is a writer that keeps the rows.
-type collector struct {
-	discard
-	rows *column.Batch
+func (w writerOf) Write(b *column.Batch) error {
+	if w.write == nil {
+		return nil
+	}
+	return w.write(b)
 }
 
-func (c collector) Write(b *column.Batch) error {
-	c.rows.Append(b)
-	return nil
-}
+func (writerOf) Flush() error { return nil }
+func (writerOf) Close() error { return nil }
 
 // collect returns all the rows of a plan that ends.
 func (s *Session) collect(ctx context.Context, plan *planner.Plan, out Output) (*column.Batch, error) {
-	all := collector{rows: column.NewBatch(column.Types(plan.Fields))}
-	return all.rows, s.runAndWarn(ctx, plan, all, out)
+	all := column.NewBatch(column.Types(plan.Fields))
+	return all, s.runAndWarn(ctx, plan, writerOf{func(b *column.Batch) error {
+		all.Append(b)
+		return nil
+	}}, out)
 }

@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -11,11 +12,14 @@ import (
 	"stsql/exec"
 	"stsql/internal/clock"
 	"stsql/internal/column"
+	"stsql/internal/connector/file"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/internal/format"
 	"stsql/internal/help"
 	"stsql/internal/order"
+	"stsql/internal/store"
+	"stsql/internal/vfs"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -28,6 +32,12 @@ type Config struct {
 	Clock clock.Clock
 	// Dir is where relative paths start. Empty is the working directory.
 	Dir string
+	// Data is the folder in which objects and jobs last. If it is empty they are all in memory.
+	Data string
+	// DataFS has that folder, and OutputFS the files that jobs write. Nil is the system's.
+	DataFS, OutputFS vfs.FS
+	// Settings are made before any job starts.
+	Settings map[string]string
 	// StopsWhenCaughtUp ends a query with EMIT once it has read all that there is, as if by Ctrl-C.
 	// It is for tests, in which nothing could add rows while the query runs.
 	StopsWhenCaughtUp bool
@@ -62,22 +72,16 @@ type Output interface {
 type Session struct {
 	config   Config
 	settings settings
-	catalog  *catalog.Catalog
-	sources  *sources
-	jobs     jobs
+	stdin    *file.Input
+	// store is nil once the session is closed, or a RESTART has failed.
+	store   *store.Store
+	catalog *catalog.Catalog
+	records map[string]*record // by name, in lower case
+	sources *sources
+	jobs    jobs
 	// sourceDepth counts the SOURCE statements that are running.
 	sourceDepth int
 	running     atomic.Pointer[foreground]
-}
-
-// New returns a session with no streams.
-func New(config Config) *Session {
-	if config.Clock == nil {
-		config.Clock = clock.System{}
-	}
-	s := &Session{config: config, settings: defaultSettings(), catalog: catalog.New(), jobs: jobs{}}
-	s.sources = newSources(config, s.jobs)
-	return s
 }
 
 // SetDir changes where the relative paths of later statements start.
@@ -86,12 +90,31 @@ func (s *Session) SetDir(dir string) { s.config.Dir = dir }
 // Execute runs a statement. It returns the context's error if that ends first, and the error of
 // a writer as it is.
 func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Output) (err error) {
-	defer s.sources.keepOnly(s.catalog)
+	if s.store == nil {
+		return diag.Errorf("the session is closed")
+	}
+	defer func() { s.sources.keepOnly(s.catalog) }()
 	defer diag.Recover(&err)
-	if err = s.execute(ctx, statement, out); err != nil && ctx.Err() != nil {
+	out = &warnOnce{Output: out}
+	err = s.execute(ctx, statement, out)
+	s.jobs.tellOfFailures(out)
+	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
+}
+
+// warnOnce is an Output that repeats no warning.
+type warnOnce struct {
+	Output
+	given []string
+}
+
+func (w *warnOnce) Warn(message string) {
+	if !slices.Contains(w.given, message) {
+		w.given = append(w.given, message)
+		w.Output.Warn(message)
+	}
 }
 
 func (s *Session) execute(ctx context.Context, statement ast.Statement, out Output) error {
@@ -124,6 +147,8 @@ func (s *Session) execute(ctx context.Context, statement ast.Statement, out Outp
 		return s.advanceWatermark(ctx, statement, out)
 	case *ast.AdvanceClock:
 		return s.advanceClock(ctx, statement, out)
+	case *ast.Restart:
+		return diag.Locate(s.Restart(ctx), statement.Pos)
 	case *ast.Source:
 		return s.source(ctx, statement, out)
 	case *ast.Set:
@@ -151,7 +176,7 @@ func (s *Session) environment(ctx context.Context) planner.Environment {
 
 func (s *Session) environmentWith(ctx context.Context, with settings) planner.Environment {
 	return planner.Environment{
-		Catalog: s.catalog, Sources: s.sources.during(ctx, with.zone), Dir: s.config.Dir, SkipsErrors: with.onError == "skip", StateTTL: with.stateTTL,
+		Catalog: s.catalog, Sources: s.sources.during(ctx, with), Dir: s.config.Dir, SkipsErrors: with.onError == "skip", StateTTL: with.stateTTL,
 		Expr: expr.Env{Zone: with.zone, Now: s.config.Clock.Now().UnixMicro()},
 	}
 }

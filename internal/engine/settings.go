@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,18 +16,19 @@ import (
 type settings struct {
 	zone *time.Location
 	// onError is empty until it is set, since jobs and other statements differ in their default.
-	onError       string
-	parallelism   int
-	batchSize     int
-	stateTTL      int64
-	memoryLimit   int64
-	connectorsOff bool
+	onError            string
+	parallelism        int
+	batchSize          int
+	stateTTL           int64
+	memoryLimit        int64
+	connectorsOff      bool
+	checkpointInterval int64
 }
 
 const maxBatchSize = 1 << 16
 
 func defaultSettings() settings {
-	return settings{zone: time.UTC, parallelism: min(runtime.GOMAXPROCS(0), state.KeyGroups), batchSize: 4096}
+	return settings{zone: time.UTC, parallelism: min(runtime.GOMAXPROCS(0), state.KeyGroups), batchSize: 4096, checkpointInterval: calendar.Second}
 }
 
 type setting struct {
@@ -41,6 +43,14 @@ var allSettings = []setting{
 		func(s *settings) string { return strconv.Itoa(s.batchSize) },
 		func(s *settings, value string) (err error) {
 			s.batchSize, err = parseCount("batch_size", value, maxBatchSize)
+			return err
+		},
+	},
+	{
+		"checkpoint_interval", "The least time between a job's checkpoints, and so about the longest that its output waits.",
+		func(s *settings) string { return calendar.Span(s.checkpointInterval) },
+		func(s *settings, value string) (err error) {
+			s.checkpointInterval, err = parseSpan("checkpoint_interval", value)
 			return err
 		},
 	},
@@ -128,9 +138,6 @@ func (s *settings) set(name, value string) error {
 			return err
 		}
 	}
-	if name == "checkpoint_interval" {
-		return diag.Errorf("the setting %s is not supported yet", name)
-	}
 	return diag.Errorf("unknown setting %s", name).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
 }
 
@@ -147,4 +154,12 @@ func parseOnError(value string) (string, error) {
 		return policy, nil
 	}
 	return "", diag.Errorf("on_error must be 'fail' or 'skip', not %s", diag.Quote(value))
+}
+
+// CheckSetting returns the error that SET would give.
+func CheckSetting(name, value string) error { return new(defaultSettings()).set(name, value) }
+
+// Setting returns the value of one of the SettingNames.
+func (s *Session) Setting(name string) string {
+	return allSettings[slices.Index(SettingNames(), name)].get(&s.settings)
 }

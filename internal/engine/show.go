@@ -57,7 +57,7 @@ func (s *Session) showCreate(show *ast.ShowCreate, out Output) error {
 	if err != nil {
 		return diag.Locate(err, show.Name.Pos)
 	}
-	lines := strings.Split(object.SQL(), "\n")
+	lines := strings.Split(diag.Mask(object.SQL()), "\n")
 	for i, line := range lines {
 		lines[i] = diag.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "  "))
 	}
@@ -73,7 +73,7 @@ func (s *Session) describe(ctx context.Context, describe *ast.Describe, out Outp
 	}
 	var plan *planner.Plan
 	if _, isJob := object.(*catalog.Job); isJob {
-		plan = s.jobs.named(table.Name).Snapshot().Plan
+		plan = s.jobs.named(table.Name).snapshot().Plan
 	} else {
 		all := &ast.Query{Pos: table.Pos, Body: &ast.Select{Pos: table.Pos, Items: []ast.SelectItem{{Pos: table.Pos}}, From: table}}
 		var err error

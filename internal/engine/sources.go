@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"io"
 	"maps"
 	"time"
 
@@ -11,9 +12,12 @@ import (
 	"stsql/internal/connector"
 	"stsql/internal/connector/file"
 	"stsql/internal/connector/generator"
+	"stsql/internal/connector/kafka"
+	"stsql/internal/connector/kafka/produce"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
-	"stsql/internal/store"
+	"stsql/internal/sink"
+	"stsql/internal/vfs"
 )
 
 // sources connects a session's streams with their data. It implements planner.Sources.
@@ -21,32 +25,33 @@ type sources struct {
 	clock    clock.Clock
 	stdin    *file.Input
 	jobs     jobs
-	store    *store.Store
 	rejected *local.Stream
-	// kept has the sources that cannot be made again from their options: local ones, generators,
-	// which start when they are made, and those that were sampled, since a pipe gives its sample only once.
-	kept map[*catalog.Stream]connector.Source
+	kept     keptSources
 
 	// These are a statement's.
 	ctx  context.Context
 	zone *time.Location
+	// failsOnError says that on_error has been set to 'fail', and is not so just by default.
+	failsOnError bool
+	// sampled, if set, has the columns of the undeclared sources that have been sampled before, and takes those of others.
+	sampled map[string][]column.Field
 }
 
-func newSources(config Config, jobs jobs) *sources {
-	s := &sources{clock: config.Clock, jobs: jobs, store: store.NewVolatile(), kept: map[*catalog.Stream]connector.Source{}}
-	var err error
-	s.rejected, err = local.OpenStream(s.store, newPrefix(), local.StreamSpec{Name: rejectedName, Fields: systemTables[rejectedName].fields, Partitions: 1, MaxRows: maxRejected})
-	mustWork(err)
-	if config.Stdin != nil {
-		s.stdin = file.NewInput(config.Stdin)
+// keptSources has those that cannot be made again from their options: local ones, and those that
+// were sampled, since a pipe gives its sample only once.
+type keptSources map[*catalog.Stream]connector.Source
+
+func newStdin(from io.Reader) *file.Input {
+	if from == nil {
+		return nil
 	}
-	return s
+	return file.NewInput(from)
 }
 
 // during returns the sources for one statement.
-func (s *sources) during(ctx context.Context, zone *time.Location) *sources {
+func (s *sources) during(ctx context.Context, with settings) *sources {
 	statement := *s
-	statement.ctx, statement.zone = ctx, zone
+	statement.ctx, statement.zone, statement.failsOnError = ctx, with.zone, with.onError == "fail"
 	return &statement
 }
 
@@ -59,96 +64,70 @@ func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
 	if kept, ok := s.kept[stream]; ok {
 		return kept, nil
 	}
-	options, err := connectorOptions(stream.Options)
-	if err != nil {
-		return nil, err
-	}
-	if options["connector"] == "generator" {
-		return s.newGenerator(stream, options)
-	}
-	source, err := s.newFileSource(options, stream.Dir)
-	if err != nil {
-		return nil, err
-	}
-	source.Declare(stream.Stored())
-	return source, nil
-}
-
-func (s *sources) newGenerator(stream *catalog.Stream, options map[string]string) (*generator.Source, error) {
-	source, err := generator.New(options, s.clock)
-	if err != nil {
-		return nil, err
-	}
-	for _, field := range stream.Stored() {
-		if err := source.Check(field); err != nil {
-			return nil, err
+	source, err := s.connect(stream)
+	switch source := source.(type) {
+	case *file.Source:
+		source.Declare(stream.Stored())
+	case *kafka.Source:
+		err = source.Declare(stream.Stored())
+	case *generator.Source:
+		for _, field := range stream.Stored() {
+			if err := source.Check(field); err != nil {
+				return nil, err
+			}
 		}
-	}
-	s.kept[stream] = source
-	return source, nil
-}
-
-func (s *sources) newFileSource(options map[string]string, dir string) (source *file.Source, err error) {
-	if options["connector"] == "stdin" {
-		source, err = file.NewStdin(options, s.stdin)
-	} else {
-		source, err = file.New(options, dir)
-	}
-	if err == nil {
-		source.Clock = s.clock
 	}
 	return source, err
 }
 
-func (s *sources) Infer(path, dir string) (*catalog.Stream, error) {
-	stream := catalog.NewStream("stdin", dir)
-	if stream.Options["connector"] = "stdin"; path != "" {
-		stream.Name, stream.Options = "'"+path+"'", map[string]string{"connector": "file", "path": path}
-	}
-	return stream, s.sampleColumns(stream, stream.Options)
-}
-
-// inferColumns gives a declared stream the columns of its source.
-func (s *sources) inferColumns(stream *catalog.Stream) error {
-	options, err := connectorOptions(stream.Options)
+// connect returns the source that a stream's options describe, or nil and an error. It has no columns yet.
+func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
+	options, err := connectorOptions(stream)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	switch options["connector"] {
-	case "":
-		return diag.Errorf("a stream with no connector needs its columns").Hintf("list them, as in CREATE STREAM %s (id BIGINT, ts TIMESTAMP)", stream.Name)
 	case "generator":
-		source, err := s.newGenerator(stream, options)
-		if err == nil {
-			stream.Store(source.Fields())
+		source, err := generator.New(options, s.clock)
+		if err != nil {
+			return nil, err
 		}
-		return err
+		source.Created(stream.Created)
+		return source, nil
+	case "kafka":
+		source, err := kafka.New(options)
+		if err != nil {
+			return nil, err
+		}
+		return source, nil
 	}
-	return s.sampleColumns(stream, options)
+	source, err := file.New(options, stream.Dir)
+	if options["connector"] == "stdin" {
+		source, err = file.NewStdin(options, s.stdin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	source.Clock = s.clock
+	return source, nil
 }
 
-func (s *sources) sampleColumns(stream *catalog.Stream, options map[string]string) error {
-	source, err := s.newFileSource(options, stream.Dir)
+// sink returns where the rows that are written to a stream go. Files is the file system of the file connector.
+func (s *sources) sink(stream *catalog.Stream, files vfs.FS) (sink.Sink, error) {
+	if kept, ok := s.kept[stream].(sink.Sink); ok {
+		return kept, nil
+	}
+	options, err := connectorOptions(stream)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var fields []column.Field
-	done := make(chan error, 1)
-	// Sampling a pipe may wait for ever, and Ctrl-C must still work.
-	go func() {
-		var err error
-		defer func() { done <- err }()
-		defer diag.Recover(&err)
-		fields, err = source.Infer(s.zone)
-	}()
-	select {
-	case err := <-done:
-		stream.Store(fields)
-		stream.Inferred, s.kept[stream] = true, source
-		return err
-	case <-s.ctx.Done():
-		return s.ctx.Err()
+	switch options["connector"] {
+	case "file":
+		return file.NewSink(options, stream.Dir, files)
+	case "kafka":
+		return produce.New(options)
 	}
+	return nil, diag.Errorf("cannot write to %s: the connector %s only reads", stream.Name, options["connector"])
 }
 
 // isLocal reports whether statements and jobs write all the rows of a source.

@@ -6,23 +6,17 @@ import (
 
 	"stsql/catalog"
 	"stsql/exec"
+	"stsql/internal/background"
 	"stsql/internal/column"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
 	"stsql/internal/diagnose"
-	"stsql/internal/store"
 	"stsql/planner"
 )
 
 const (
 	jobsName     = planner.SystemPrefix + "jobs"
 	rejectedName = planner.SystemPrefix + "rejected"
-)
-
-// sys.rejected keeps at least its latest maxRejected rows, each with the start of its record.
-const (
-	maxRejected  = 100_000
-	maxRawLength = 2048
 )
 
 type systemTable struct {
@@ -49,7 +43,7 @@ var systemTables = map[string]systemTable{
 		slices.Concat(texts("job", "stream", "split", "state"), counts("position", "backlog"), texts("unit"), counts("rows_in"), fieldsOf(column.Timestamp, "watermark")),
 		splitRows,
 	},
-	rejectedName: {fields: texts("job", "source", "position", "raw", "reason")},
+	rejectedName: {fields: background.RejectedFields},
 }
 
 func counts(names ...string) []column.Field { return fieldsOf(column.BigInt, names...) }
@@ -80,17 +74,17 @@ func jobRows(j *job) [][]any {
 	if err != nil {
 		reason = diag.From(err).Message
 	}
-	s := j.Snapshot()
+	s := j.snapshot()
 	t := s.Totals()
 	return [][]any{{j.name, string(state), j.target, t.RowsIn, s.RowsOut, t.Late, s.Bad.Rows, t.Backlog, t.Watermark, t.State.Rows, t.State.Bytes, reason}}
 }
 
 func operatorRows(j *job) (rows [][]any) {
-	s := j.Snapshot()
+	s := j.snapshot()
 	for _, o := range s.Operators {
 		var matchRate any
 		if o.Matches != nil {
-			if left := o.Matches.Report().Left; left.Known > 0 {
+			if left, _ := o.Matches.Counts(); left.Known > 0 {
 				matchRate = float64(left.Matched) / float64(left.Known)
 			}
 		}
@@ -115,19 +109,10 @@ func latenessSeconds(s *exec.Snapshot, o exec.Operator) []any {
 }
 
 func splitRows(j *job) (rows [][]any) {
-	for _, scan := range j.Snapshot().Scans {
+	for _, scan := range j.snapshot().Scans {
 		for _, s := range scan.Splits {
 			rows = append(rows, []any{j.name, orNull(scan.Stream), s.Name, string(s.State), s.Position, s.Backlog, s.Unit, s.Rows, s.Watermark})
 		}
 	}
 	return rows
-}
-
-// rejectionsOf returns what adds a job's rows to sys.rejected.
-func (s *sources) rejectionsOf(job string) func(exec.Rejection) {
-	stream, fields := s.rejected, systemTables[rejectedName].fields
-	return func(r exec.Rejection) {
-		rows := newRows(fields, [][]any{{job, orNull(r.Source), orNull(r.Position), orNull(diag.Shorten(r.Raw, maxRawLength)), r.Reason}})
-		mustWork(s.commit(func(txn *store.Txn) error { return stream.Append(txn, rows) }))
-	}
 }

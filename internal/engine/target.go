@@ -6,8 +6,9 @@ import (
 	"stsql/catalog"
 	"stsql/internal/background"
 	"stsql/internal/column"
-	"stsql/internal/connector/local"
+	"stsql/internal/connector"
 	"stsql/internal/diag"
+	"stsql/internal/sink"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -15,13 +16,17 @@ import (
 // partitionField is the column through which an inserted row picks its partition.
 var partitionField = column.Field{Name: "_partition", Type: column.Int}
 
-// target is a local stream or a table that is written to.
+// target is a stream or a table that is written to.
 type target struct {
 	planner.Target
 	stored []column.Field
-	// Just one of these is set.
-	stream *local.Stream
-	table  *local.Table
+	key    []int // places in stored
+	sink   sink.Sink
+}
+
+func (t *target) isLocal() bool {
+	source, ok := t.sink.(connector.Source)
+	return ok && isLocal(source)
 }
 
 // target finds an object to write to, and the columns that get values: those named, or else all.
@@ -34,16 +39,18 @@ func (s *Session) target(name ast.Name, columns []ast.Name) (*target, error) {
 	var extra []column.Field
 	switch o := object.(type) {
 	case *catalog.Stream:
-		t.stream, _ = s.sources.kept[o].(*local.Stream)
-		if extra = append(extra, partitionField); o.Watermark != nil {
-			t.Time = o.Watermark.Column
+		if o.Partitions > 0 {
+			if extra = append(extra, partitionField); o.Watermark != nil {
+				t.Time = o.Watermark.Column
+			}
 		}
 	case *catalog.Table:
-		t.table, t.Key = s.sources.kept[&o.Stream].(*local.Table), o.PrimaryKey
+		t.Key, t.key = o.PrimaryKey, o.KeyPlaces()
+	default:
+		return nil, diag.At(name.Pos, "cannot write to %s: it is a %s, not a stream or a table", object.ObjectName(), object.Kind())
 	}
-	if t.stream == nil && t.table == nil {
-		return nil, diag.At(name.Pos, "writing to %s is not supported: it is not a local stream or a table", object.ObjectName()).
-			Hintf("insert into a table or a stream that has no connector, or write a file with COPY (query) TO 'path'")
+	if t.sink, err = s.sources.sink(rowsOf(object), s.config.OutputFS); err != nil {
+		return nil, diag.Locate(err, name.Pos)
 	}
 	if t.stored = rowsOf(object).Stored(); len(columns) == 0 {
 		t.Fields = t.stored
@@ -85,19 +92,8 @@ func (t *target) widen(rows *column.Batch) *column.Batch {
 	return all
 }
 
-// newOutput returns where a job writes.
-func (t *target) newOutput(s *sources, job string, relays bool) background.Target {
-	if t.table != nil {
-		return widening{s.newOutput(t.table, job, t.stored, relays), t}
-	}
-	return widening{s.newOutput(t.stream, job, t.stored, relays), t}
-}
-
-type widening struct {
-	background.Target
-	target *target
-}
-
-func (w widening) Publish(rows *column.Batch, watermark int64, idle bool) {
-	w.Target.Publish(w.target.widen(rows), watermark, idle)
+// output completes a request to write to the target.
+func (t *target) output(request sink.Request) background.Output {
+	request.Fields, request.Key = t.stored, t.key
+	return background.Output{Sink: t.sink, Request: request, Shape: t.widen, IsLocal: t.isLocal()}
 }

@@ -11,6 +11,7 @@ import (
 	"stsql/internal/clock"
 	"stsql/internal/diag"
 	"stsql/internal/engine"
+	"stsql/internal/vfs"
 	"stsql/parser/ast"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	Update bool
 	// AllowUnchecked lets a query go without an expectation, as an example in a manual may.
 	AllowUnchecked bool
+	// Chaos runs a file that passes again in each of several other ways, which must all pass.
+	Chaos bool
 }
 
 // Failure is one unmet or malformed expectation.
@@ -51,15 +54,39 @@ func Run(ctx context.Context, source *diag.Source, dir string, options Options) 
 	if len(failures) > 0 {
 		return Result{Failures: failures}, nil
 	}
-	session := engine.New(engine.Config{Clock: clock.NewManual(startOfTime), Dir: dir, StopsWhenCaughtUp: true})
-	defer session.Close()
-	for name, value := range options.Settings {
-		if err := session.Set(name, value); err != nil {
-			return Result{}, err
+	result, err := runSteps(ctx, source, steps, dir, options, variant{})
+	if !options.Chaos || result.Updated != "" {
+		return result, err
+	}
+	options.Update = false
+	for _, v := range chaos {
+		if err != nil || len(result.Failures) > 0 {
+			break
+		}
+		result, err = runSteps(ctx, source, steps, dir, options, v)
+		for i := range result.Failures {
+			result.Failures[i].Message = "with " + v.name + ": " + result.Failures[i].Message
 		}
 	}
+	return result, err
+}
+
+func runSteps(ctx context.Context, source *diag.Source, steps []step, dir string, options Options, v variant) (Result, error) {
+	session, err := engine.Open(engine.Config{
+		Clock: clock.NewManual(startOfTime), Dir: dir, Data: "data", DataFS: vfs.NewMem(), StopsWhenCaughtUp: true, Settings: v.over(options.Settings),
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	defer session.Close()
 	var edits []edit
-	for _, s := range steps {
+	var failures []Failure
+	for i, s := range steps {
+		if v.restarts {
+			if err := restartJobs(ctx, session, i); err != nil {
+				return Result{Failures: append(failures, Failure{s.pos(), "cannot restart: " + diag.From(err).Error()})}, ctx.Err()
+			}
+		}
 		got := execute(ctx, session, s.text)
 		if err := ctx.Err(); err != nil {
 			return Result{}, err

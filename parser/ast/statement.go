@@ -139,6 +139,9 @@ type AdvanceClock struct {
 	By *Interval
 }
 
+// Restart is RESTART.
+type Restart struct{ diag.Pos }
+
 // Source is SOURCE 'path'.
 type Source struct {
 	diag.Pos
@@ -199,5 +202,6 @@ func (*Delete) statement()           {}
 func (*JobCommand) statement()       {}
 func (*AdvanceWatermark) statement() {}
 func (*AdvanceClock) statement()     {}
+func (*Restart) statement()          {}
 func (*Source) statement()           {}
 func (*Help) statement()             {}

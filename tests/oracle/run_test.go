@@ -60,7 +60,10 @@ func (s settings) open() (*engine.Session, error) {
 		cycle := [...]int{7, 1, 3, 3, 2}
 		config.AfterStep = func(int) int { return cycle[steps.Add(1)%int64(len(cycle))] }
 	}
-	db := engine.New(config)
+	db, err := engine.Open(config)
+	if err != nil {
+		return nil, err
+	}
 	if s.batchSize > 0 {
 		if err := db.Set("batch_size", strconv.Itoa(s.batchSize)); err != nil {
 			return nil, err

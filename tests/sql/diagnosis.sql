@@ -79,8 +79,9 @@ INSERT INTO orders VALUES (1, '2026-01-01 00:00:00'), (2, '2026-01-01 00:00:00')
 INSERT INTO payments VALUES (1, '2026-01-01 00:00:05'), (2, '2026-01-01 00:00:15'), (3, '2026-01-01 00:00:35');
 EXPLAIN JOB paid;
 -- expect contains: match rate: 1 of 4 left rows matched (25%)
--- expect contains: A wider bound, WITHIN (0 SECONDS, 40 SECONDS), would match about 2 more.
 -- expect contains: 1 row had a NULL key
+EXPLAIN ANALYZE SELECT id FROM orders JOIN payments WITHIN (0 SECONDS, 10 SECONDS) USING (id);
+-- expect contains: A wider bound, WITHIN (0 SECONDS, 40 SECONDS), would match about 2 more.
 
 -- The same figures as tables.
 SELECT operator, rows_in, rows_out, match_rate FROM sys.operators WHERE job = 'paid';

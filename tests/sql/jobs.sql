@@ -54,7 +54,7 @@ PAUSE JOB dubling;
 SELECT * FROM doubling;
 -- expect error: read its target, doubled
 INSERT INTO total VALUES (1);
--- expect error: not a local stream or a table
+-- expect error: it is a materialized view
 CREATE MATERIALIZED VIEW wrong AS SELECT n, n FROM s;
 -- expect error: two columns named n
 CREATE MATERIALIZED VIEW wrong WITH (paralelism = 1) AS SELECT n FROM s;

@@ -1,6 +1,6 @@
 -- A production file is tested unchanged.
 SOURCE 'data/jobs/pipeline.txt';
--- expect error: kafka is not supported
+-- expect error: UNSET_BROKERS
 
 SET connectors = 'off';
 SOURCE 'data/jobs/pipeline.txt';

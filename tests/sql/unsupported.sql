@@ -23,9 +23,7 @@ SELECT * FROM DEDUP(t, key => k);
 CREATE TABLE u (a INT, ts TIMESTAMP, PRIMARY KEY (a), WATERMARK FOR ts LAG 1 SECOND);
 -- expect error: a table with a WATERMARK is not supported
 CREATE TABLE u (a INT, PRIMARY KEY (a)) WITH (connector = 'redis');
--- expect error: a table with a connector is not supported
-RESTART;
--- expect error: RESTART is not supported
+-- expect error: the connector redis is not supported
 UPDATE t SET n = 1;
 -- expect error: UPDATE is not supported
 CREATE STREAM u (a ARRAY<INT>);
@@ -34,8 +32,8 @@ CREATE STREAM u (a INT NOT NULL);
 -- expect error: NOT NULL is not supported
 
 -- Sources.
-CREATE STREAM u (a INT) WITH (connector = 'kafka', topic = 'x');
--- expect error: kafka is not supported
+CREATE STREAM u (a INT) WITH (connector = 'redis');
+-- expect error: redis is not supported
 CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet');
 -- expect error: parquet is not supported
 SELECT * FROM 'data/array.json';

@@ -1,3 +1,6 @@
+-- A plan shows its parallelism.
+SET parallelism = 2;
+
 CREATE STREAM orders (id BIGINT, city VARCHAR, note VARCHAR, amount INT, ts TIMESTAMP, WATERMARK FOR ts LAG 5 SECONDS);
 
 -- Constant parts are computed once, when the query is planned.

@@ -1,3 +1,6 @@
+-- A plan shows its parallelism.
+SET parallelism = 2;
+
 CREATE STREAM orders (id BIGINT, city VARCHAR, note VARCHAR, amount INT, ts TIMESTAMP, WATERMARK FOR ts LAG 5 SECONDS);
 
 -- fields: partial aggregates go to the partition of their key.

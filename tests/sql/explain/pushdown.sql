@@ -1,3 +1,6 @@
+-- A plan shows its parallelism.
+SET parallelism = 2;
+
 CREATE STREAM orders (id BIGINT, city VARCHAR, note VARCHAR, amount INT, ts TIMESTAMP, WATERMARK FOR ts LAG 5 SECONDS);
 CREATE STREAM payments (id BIGINT, paid INT, code VARCHAR, ts TIMESTAMP, WATERMARK FOR ts LAG 5 SECONDS);
 

@@ -1,0 +1,17 @@
+package column
+
+import "fmt"
+
+// MarshalText writes the type as SQL names it.
+func (t Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText reads what MarshalText has written.
+func (t *Type) UnmarshalText(text []byte) (err error) {
+	var precision, scale int
+	if _, failed := fmt.Sscanf(string(text), "DECIMAL(%d,%d)", &precision, &scale); failed == nil {
+		*t, err = ParseType("DECIMAL", []int{precision, scale})
+	} else if *t = Null; string(text) != Null.String() {
+		*t, err = ParseType(string(text), nil)
+	}
+	return err
+}

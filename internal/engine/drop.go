@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"stsql/catalog"
+	"stsql/exec"
+	"stsql/internal/background"
+	"stsql/internal/connector"
+	"stsql/internal/diag"
+	"stsql/parser/ast"
+)
+
+func (s *Session) drop(ctx context.Context, drop *ast.Drop, out Output) error {
+	object, err := s.catalog.Find(drop.Name.Text)
+	switch {
+	case err != nil && drop.IfExists:
+		return nil
+	case err != nil && drop.Kind == "JOB":
+		_, err = s.jobs.find(drop.Name)
+		return err
+	case err != nil:
+		return err
+	case !strings.EqualFold(object.Kind(), drop.Kind):
+		return diag.Errorf("%s is a %s", object.ObjectName(), object.Kind()).Hintf("use DROP %s", strings.ToUpper(object.Kind()))
+	}
+	if users := s.catalog.Users(object); len(users) > 0 {
+		return diag.Errorf("cannot drop %s %s: it is used by %s", object.Kind(), object.ObjectName(), catalog.List(users)).Hintf("drop those first")
+	}
+	r, j := s.recordOf(object.ObjectName()), s.jobs.named(object.ObjectName())
+	change := r.delete
+	if j != nil {
+		change = r.dropped().put
+	}
+	if err := s.change(change); err != nil {
+		return err
+	}
+	s.catalog.Remove(object)
+	if delete(s.records, strings.ToLower(object.ObjectName())); j == nil {
+		return nil
+	}
+	j.Stop(ctx, false)
+	delete(s.jobs, strings.ToLower(j.name))
+	s.retireOrWarn(ctx, r, out)
+	return s.jobs.spread(ctx, out, j.target)
+}
+
+func (r *record) dropped() *record {
+	marked := *r
+	marked.Dropped = true
+	return &marked
+}
+
+func (s *Session) retireOrWarn(ctx context.Context, r *record, out Output) {
+	if err := s.retire(ctx, r); err != nil {
+		out.Warn(fmt.Sprintf("job %s is dropped, but the last of its output may be missing from its target: %s", r.object.ObjectName(), diag.From(err).Message))
+	}
+}
+
+// retire ends the output of a job that has been dropped and stopped, and deletes all that is stored of it.
+func (s *Session) retire(ctx context.Context, r *record) error {
+	s.track(r, s.positionsOf(r), false)
+	if err := s.rejectedOutput(r).WriteOnce(ctx, nil); err != nil {
+		return err
+	}
+	var unpublished error
+	if job, ok := r.object.(*catalog.Job); ok && s.catalog.Lookup(job.Target) != nil {
+		t, err := s.target(ast.Name{Text: job.Target}, nil)
+		if unpublished = err; err == nil {
+			unpublished = s.outputOf(t, r, s.settings).WriteOnce(ctx, nil)
+		}
+		if unpublished != nil && t != nil && t.isLocal() {
+			return unpublished // its split must end, or it would hold the watermark for ever
+		}
+	}
+	if err := s.change(r.delete); err != nil {
+		return err
+	}
+	return unpublished
+}
+
+// positionsOf returns the scans of a job's last checkpoint, unless the job is done with them.
+func (s *Session) positionsOf(r *record) []exec.SavedScan {
+	// A checkpoint that cannot be read fails the job when it starts.
+	if c, err := background.Load(s.store, r.jobPrefix()); err == nil && c != nil && !c.Done {
+		return c.Scans
+	}
+	return nil
+}
+
+// track tells local objects which of their rows some scans of a job still need, or that they need none.
+func (s *Session) track(r *record, scans []exec.SavedScan, needed bool) {
+	for _, scan := range scans {
+		source := s.sources.kept[rowsOf(s.catalog.Lookup(scan.Object))]
+		if scan.Object == rejectedName {
+			source = s.sources.rejected
+		}
+		if tracker, ok := source.(connector.Tracker); ok && isLocal(source) {
+			if !needed {
+				scan.Listing = nil
+			}
+			tracker.Track(background.Reader(r.ID, scan.Key), scan.Listing)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"stsql/internal/column"
+	"stsql/internal/connector"
 )
 
 // BenchmarkScan reads 3 of 7 columns from a file, on one core.
@@ -52,4 +53,23 @@ func benchmarkScan(b *testing.B, source *Source) {
 		c.Close()
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(rows), "ns/row")
+}
+
+func BenchmarkSave(b *testing.B) {
+	var files []string
+	for i := range 5000 {
+		files = append(files, fmt.Sprintf("%d.csv", i), fmt.Sprintf("a\n%d\n", i))
+	}
+	request := requestOf("a INT")
+	request.Follow = true
+	listing := must(must(New(optionMap{"path": ".", "follow": "true"}, folder(b, files...))).List(request))
+	defer listing.Close()
+	splits, _, _ := listing.Splits()
+	var places []connector.Place
+	for _, split := range splits {
+		places = append(places, connector.Place{Split: split})
+	}
+	for b.Loop() {
+		b.SetBytes(int64(len(must(listing.(connector.Saver).Save(places)))))
+	}
 }

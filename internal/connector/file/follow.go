@@ -8,6 +8,7 @@ import (
 	"stsql/internal/clock"
 	"stsql/internal/connector"
 	"stsql/internal/connector/file/watch"
+	"stsql/internal/connector/file/write"
 )
 
 // follower is the listing of a followed path. Each content that a file has had is a split: a file
@@ -107,7 +108,7 @@ func (f *follower) replaceWatches(stops []func()) {
 func (f *follower) newTail(e entry) (*tail, error) {
 	t := &tail{
 		tracked:  tracked{follower: f, entry: e, at: e.name, inode: inodeOf(e.info), changedAt: f.clock.Now()},
-		unproven: true, origin: e.name, listedSize: e.info.Size(),
+		unproven: !write.IsPublished(e.path), origin: e.name, listedSize: e.info.Size(),
 	}
 	// An empty file may not have been given its permissions yet. For any other, the failure comes again.
 	_ = t.open()

@@ -108,6 +108,19 @@ func TestWrittenRowsReadBack(t *testing.T) {
 	}
 }
 
+func TestPublishedFilesAreNoCopies(t *testing.T) {
+	f := follow(t, optionMap{"path": "out"})
+	b := column.NewBatch(column.Types(f.request.Fields))
+	b.Columns[0].AppendText([]byte("same"))
+	b.Rows = 1
+	for range 2 {
+		must(0, insert(t, optionMap{"path": "out"}, f.dir, f.request.Fields, time.UTC, b))
+		if rows := f.readNow(); len(rows) != 1 {
+			t.Fatalf("got %v", rows)
+		}
+	}
+}
+
 func TestSinkRefusals(t *testing.T) {
 	dir := folder(t, "app.log", "")
 	must(0, os.Symlink(os.DevNull, dir+"/null.csv"))

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -34,6 +35,12 @@ func (s *stage) newName(stamp int64) string {
 	digits := time.UnixMicro(stamp).UTC().Format("20060102T150405.000000")
 	return strings.Replace(digits, ".", "-", 1) + s.tag + s.Suffix
 }
+
+var publishedName = regexp.MustCompile(`^\d{8}T\d{6}-\d{6}-[0-9a-f]{16}\.(csv|tsv|jsonl)$`)
+
+// IsPublished reports whether a file is named like those of a sink, whose rows are new even if they
+// are the same as another file's.
+func IsPublished(path string) bool { return publishedName.MatchString(filepath.Base(path)) }
 
 func (s *stage) path(d entry) string { return filepath.Join(s.folder, "."+d.Name+draftSuffix) }
 

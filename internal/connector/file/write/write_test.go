@@ -2,6 +2,7 @@ package write
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +37,20 @@ func TestRolling(t *testing.T) {
 	j.step(5, 6, false)
 	j.step(6, 6, true)
 	j.expect("0 1 2|3 4|5")
+}
+
+func TestDraftStaysCutBack(t *testing.T) {
+	for seed := range uint64(20) {
+		j := newJob(t, "out", Layout{RollSize: 1000})
+		must(0, j.open())
+		j.step(0, 2, false)
+		must(0, j.write(2, 4))
+		must(0, must(j.writer.Prepare(false)).Store(j.request.Store.Begin()))
+		must(0, j.open())
+		j.step(2, 2, true)
+		j.boot(j.fs.Crash(rand.New(rand.NewPCG(seed, 0))))
+		j.expect("0 1")
+	}
 }
 
 func TestChangedColumnsFinishTheDraft(t *testing.T) {

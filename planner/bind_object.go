@@ -19,11 +19,11 @@ func (b *binder) stored(object catalog.Object, alias string) (*relation, error) 
 		if err != nil {
 			return nil, err
 		}
-		if o.Options["connector"] != "" {
-			addUpsert(r, o.PrimaryKey)
+		if log, ok := r.scan.Source.(upsertLog); ok {
+			err = addUpsert(r, log, o)
 		}
 		b.makeTable(r, slices.Collect(slices.Chunk(o.PrimaryKey, 1)))
-		return r, nil
+		return r, err
 	case *catalog.MaterializedView:
 		return b.materializedView(o, alias)
 	case *catalog.Job:

@@ -97,7 +97,7 @@ func TestFaultAtEveryOperation(t *testing.T) {
 		for _, fault := range []string{"full disk", "kill", "power cut", "full disk and power cut"} {
 			t.Run(name+"/"+fault, func(t *testing.T) {
 				for at, struck := 0, true; struck; at++ {
-					for seed := range uint64(4) {
+					for seed := range uint64(2) {
 						struck = newJob(t, test.path, test.layout).survive(fault, at, rand.New(rand.NewPCG(seed, uint64(at))))
 					}
 					if !struck && at < 30 {

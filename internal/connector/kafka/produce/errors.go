@@ -2,17 +2,14 @@ package produce
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"stsql/internal/connector/kafka/config"
 	"stsql/internal/diag"
 )
 
@@ -55,17 +52,6 @@ func isRefusal(err error) bool {
 		kerr.UnknownServerError)
 }
 
-// isTLS reports whether either side has rejected the other's TLS.
-func isTLS(err error) bool {
-	op, ok := errors.AsType[*net.OpError](err)
-	return ok && op.Op == "remote error" || is[*tls.CertificateVerificationError](err) || is[tls.RecordHeaderError](err)
-}
-
-func noSuchTopic(c *config.Config, topics []string) error {
-	return diag.Errorf("there is no topic '%s' at %s", c.Topic, strings.Join(c.Brokers, ",")).
-		Hintf("create it first, as with kafka-topics.sh --create; stsql creates no topics").Suggest(c.Topic, topics)
-}
-
 // explain turns an error into one for a user, which is passing unless the same would happen again.
 func (t *target) explain(ctx context.Context, err error) error {
 	if err == nil || is[*diag.Error](err) {
@@ -95,16 +81,12 @@ func (t *target) explain(ctx context.Context, err error) error {
 		return failed("%v", err).Hintf("check the options sasl_mechanism, sasl_username and sasl_password")
 	case errors.Is(err, kerr.InvalidRecord):
 		return failed("the broker has refused a record as invalid").Hintf("a compacted topic needs a key in every record: set the option key, to columns that are never NULL")
-	case isTLS(err):
-		return failed("%v", err).Hintf("check the options tls, tls_ca, tls_cert and tls_key")
 	case isRefusal(err):
 		return failed("%v", err)
 	case errors.Is(err, context.DeadlineExceeded) && !is[*net.OpError](err):
 		return diag.Passing(failed("the brokers have made no progress for %v", t.patience))
 	case errors.Is(err, kerr.CoordinatorNotAvailable):
 		return diag.Passing(failed("%v", err).Hintf("with fewer than three brokers, transactions need a lower transaction.state.log.replication.factor and offsets.topic.replication.factor"))
-	case errors.Is(err, io.EOF):
-		return diag.Passing(failed("the broker closed the connection").Hintf("if it needs TLS or SASL, check the options tls, sasl_username and sasl_password"))
 	case is[*net.OpError](err):
 		return diag.Passing(failed("%v", err).Hintf("check that the broker is running, and the option brokers"))
 	}

@@ -219,9 +219,9 @@ func TestAnUnreachableBroker(t *testing.T) {
 	w := j.open()
 	j.publish(w, "a|1")
 	j.cluster.Close()
-	j.expectError(j.commit(w, "b|2").Publish(t.Context()), passing, "check that the broker is running")
+	j.expectError(j.commit(w, "b|2").Publish(t.Context()), passing, "cannot reach the Kafka broker")
 	_, err := j.tryOpen()
-	j.expectError(err, passing, "check that the broker is running")
+	j.expectError(err, passing, "cannot reach the Kafka broker")
 }
 
 func TestAuthorisation(t *testing.T) {

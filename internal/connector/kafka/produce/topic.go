@@ -1,7 +1,9 @@
 package produce
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	reader "stsql/internal/connector/kafka/client"
 	"stsql/internal/connector/kafka/config"
 )
 
@@ -30,8 +33,10 @@ func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
 	}
 	defer client.Close()
 	// Unlike other requests, a ping tries each broker once and does not wait for any to come up.
-	if err := client.Ping(ctx); err != nil {
-		return t, err
+	if err := client.Ping(ctx); errors.Is(err, context.DeadlineExceeded) {
+		return t, err // a second look would be as slow
+	} else if err != nil {
+		return t, asAReader(ctx, c, err)
 	}
 	request := kmsg.NewPtrMetadataRequest()
 	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &t.name}}
@@ -47,7 +52,7 @@ func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
 		return errIncomplete
 	})
 	if isMissing(err) {
-		return t, noSuchTopic(c, topicNames(ctx, client))
+		return t, asAReader(ctx, c, err)
 	}
 	if err == nil {
 		t.batchBytes, err = batchLimit(ctx, client, t.name)
@@ -56,6 +61,17 @@ func describeTopic(ctx context.Context, c *config.Config) (topic, error) {
 		t.oldTransactions, err = hasOldTransactions(ctx, client)
 	}
 	return t, err
+}
+
+// asAReader returns the error that reading the topic gives, or else err. The reader's client tells
+// what is wrong with an address, TLS, SASL or a name, and so both say it in the same words.
+func asAReader(ctx context.Context, c *config.Config, err error) error {
+	cluster, failure := reader.New(c)
+	if failure == nil {
+		defer cluster.Close()
+		_, failure = cluster.Topic(ctx, c.Topic)
+	}
+	return cmp.Or(failure, err)
 }
 
 func hasOldTransactions(ctx context.Context, client *kgo.Client) (bool, error) {
@@ -68,20 +84,6 @@ func hasOldTransactions(ctx context.Context, client *kgo.Client) (bool, error) {
 	return !slices.ContainsFunc(response.FinalizedFeatures, func(f kmsg.ApiVersionsResponseFinalizedFeature) bool {
 		return f.Name == "transaction.version" && f.MaxVersionLevel >= 2
 	}), kerr.ErrorForCode(response.ErrorCode)
-}
-
-// topicNames returns the topics that there are, or none if the brokers will not tell.
-func topicNames(ctx context.Context, client *kgo.Client) (names []string) {
-	response, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, client)
-	if err != nil {
-		return nil
-	}
-	for _, t := range response.Topics {
-		if t.Topic != nil && !t.IsInternal {
-			names = append(names, *t.Topic)
-		}
-	}
-	return names
 }
 
 // batchLimit reads a topic's max.message.bytes. A user who may not read it gets the default.

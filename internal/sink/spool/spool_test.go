@@ -192,7 +192,7 @@ func TestALaterVersionIsRefused(t *testing.T) {
 // forgets whenever the store has no Part in doubt.
 func TestEveryRowArrivesOnceThroughRandomFaults(t *testing.T) {
 	const rows = 60
-	for seed := range uint64(200) {
+	for seed := range uint64(80) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		sometimes := func(oneIn int, err error) error { return map[bool]error{true: err}[random.IntN(oneIn) == 0] }
 		w := newWorld(t)

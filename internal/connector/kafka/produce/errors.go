@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	errIncomplete = errors.New("a broker's answer is incomplete")
-	errOverdue    = errors.New("the transaction took longer than the brokers allow")
+	errIncomplete   = errors.New("a broker's answer is incomplete")
+	errNotCommitted = errors.New("the transaction was not committed")
+	errOverdue      = errors.New("the transaction took longer than the brokers allow")
 )
 
 // tooLargeError is a record that the client or a broker has refused for its size.

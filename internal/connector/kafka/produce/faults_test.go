@@ -151,6 +151,19 @@ func TestACommitThatIsNeverAnswered(t *testing.T) {
 	}
 }
 
+func TestAnAbortIsNotTakenForACommit(t *testing.T) {
+	j := start(t, 1)
+	w := j.open()
+	j.publish(w, "a|1")
+	j.cluster.ControlKey(kmsg.EndTxn.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		j.cluster.DropControl()
+		request.(*kmsg.EndTxnRequest).Commit = false
+		return nil, nil, false
+	})
+	j.publish(w, "b|2")
+	j.expect("NULL=a,1", "NULL=b,2")
+}
+
 func TestACrashBeforePublishing(t *testing.T) {
 	j := start(t, 1)
 	w := j.open()

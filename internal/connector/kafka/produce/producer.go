@@ -69,6 +69,9 @@ func (p *producer) transact(ctx context.Context, w *watch, number int64, records
 		err = p.commit(ctx, sent)
 	}
 	if err == nil {
+		err = p.confirm(ctx, number)
+	}
+	if err == nil {
 		return nil
 	}
 
@@ -103,11 +106,16 @@ func (p *producer) send(ctx context.Context, w *watch, records iter.Seq2[[]kgo.R
 }
 
 func (p *producer) commit(ctx context.Context, sent bool) error {
-	if sent {
-		return p.client.EndTransaction(ctx, kgo.TryCommit)
+	if !sent {
+		// The client ends only a transaction in which it has produced.
+		return p.end(ctx, true)
 	}
-	// The client ends only a transaction in which it has produced.
-	return p.end(ctx, true)
+	// Nothing is buffered now. This call waits until the client has stored the partitions of a topic
+	// that it has just learned of; before that, it would take the transaction for empty and abort it.
+	if err := p.client.AbortBufferedRecords(ctx); err != nil {
+		return err
+	}
+	return p.client.EndTransaction(ctx, kgo.TryCommit)
 }
 
 // abort spares readers the wait for the timeout. If it fails, the next producer does the same.

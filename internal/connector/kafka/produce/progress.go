@@ -45,6 +45,16 @@ func (p *producer) addNumber(ctx context.Context, number int64) error {
 	})
 }
 
+// confirm asks the brokers whether a commit has taken effect. The client's word is not enough,
+// since it also reports success when it has chosen to abort.
+func (p *producer) confirm(ctx context.Context, number int64) error {
+	last, err := p.lastNumber(ctx)
+	if err == nil && last != number {
+		return errNotCommitted
+	}
+	return err
+}
+
 // lastNumber returns the number that was last committed, or spool.Unknown.
 func (p *producer) lastNumber(ctx context.Context) (last int64, err error) {
 	group := kmsg.NewOffsetFetchRequestGroup()

@@ -85,7 +85,7 @@ func TestTheStoredSampleCanBeRead(t *testing.T) {
 	}
 }
 
-func wantRefused(t *testing.T, what string, files folder, name string) error {
+func wantRefused(t *testing.T, what string, files folder, name string) (message string) {
 	t.Helper()
 	fsys := files.write(vfs.NewMem(), "data")
 	got, err := openAndRead(fsys)
@@ -95,7 +95,7 @@ func wantRefused(t *testing.T, what string, files folder, name string) error {
 	if after := readFolder(fsys, "data"); !maps.Equal(after.with(lockName, ""), files.with(lockName, "")) {
 		t.Fatalf("%s: the folder was changed", what)
 	}
-	return err
+	return err.Error()
 }
 
 func TestDamageAnywhereIsRefused(t *testing.T) {
@@ -157,8 +157,8 @@ func TestALaterVersionIsRefusedByName(t *testing.T) {
 	files := sample()
 	for _, name := range []string{manifestName, "00000001.data"} {
 		later := slices.Replace([]byte(files[name]), 8, 9, version+1)
-		if err := wantRefused(t, name, files.with(name, string(later)), name); !strings.Contains(err.Error(), "format version 2") {
-			t.Errorf("got %v", err)
+		if message := wantRefused(t, name, files.with(name, string(later)), name); !strings.Contains(message, "format version 2") {
+			t.Errorf("got %s", message)
 		}
 	}
 }

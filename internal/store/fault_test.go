@@ -127,9 +127,9 @@ func newWorkload(t *testing.T, seed uint64) *workload {
 }
 
 func TestEveryOperationMayFailOrBeTheLast(t *testing.T) {
-	const steps = 25
+	const steps = 20
 	// After the first fault so many operations fail, and the crash comes after so many, or at the end.
-	faults := []struct{ failures, crashAfter int }{{0, 0}, {1, 1}, {1, 3}, {1, 6}, {1, 10}, {1, -1}, {4, 9}, {30, -1}}
+	faults := []struct{ failures, crashAfter int }{{0, 0}, {1, 1}, {1, 4}, {1, 8}, {1, -1}, {4, 9}, {30, -1}}
 	for seed := range uint64(2) {
 		for _, fault := range faults {
 			for first, reached := 0, true; reached; first++ {

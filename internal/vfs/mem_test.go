@@ -44,7 +44,7 @@ func exercise(fsys FS, dir string, random *rand.Rand) (log []string) {
 			if note("open", err); err != nil {
 				continue
 			}
-			must(file.Write([]byte(fmt.Sprint(step))))
+			must(fmt.Fprint(file, step))
 			if flag != os.O_APPEND {
 				check(file.Truncate(random.Int64N(20)))
 				check(file.Sync())

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -187,5 +188,12 @@ func wantEqual[T comparable](t *testing.T, what string, got, want []T) {
 	}
 	if len(got) != len(want) {
 		t.Fatalf("%s: got %d, want %d", what, len(got), len(want))
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got the error %v, want one with %q", err, text)
 	}
 }

@@ -1,10 +1,14 @@
 package local
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
+	"stsql/internal/column"
 	"stsql/internal/connector"
+	"stsql/internal/store"
 )
 
 func TestRowsComeInOrderAcrossSegments(t *testing.T) {
@@ -95,4 +99,101 @@ func TestAJobsSplitFollowsTheJob(t *testing.T) {
 	out.checkpoint(true)
 	r.rest()
 	r.wantState(connector.Ended)
+}
+func TestSingleRowsAreReadInFullBlocks(t *testing.T) {
+	s := streamOf(StreamSpec{Partitions: 1})
+	for _, e := range numbered(0, 250) {
+		s.add(batch(e))
+	}
+	r := open(t, s, 100, false)
+	for start := int64(0); start < 250; start += 100 {
+		wantEqual(t, "block", r.next(), numbered(start, min(start+100, 250)))
+	}
+}
+
+func TestAConstantHasJustItsRows(t *testing.T) {
+	rows := batch(numbered(0, 5)...)
+	s := Constant(fields, rows)
+	rows.Reset()
+	first := follow(t, s, 2, nil)
+	wantEqual(t, "first block", first.next(0), numbered(0, 2))
+	wantEqual(t, "resumed rows", readAll(t, s, first.save()), numbered(2, 5))
+	if first.rest(); first.more || s.Endless() || first.readers[0].status.State != connector.Ended {
+		t.Error("it does not end")
+	}
+}
+
+func TestAResumedScanGetsEachRowAndMarkOnce(t *testing.T) {
+	set(t, &segmentBytes, 500)
+	random, s := rand.New(rand.NewPCG(1, 2)), streamOf(StreamSpec{Partitions: 1})
+	var saved []byte
+	var got []entry
+	var end, marked, delivered int64
+	for range 400 {
+		n := random.Int64N(12)
+		if s.add(batch(numbered(end, end+n)...)); n > 0 && random.IntN(3) == 0 {
+			marked = end + n
+			s.advance(marked)
+		}
+		end += n
+		scan := follow(t, s, 1+random.IntN(9), saved)
+		for range random.IntN(6) {
+			got = append(got, scan.next(0)...)
+			if status := scan.readers[0].status; status.Marked {
+				if status.Watermark <= delivered || status.Watermark != int64(len(got)) {
+					t.Fatalf("the mark %d came after %d rows and the mark %d", status.Watermark, len(got), delivered)
+				}
+				delivered = status.Watermark
+			}
+		}
+		saved = scan.save()
+		scan.rest() // reading ahead changes nothing
+		scan.close()
+	}
+	wantEqual(t, "rows", append(got, readAll(t, s, saved)...), numbered(0, end))
+	if delivered < marked-100 {
+		t.Errorf("the last mark was %d of %d", delivered, marked)
+	}
+}
+
+func TestALaterFormatOfPositionIsRefused(t *testing.T) {
+	for _, source := range []connector.Source{streamOf(StreamSpec{}), tableOf(TableSpec{})} {
+		_, err := source.List(connector.Request{Resume: []byte(`{"Version":2,"Places":"other"}`)})
+		wantError(t, err, "format version 2")
+	}
+}
+
+func TestAStreamGainsColumnsWhileInUse(t *testing.T) {
+	s := streamOf(StreamSpec{Partitions: 1})
+	old, follower := startJob(s.store, s, "old", true), follow(t, s, 10, nil)
+	s.add(batch(entry{1, 1, 1}))
+	wider := StreamSpec{Name: "s", Partitions: 1, Fields: []column.Field{{Name: "note", Type: column.Varchar}, fields[1], {Name: "K", Type: column.BigInt}}}
+	check(commit(s.store, func(txn *store.Txn) error { return s.Alter(txn, wider) }))
+	row := batch(entry{-2, 2, 1})
+	row.Columns = slices.Insert(row.Columns, 0, column.NewVector(column.Varchar))
+	row.Columns[0].AppendText([]byte("new"))
+	s.add(row)
+	old.publish(relayed(7, entry{3, 3, 1}), 7, false)
+	wantEqual(t, "the old scan's rows", follower.rest(), []entry{{1, 1, 1}, {2, -2, 1}, {3, 3, 1}})
+	wantEqual(t, "arrival watermarks", follower.readers[1].arrivals, []int64{7})
+
+	wider.Fields = append(wider.Fields, column.Field{Name: "x", Type: column.Double})
+	var got []string
+	splits, _, _ := must(must(OpenStream(s.store, "s/", wider)).List(connector.Request{Fields: wider.Fields, BatchRows: 10, Zone: time.UTC})).Splits()
+	for _, split := range splits {
+		for cursor, status := must(split.Open(nil)), (connector.Status{}); status.State == connector.More; {
+			var block connector.Block
+			block, status, _ = cursor.Next()
+			b := column.NewBatch(column.Types(wider.Fields))
+			if block.Decode(b); !b.Columns[3].IsNull(0) {
+				t.Error("the last column has a value")
+			}
+			got = append(got, block.Record(b.Origin.Lines[0]))
+		}
+	}
+	wantEqual(t, "rows", got, []string{`{"note":null,"v":1,"K":1,"x":null}`, `{"note":"new","v":-2,"K":2,"x":null}`, `{"note":null,"v":3,"K":3,"x":null}`})
+
+	_, err := OpenStream(s.store, "s/", StreamSpec{Name: "s", Partitions: 1, Fields: []column.Field{{Name: "k", Type: column.Date}}})
+	wantError(t, err, "column k of s is stored as BIGINT")
+	wantError(t, s.Alter(s.store.Begin(), StreamSpec{Fields: fields, Partitions: 2}), "has 1 partition")
 }

@@ -82,7 +82,7 @@ func OpenTable(st *store.Store, prefix string, spec TableSpec) (*Table, error) {
 	if err := cmp.Or(checkFormat(t.name, stored.Version), err); err != nil {
 		return nil, err
 	}
-	if t.headStored && !(sameFields(stored.Columns, spec.Fields) && slices.Equal(stored.Key, spec.Key) && stored.Relays == t.head.Relays) {
+	if t.headStored && (!sameFields(stored.Columns, spec.Fields) || !slices.Equal(stored.Key, spec.Key) || stored.Relays != t.head.Relays) {
 		return nil, t.changedError()
 	}
 	if _, err := st.Get(prefix+"versions", &t.state); err != nil {

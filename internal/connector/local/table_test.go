@@ -63,7 +63,7 @@ func TestAFollowerTellsWhatItHasYetToRead(t *testing.T) {
 	r := open(t, table, 1, true)
 	out.publish(batch(same, same, same), 0, false)
 	for i, partial := range []bool{true, false, true, true, false} {
-		if r.next(); r.status.Backlog != int64(4-i) || r.status.Partial != partial {
+		if r.next(); r.status.Backlog != int64(4-i) || r.status.Partial != partial || r.status.Midway != partial {
 			t.Errorf("after row %d: got %+v, want a backlog of %d and Partial %t", i+1, r.status, 4-i, partial)
 		}
 	}
@@ -112,5 +112,106 @@ func replay(t *testing.T, rows map[int64]int64, changes []entry) {
 		default:
 			t.Fatalf("the change %v does not fit %v", e, rows)
 		}
+	}
+}
+
+func randomChanges(random *rand.Rand, rows map[int64]int64, count int) (changes []entry) {
+	for range count {
+		e := entry{random.Int64N(30), random.Int64N(5), 1}
+		if rows[e.k] = e.v; random.IntN(4) == 0 {
+			e.weight = -1
+			delete(rows, e.k)
+		}
+		changes = append(changes, e)
+	}
+	return changes
+}
+
+func TestAResumedScanGetsTheNetChangesSinceItsVersion(t *testing.T) {
+	set(t, &tableSlackBytes, 300)
+	random, table := rand.New(rand.NewPCG(1, 2)), tableOf(TableSpec{Key: []int{0}})
+	want, got := map[int64]int64{}, map[int64]int64{}
+	change := func() {
+		for range random.IntN(1 << random.IntN(7)) {
+			table.change(batch(randomChanges(random, want, 5)...))
+		}
+	}
+	var saved []byte
+	for range 200 {
+		scan := follow(t, table, 4, saved)
+		table.Track("reader", scan.save())
+		change()
+		before, changes := maps.Clone(got), scan.rest()
+		if replay(t, got, changes); !maps.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+		for _, e := range changes {
+			if v, had := before[e.k]; had && v == e.v && e.weight == 1 {
+				t.Fatalf("%v is no change", e)
+			}
+		}
+		// The table goes on changing, and the scan reading, while the checkpoint is being stored.
+		saved = scan.save()
+		change()
+		scan.rest()
+		change()
+		table.Track("reader", saved)
+		if scan.close(); random.IntN(2) == 0 {
+			table = must(OpenTable(table.store, "t/", TableSpec{Fields: fields, Key: []int{0}}))
+			table.Track("reader", saved)
+		}
+		change()
+	}
+	table.Track("reader", nil)
+	table.change(batch(entry{1, 1, 1}))
+	wantFiles(t, table.store, 1, 1)
+}
+
+func TestAPausedReaderKeepsOnlyTheFileOfItsVersion(t *testing.T) {
+	set(t, &tableSlackBytes, 300)
+	table := tableOf(TableSpec{Key: []int{0}})
+	table.change(batch(entry{1, 0, 1}, entry{2, 0, 1}))
+	paused, unread := follow(t, table, 10, nil), follow(t, table, 10, nil)
+	table.Track("unread", unread.save())
+	paused.rest()
+	saved := paused.save()
+	table.Track("paused", saved)
+	for v := range int64(500) {
+		table.change(batch(entry{1, v + 1, 1}))
+		wantFiles(t, table.store, 1, 2)
+	}
+	wantEqual(t, "changes", readAll(t, table, saved), []entry{{1, 0, -1}, {1, 500, 1}})
+	wantEqual(t, "rows of a scan that had read none", readAll(t, table, unread.save()), []entry{{1, 500, 1}, {2, 0, 1}})
+
+	paused.close()
+	table.Track("paused", nil)
+	table.change(batch(entry{3, 0, 1}))
+	_, err := follow(t, table, 10, saved).places[0].Split.Open(nil)
+	wantError(t, err, "does not hold any more")
+}
+
+func TestAWriterNetsTheChangesThatWait(t *testing.T) {
+	for _, key := range [][]int{{0}, nil} {
+		table := tableOf(TableSpec{Key: key})
+		j := startJob(table.store, table, "j", false)
+		j.publish(batch(entry{1, 0, 1}, entry{2, 0, 1}), 0, false)
+		check(j.Write(batch(entry{2, 0, -1})))
+		for v := range int64(netRows) {
+			check(j.Write(batch(entry{1, v, -1}, entry{1, v + 1, 1})))
+		}
+		if _, bytes, _ := j.Waiting(); bytes > 1000 {
+			t.Errorf("%d bytes wait", bytes)
+		}
+		j.checkpoint(false)
+		wantEqual(t, "rows", readAll(t, table, nil), []entry{{1, netRows, 1}})
+	}
+}
+
+func TestATableIsOpenedOnlyAsItWasStored(t *testing.T) {
+	table := tableOf(TableSpec{})
+	table.change(batch(entry{1, 1, 1}))
+	for _, spec := range []TableSpec{{Fields: fields[:1]}, {Fields: fields, Key: []int{0}}, {Fields: fields, Relays: true}} {
+		_, err := OpenTable(table.store, "t/", spec)
+		wantError(t, err, "is stored with other columns")
 	}
 }

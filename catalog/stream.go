@@ -34,6 +34,8 @@ type Stream struct {
 	// Partitions and Retention are those of a local stream. A Retention of 0 is for ever.
 	Partitions int
 	Retention  int64
+	// PrimaryKey is set only in a Table.
+	PrimaryKey []string `json:",omitempty"`
 	// Created is when a generator starts.
 	Created time.Time
 }
@@ -105,15 +107,12 @@ func (s *Stream) create(kind string, clauses ...string) string {
 }
 
 // Table is the current rows by key.
-type Table struct {
-	Stream
-	PrimaryKey []string
-}
+type Table struct{ Stream }
 
 // KeyPlaces returns the places of the primary key's columns among the stored ones.
-func (t *Table) KeyPlaces() (places []int) {
-	for _, name := range t.PrimaryKey {
-		places = append(places, slices.Index(column.Names(t.Stored()), name))
+func (s *Stream) KeyPlaces() (places []int) {
+	for _, name := range s.PrimaryKey {
+		places = append(places, slices.Index(column.Names(s.Stored()), name))
 	}
 	return places
 }

@@ -59,14 +59,9 @@ func (s *Session) advanceClock(ctx context.Context, advance *ast.AdvanceClock, o
 		return diag.At(advance.By.Pos, "the clock moves only forwards, by at most 100 years, and not in months or years").Hintf("write the time in days")
 	}
 	// The jobs first see all that there is, so that they agree on what came before the clock moved.
-	if err := s.jobs.catchUp(ctx, silent{out}, waitForAll, everyJob); err != nil {
+	if err := s.jobs.catchUp(ctx, nil, waitForAll, everyJob); err != nil {
 		return err
 	}
 	manual.Advance(time.Duration(by) * time.Microsecond)
 	return s.jobs.catchUp(ctx, out, waitForAll, everyJob)
 }
-
-// silent is an Output that drops warnings.
-type silent struct{ Output }
-
-func (silent) Warn(string) {}

@@ -44,7 +44,8 @@ func (s *Session) resume(ctx context.Context, j *job, out Output) error {
 			return j.failure(true)
 		}
 	}
-	if err := cmp.Or(j.Resume(ctx), s.jobs.catchUp(ctx, silent{out}, waitForLocal, only(j))); err != nil {
+	j.toldFailure, j.toldStall = true, true // the statement's own error tells
+	if err := cmp.Or(j.Resume(ctx), s.jobs.catchUp(ctx, out, waitForLocal, only(j))); err != nil {
 		return err
 	}
 	return j.failure(s.Durable())
@@ -72,6 +73,7 @@ func (s *Session) waitFor(ctx context.Context, j *job, out Output) error {
 		return diag.Errorf("job %s is paused, so it would never catch up", j.name).Hintf("RESUME JOB %s first", j.name)
 	}
 	if err := j.failure(s.Durable()); err != nil {
+		j.toldFailure = true
 		return err
 	}
 	awaited := append(s.jobs.upstreamOf(j.reads), j)

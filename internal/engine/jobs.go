@@ -23,8 +23,8 @@ type job struct {
 	// reads has the names, in lower case, of the objects that it reads.
 	reads  []string
 	warned []string
-	// toldFailure says that a warning has told of its present failure.
-	toldFailure bool
+	// toldStall and toldFailure say that a warning has told of a stall in this statement, and of the present failure.
+	toldStall, toldFailure bool
 }
 
 // writes reports whether the job adds rows to the object with this name, in lower case.
@@ -32,10 +32,11 @@ func (j *job) writes(name string) bool {
 	return name == strings.ToLower(j.target) || name == rejectedName && !slices.Contains(j.reads, rejectedName)
 }
 
-// warnIfStalled says so if the job's target is not being kept up to date.
+// warnIfStalled says so if the job's target is not being kept up to date. Out may be nil.
 func (j *job) warnIfStalled(out Output) {
-	if stall := j.stall(); stall != "" {
+	if stall := j.stall(); stall != "" && out != nil && !j.toldStall {
 		out.Warn(stall)
+		j.toldStall = true
 	}
 }
 
@@ -84,14 +85,14 @@ func (all jobs) byName() []*job {
 	return sorted
 }
 
-// tellOfFailures warns of each job that has failed since the last call.
-func (all jobs) tellOfFailures(out Output) {
+// endStatement warns of each job that has failed since the last statement.
+func (all jobs) endStatement(out Output) {
 	for _, j := range all.byName() {
 		state, _ := j.State()
 		if state == background.Failed && !j.toldFailure {
 			j.warnIfStalled(out)
 		}
-		j.toldFailure = state == background.Failed
+		j.toldStall, j.toldFailure = false, state == background.Failed
 	}
 }
 

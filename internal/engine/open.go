@@ -126,6 +126,11 @@ func (s *Session) recoverJobs(records []*record) {
 			s.recoverJob(ctx, r)
 		}
 	}
+	for _, source := range s.sources.kept {
+		if rows, ok := source.(*local.Stream); ok {
+			_ = rows.Trim() // rows that have expired are not read either way
+		}
+	}
 	if len(s.store.Keys(insertsPrefix))+len(s.store.Files(insertsPrefix)) > 0 {
 		_ = s.change(func(txn *store.Txn) { txn.Delete(insertsPrefix) }) // likewise
 	}
@@ -147,7 +152,7 @@ func (s *Session) Restart(ctx context.Context) error {
 	if err := s.load(); err != nil {
 		return err
 	}
-	return s.jobs.catchUp(ctx, silent{}, waitForLocal, everyJob)
+	return s.jobs.catchUp(ctx, nil, waitForLocal, everyJob)
 }
 
 // Close stops all jobs, after a last checkpoint. It returns a notice for each that had work left,

@@ -4,7 +4,6 @@ package engine
 import (
 	"context"
 	"io"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -95,26 +94,12 @@ func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Outp
 	}
 	defer func() { s.sources.keepOnly(s.catalog) }()
 	defer diag.Recover(&err)
-	out = &warnOnce{Output: out}
 	err = s.execute(ctx, statement, out)
-	s.jobs.tellOfFailures(out)
+	s.jobs.endStatement(out)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
-}
-
-// warnOnce is an Output that repeats no warning.
-type warnOnce struct {
-	Output
-	given []string
-}
-
-func (w *warnOnce) Warn(message string) {
-	if !slices.Contains(w.given, message) {
-		w.given = append(w.given, message)
-		w.Output.Warn(message)
-	}
 }
 
 func (s *Session) execute(ctx context.Context, statement ast.Statement, out Output) error {
@@ -155,6 +140,8 @@ func (s *Session) execute(ctx context.Context, statement ast.Statement, out Outp
 		return diag.Locate(s.Set(statement.Option.Name.Text, statement.Option.Value), statement.Option.Name.Pos)
 	case *ast.Show:
 		return s.show(statement, out)
+	case *ast.ShowTopics:
+		return diag.Locate(s.showTopics(ctx, statement, out), statement.Pos)
 	case *ast.ShowCreate:
 		return s.showCreate(statement, out)
 	case *ast.Describe:

@@ -69,6 +69,9 @@ func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
 	case *file.Source:
 		source.Declare(stream.Stored())
 	case *kafka.Source:
+		if stream.PrimaryKey != nil {
+			return source, source.DeclareTable(stream.Stored(), stream.KeyPlaces())
+		}
 		err = source.Declare(stream.Stored())
 	case *generator.Source:
 		for _, field := range stream.Stored() {

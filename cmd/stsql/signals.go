@@ -32,10 +32,29 @@ func stoppable(parent context.Context, run func(context.Context) error, others .
 		case <-ctx.Done():
 		}
 	}()
-	err := run(ctx)
+	err := runOrGiveUp(ctx, run)
 	// Even with no error: Ctrl-C also ends the program that feeds a pipeline, which a query may see first.
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// runOrGiveUp ends the process if run does not return soon after SIGTERM, as when nobody reads its
+// output. A supervisor sends that signal only once, and a data folder is safe either way.
+func runOrGiveUp(ctx context.Context, run func(context.Context) error) error {
+	const patience = 5 * time.Second
+	returned := make(chan struct{})
+	defer close(returned)
+	defer context.AfterFunc(ctx, func() {
+		if context.Cause(ctx) != (stopError{syscall.SIGTERM}) {
+			return
+		}
+		select {
+		case <-returned:
+		case <-time.After(patience):
+			os.Exit(exitSignal + int(syscall.SIGTERM))
+		}
+	})()
+	return run(ctx)
 }

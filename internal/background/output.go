@@ -42,7 +42,14 @@ func (o Output) WriteOnce(ctx context.Context, fill func(write func(*column.Batc
 	if err != nil {
 		return err
 	}
-	return parts[0].Publish(ctx)
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var fault error
+	if err = retry(ctx, parts[0].Publish, func(passing error) { fault = passing }); err != nil && fault != nil {
+		return diag.From(fault).Hintf("it is not known whether the rows have arrived; look before you write them again")
+	}
+	return err
 }
 
 func storeParts(txn *store.Txn, parts []sink.Part) error {

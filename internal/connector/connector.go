@@ -118,14 +118,13 @@ type Status struct {
 	State State
 	// Position is how much has been read; it never goes back. Backlog is how much more is there.
 	Position, Backlog int64
-	// Partial says that the block ends inside a set of changes, whose rows are not in the order of their writing.
-	Partial bool
 	// Watermark, if Marked is set, is a watermark that is stored after the block's rows.
 	Watermark int64
 	Marked    bool
 	// Bookmark is the connector's own, for Saver.Save. It must not change afterwards.
 	Bookmark any
-	// Midway says that a scan cannot be saved here, but can after some further blocks.
+	// Midway says that the block ends inside a set of changes, whose rows are not in the order of their
+	// writing. A scan cannot be saved there, but can after some further blocks.
 	Midway bool
 	// Fault is a passing error, such as a server that is down, from which the cursor will recover by
 	// itself. The state is then Fetching or Pending. Only a scan that follows reports one.

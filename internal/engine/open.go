@@ -126,11 +126,6 @@ func (s *Session) recoverJobs(records []*record) {
 			s.recoverJob(ctx, r)
 		}
 	}
-	for _, source := range s.sources.kept {
-		if rows, ok := source.(*local.Stream); ok {
-			_ = rows.Trim() // rows that have expired are not read either way
-		}
-	}
 	if len(s.store.Keys(insertsPrefix))+len(s.store.Files(insertsPrefix)) > 0 {
 		_ = s.change(func(txn *store.Txn) { txn.Delete(insertsPrefix) }) // likewise
 	}

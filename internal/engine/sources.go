@@ -55,9 +55,14 @@ func (s *sources) during(ctx context.Context, with settings) *sources {
 	return &statement
 }
 
-// keepOnly lets go of the data of streams that are not in a catalog.
+// keepOnly lets go of the data of streams that are not in a catalog, and of rows that have expired.
 func (s *sources) keepOnly(c *catalog.Catalog) {
 	maps.DeleteFunc(s.kept, func(stream *catalog.Stream, _ connector.Source) bool { return rowsOf(c.Lookup(stream.Name)) != stream })
+	for stream, source := range s.kept {
+		if rows, ok := source.(*local.Stream); ok && stream.Retention > 0 {
+			_ = rows.Trim() // they are not read either way, and the next statement tries again
+		}
+	}
 }
 
 func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {

@@ -49,7 +49,7 @@ func (r *Reader) checkGoal(s *split) {
 			s.wake()
 		}
 	case s.status.Fault != nil:
-	case !s.hasMore() || g.known && s.status.Position > g.end && !s.status.Partial && !s.status.Midway:
+	case !s.hasMore() || g.known && s.status.Position > g.end && !s.status.Midway:
 		r.dropGoal(s)
 	case !g.known:
 		g.end, g.known = s.status.Position+s.status.Backlog, true

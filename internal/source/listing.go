@@ -46,6 +46,7 @@ func (r *Reader) addSplits(scan *Scan) error {
 	}
 	for _, each := range splits {
 		s := &split{Split: each, scan: scan, number: scan.count, latest: operator.Start, quietSince: r.now}
+		_, s.unit = each.Size()
 		s.wake = func() {
 			s.woken.Store(true)
 			r.Wake()

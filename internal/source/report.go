@@ -72,10 +72,14 @@ func (s *Scan) Report() Report {
 }
 
 func (s *split) report() SplitReport {
-	size, unit := s.Size()
 	r := SplitReport{
-		Name: s.Name(), State: Waiting, Unit: unit, Position: s.status.Position, Backlog: max(s.status.Backlog, size-s.status.Position),
+		Name: s.Name(), State: Waiting, Unit: s.unit, Position: s.status.Position, Backlog: s.status.Backlog,
 		Rows: s.rows, Watermark: s.watermark(), IdleAt: operator.End,
+	}
+	// The last status may be old, as when the job is paused.
+	if !s.hasStatus || s.woken.Load() {
+		size, _ := s.Size()
+		r.Backlog = max(r.Backlog, size-r.Position)
 	}
 	switch {
 	case s.status.State == connector.Ended:

@@ -15,6 +15,7 @@ type split struct {
 	connector.Split
 	scan   *Scan
 	number int // in its scan
+	unit   string
 
 	// latest is the greatest time admitted. Before the first row it is that row's time, if a peek
 	// has found it: the row will not be behind, and the watermark will then be at least this far.

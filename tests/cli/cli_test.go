@@ -94,8 +94,6 @@ func TestWrongUsage(t *testing.T) {
 		"orders.csv":           `-c "SELECT * FROM 'orders.csv'"`,
 		"test":                 "needs a file",
 		"test --set a=b .":     "error: ",
-		"--data state":         "--data is not supported yet",
-		"test --chaos .":       "--chaos is not supported yet",
 		"serve --data state":   "serve is not supported yet",
 		"flink export a.sql":   "flink is not supported yet",
 	} {

@@ -86,7 +86,8 @@ WAIT FOR JOB loaded;
 SELECT * FROM loaded;
 -- expect:
 -- 4
-CREATE MATERIALIZED VIEW strict WITH (on_error = 'fail') AS SELECT n * 1000000000 AS big FROM s;
+CREATE MATERIALIZED VIEW strict WITH (on_error = 'fail') AS SELECT n * 200000000 AS big FROM s WHERE n > 4;
+INSERT INTO s VALUES (16);
 -- expect warning: job strict has failed
 SELECT name, state FROM sys.jobs;
 -- expect:
@@ -95,11 +96,18 @@ SELECT name, state FROM sys.jobs;
 -- total | running
 SELECT * FROM strict;
 -- expect:
--- 1000000000
--- 2000000000
--- expect warning: partition 0, row 3
+-- 1600000000
+-- expect warning: partition 0, row 5
 RESUME JOB strict;
 -- expect error: overflow
+
+-- Once the cause is gone, it goes on from its last checkpoint.
+INSERT INTO s VALUES (5);
+CREATE OR REPLACE MATERIALIZED VIEW strict WITH (on_error = 'skip') AS SELECT n * 200000000 AS big FROM s WHERE n > 4;
+SELECT * FROM strict;
+-- expect:
+-- 1600000000
+-- 1000000000
 
 CREATE STREAM absent (n INT) WITH (connector = 'file', path = 'data/absent.jsonl');
 CREATE MATERIALIZED VIEW wrong AS SELECT * FROM absent;

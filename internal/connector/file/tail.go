@@ -1,6 +1,7 @@
 package file
 
 import (
+	"os"
 	"strconv"
 	"time"
 
@@ -58,10 +59,21 @@ type tail struct {
 	stopWatch, cancelAlarm func()
 }
 
-func (t *tail) Name() string          { return t.name }
-func (t *tail) ID() string            { return strconv.FormatInt(t.id, 10) }
-func (t *tail) Live() bool            { return false }
-func (t *tail) Size() (int64, string) { return t.listedSize, "byte" }
+func (t *tail) Name() string { return t.name }
+func (t *tail) ID() string   { return strconv.FormatInt(t.id, 10) }
+func (t *tail) Live() bool   { return false }
+
+// Size looks at an open file afresh, since it may have grown unread while its job was paused.
+func (t *tail) Size() (int64, string) {
+	t.follower.mutex.Lock()
+	defer t.follower.mutex.Unlock()
+	if t.wake != nil && t.phase == current && !t.overwritten {
+		if info, err := os.Stat(t.path); err == nil && os.SameFile(info, t.info) {
+			return info.Size(), "byte"
+		}
+	}
+	return t.listedSize, "byte"
+}
 
 func (t *tail) Open(wake func()) (connector.Cursor, error) {
 	f := t.follower

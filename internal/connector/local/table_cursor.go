@@ -13,8 +13,19 @@ func (l *tableListing) Name() string {
 	return l.table.name
 }
 
-func (l *tableListing) Live() bool            { return false }
-func (l *tableListing) Size() (int64, string) { return int64(l.rows), "row" }
+func (l *tableListing) Live() bool { return false }
+
+func (l *tableListing) Size() (int64, string) {
+	l.table.mutex.Lock()
+	defer l.table.mutex.Unlock()
+	if c := l.cursor; c != nil {
+		return c.position + c.backlog(), "row"
+	}
+	if l.from.Read != 0 {
+		return 0, "row"
+	}
+	return int64(l.rows), "row"
+}
 
 // Open starts with the rows as they are or, in a resumed scan, with how those differ from the ones that it has given.
 func (l *tableListing) Open(wake func()) (connector.Cursor, error) {
@@ -34,7 +45,7 @@ func (l *tableListing) Open(wake func()) (connector.Cursor, error) {
 		c.pending.Add(t.rows.snapshot())
 		c.takePending()
 	}
-	if l.request.Follow {
+	if l.cursor = c; l.request.Follow {
 		t.followers[c] = true
 	}
 	return c, nil
@@ -83,6 +94,8 @@ func (c *tableCursor) takePending() {
 	c.pending.Reset()
 }
 
+func (c *tableCursor) backlog() int64 { return int64(c.taken.Rows-c.next) + c.pending.Total() }
+
 func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
 	t := c.table
 	t.mutex.Lock()
@@ -95,9 +108,9 @@ func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
 		relays: t.head.Relays, floor: noWatermark, name: c.Name(), offset: c.position,
 	}
 	c.next, c.position = b.end, c.position+int64(b.end-b.start)
-	status := connector.Status{Position: c.position, Backlog: int64(c.taken.Rows-c.next) + c.pending.Total()}
+	status := connector.Status{Position: c.position, Backlog: c.backlog()}
 	if c.next < c.taken.Rows {
-		status.Partial, status.Midway = true, true
+		status.Midway = true
 		return b.exported(), status, nil
 	}
 	status.Watermark, status.Marked, status.Bookmark = c.watermark, t.head.Relays, c.version

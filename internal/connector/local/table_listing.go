@@ -56,6 +56,7 @@ type tableListing struct {
 	table  *Table
 	from   savedTable
 	rows   int
+	cursor *tableCursor // the last that was opened, or nil
 	listed bool
 	span   *span
 	holds  bool // its span counts, which is so only for a scan that is ever saved

@@ -63,8 +63,8 @@ func TestAFollowerTellsWhatItHasYetToRead(t *testing.T) {
 	r := open(t, table, 1, true)
 	out.publish(batch(same, same, same), 0, false)
 	for i, partial := range []bool{true, false, true, true, false} {
-		if r.next(); r.status.Backlog != int64(4-i) || r.status.Partial != partial || r.status.Midway != partial {
-			t.Errorf("after row %d: got %+v, want a backlog of %d and Partial %t", i+1, r.status, 4-i, partial)
+		if r.next(); r.status.Backlog != int64(4-i) || r.status.Midway != partial {
+			t.Errorf("after row %d: got %+v, want a backlog of %d and Midway %t", i+1, r.status, 4-i, partial)
 		}
 	}
 }

@@ -2,10 +2,12 @@ package kafka
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"stsql/internal/column"
 	"stsql/internal/connector/kafka/batch"
+	"stsql/internal/connector/kafka/client"
 	"stsql/internal/connector/kafka/config"
 	"stsql/internal/format/record"
 )
@@ -14,7 +16,7 @@ import (
 type block struct {
 	partition  *partition
 	first, end int64
-	batches    []batch.Batch
+	batches    []heldBatch
 	shared     *sharedBatch
 
 	// Decode finds the records.
@@ -22,24 +24,54 @@ type block struct {
 	records []batch.Record
 }
 
+// heldBatch is a batch with a hold on its memory.
+type heldBatch struct {
+	batch.Batch
+	memory *client.Memory
+}
+
 // sharedBatch is a batch that several blocks have parts of. The first to be decoded reads it for all.
 type sharedBatch struct {
-	batch  batch.Batch
+	heldBatch
 	read   sync.Once
-	buffer batch.Buffer
+	buffer *batch.Buffer
+	// holders counts the blocks, and the cursor while it has parts left.
+	holders atomic.Int32
+}
+
+func (s *sharedBatch) release() {
+	if s.holders.Add(-1) == 0 {
+		releaseBatches(s.buffer, s.heldBatch)
+	}
 }
 
 var buffers = sync.Pool{New: func() any { return new(batch.Buffer) }}
 
+func readBatches(batches ...heldBatch) *batch.Buffer {
+	buffer := buffers.Get().(*batch.Buffer)
+	for _, each := range batches {
+		buffer.Add(each.Batch)
+	}
+	return buffer
+}
+
+// releaseBatches takes a nil buffer for batches that were never read.
+func releaseBatches(buffer *batch.Buffer, batches ...heldBatch) {
+	if buffer != nil {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+	for _, each := range batches {
+		each.memory.Release()
+	}
+}
+
 func (b *block) Decode(out *column.Batch) []column.Fault {
 	if shared := b.shared; shared != nil {
-		shared.read.Do(func() { shared.buffer.Add(shared.batch) })
+		shared.read.Do(func() { shared.buffer = readBatches(shared.heldBatch) })
 		b.records = shared.buffer.Records
 	} else {
-		b.buffer = buffers.Get().(*batch.Buffer)
-		for _, each := range b.batches {
-			b.buffer.Add(each)
-		}
+		b.buffer = readBatches(b.batches...)
 		b.records = b.buffer.Records
 	}
 	b.records = batch.Between(b.records, b.first, b.end)
@@ -73,9 +105,8 @@ func (b *block) FieldNames() []string {
 }
 
 func (b *block) Release() {
-	if b.buffer != nil {
-		b.buffer.Reset()
-		buffers.Put(b.buffer)
+	if releaseBatches(b.buffer, b.batches...); b.shared != nil {
+		b.shared.release()
 	}
 	*b = block{}
 }

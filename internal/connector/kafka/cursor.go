@@ -3,7 +3,6 @@ package kafka
 import (
 	"stsql/internal/calendar"
 	"stsql/internal/connector"
-	"stsql/internal/connector/kafka/batch"
 	"stsql/internal/connector/kafka/client"
 )
 
@@ -21,7 +20,7 @@ type cursor struct {
 	wake      func()
 	// queue has the committed records from the offset next up to fetched. The cursor stops at end.
 	next, fetched, end int64
-	queue              []batch.Batch
+	queue              []heldBatch
 	queuedBytes        int
 	// shared is the first of queue, if it has too many records for one block.
 	shared *sharedBatch
@@ -58,19 +57,22 @@ func (c *cursor) cut() *block {
 	b := &block{partition: c.partition, first: c.next}
 	if head := c.queue[0]; head.Count() > room {
 		if c.shared == nil {
-			c.shared = &sharedBatch{batch: head}
+			c.shared = &sharedBatch{heldBatch: head}
+			c.shared.holders.Store(1)
 		}
+		c.shared.holders.Add(1)
 		b.shared, b.end = c.shared, min(max(c.next, head.First())+int64(room), head.End(), c.end)
 		if c.next = b.end; b.end == min(head.End(), c.end) {
+			c.shared.release()
 			c.drop(1)
 		}
 		return b
 	}
 	n := 0
 	for size := 0; n < len(c.queue) && c.queue[n].Count() <= room && size < blockBytes; n++ {
-		room, size = room-c.queue[n].Count(), size+len(c.queue[n])
+		room, size = room-c.queue[n].Count(), size+len(c.queue[n].Batch)
 		if c.queue[n].IsCompressed() {
-			size += (inflation - 1) * len(c.queue[n])
+			size += (inflation - 1) * len(c.queue[n].Batch)
 		}
 	}
 	b.batches = append(b.batches, c.queue[:n]...)
@@ -82,7 +84,7 @@ func (c *cursor) cut() *block {
 // drop moves past the first n batches, and past the offsets with no committed record that follow them.
 func (c *cursor) drop(n int) {
 	for _, b := range c.queue[:n] {
-		c.queuedBytes -= len(b)
+		c.queuedBytes -= len(b.Batch)
 	}
 	clear(c.queue[:n])
 	if c.queue, c.shared = c.queue[n:], nil; len(c.queue) > 0 {
@@ -129,6 +131,7 @@ func (c *cursor) isHungry() bool {
 // add queues what was fetched.
 func (c *cursor) add(f client.Fetched) {
 	latest := c.partition.scan.timeRange.High
+	f.Memory.Hold(len(f.Batches))
 	for _, b := range f.Batches {
 		// Only the times that brokers give ascend. A producer may give any record any time.
 		if millis, ok := b.AppendTime(); ok && millis*calendar.Millisecond-clockSkew > latest {
@@ -137,7 +140,7 @@ func (c *cursor) add(f client.Fetched) {
 		if max(b.First(), c.next) >= c.end {
 			break
 		}
-		c.queue, c.queuedBytes = append(c.queue, b), c.queuedBytes+len(b)
+		c.queue, c.queuedBytes = append(c.queue, heldBatch{b, f.Memory}), c.queuedBytes+len(b)
 	}
 	c.polled, c.fetched = c.polled && f.Next == c.fetched, f.Next
 }

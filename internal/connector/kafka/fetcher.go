@@ -18,7 +18,7 @@ const (
 )
 
 // fetchBytes is the most that is fetched for a partition at once, which is done when it has less than that.
-func (s *scan) fetchBytes() int { return min(scanBytes/2/len(s.partitions), 1<<20) }
+func (s *scan) fetchBytes() int { return min(scanBytes/2/len(s.partitions), 2<<20) }
 
 // fetcher fetches for all partitions that one broker leads, in two lanes. One keeps a long poll waiting
 // for those that are at their end. That cannot be called back, so the other serves those that have

@@ -55,6 +55,9 @@ func (c *Client) explain(ctx context.Context, address string, err error) error {
 	case isHangUp(err):
 		e.Message, e.Passing = "it closed the connection", true
 		e.Hint = "if it is running, check whether this port wants TLS (tls = true) or SASL (sasl_username, sasl_password)"
+		if c.tls != nil {
+			e.Hint = "if it is running, check whether this port speaks TLS, and whether it wants tls_cert and tls_key, or SASL"
+		}
 	default:
 		if timeout != nil && timeout.Timeout() {
 			e.Message = "it does not answer"

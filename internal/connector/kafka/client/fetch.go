@@ -34,8 +34,9 @@ type Place struct {
 
 // Fetched is the answer for one partition.
 type Fetched struct {
-	// Batches share memory with no other partition's. The first may start before the offset asked for.
+	// Batches are in Memory, which has no other partition's. The first may start before the offset asked for.
 	Batches []batch.Batch
+	Memory  *Memory
 	// Next is the offset to fetch next.
 	Next int64
 	// Stable is the end of what can be read, and Written the end of what open transactions have added.
@@ -94,12 +95,12 @@ func (r *answerReader) partitions(topic string, offsets map[int32]int64) map[int
 			for n := r.length(); n > 0 && r.err == nil; n-- {
 				aborted = append(aborted, batch.Aborted{Producer: r.int64(), First: r.int64()})
 			}
-			data := make([]byte, r.length())
-			if r.fill(data); r.err != nil {
+			f.Memory = newMemory(r.length())
+			if r.fill(f.Memory.data); r.err != nil {
 				return nil
 			}
 			if f.Err == nil {
-				f.Batches, f.Next, f.Err = batch.Committed(data, f.Next, aborted)
+				f.Batches, f.Next, f.Err = batch.Committed(f.Memory.data, f.Next, aborted)
 			}
 			answers[partition] = f
 		}

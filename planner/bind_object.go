@@ -19,11 +19,11 @@ func (b *binder) stored(object catalog.Object, alias string) (*relation, error) 
 		if err != nil {
 			return nil, err
 		}
-		if log, ok := r.scan.Source.(upsertLog); ok {
-			err = addUpsert(r, log, o)
+		if o.Options["connector"] != "" {
+			addUpsert(r, o.PrimaryKey)
 		}
 		b.makeTable(r, slices.Collect(slices.Chunk(o.PrimaryKey, 1)))
-		return r, err
+		return r, nil
 	case *catalog.MaterializedView:
 		return b.materializedView(o, alias)
 	case *catalog.Job:

@@ -1,12 +1,6 @@
 package planner
 
-import (
-	"slices"
-
-	"stsql/catalog"
-	"stsql/internal/column"
-	"stsql/internal/expr"
-)
+import "stsql/internal/expr"
 
 // Upsert keeps the last row of each key. Its input is the scan of a log, in which a row replaces
 // that of its key and a row of weight -1, which has nothing but the key, deletes it.
@@ -31,24 +25,17 @@ func (n *Upsert) LoadsFirst() bool {
 	}
 }
 
-// upsertLog is a source that can give a table's rows as an Upsert takes them.
-type upsertLog interface {
-	DeclareTable(fields []column.Field, primaryKey []int) error
-}
-
 // addUpsert puts an Upsert right above the scan of r, and so below any computed columns.
-func addUpsert(r *relation, log upsertLog, table *catalog.Table) error {
-	upsert, fields := &Upsert{Input: r.scan}, table.Stored()
-	var key []int
-	for _, name := range table.PrimaryKey {
-		upsert.Keys, key = append(upsert.Keys, r.named(name)), append(key, slices.Index(column.Names(fields), name))
+func addUpsert(r *relation, key []string) {
+	upsert := &Upsert{Input: r.scan}
+	for _, name := range key {
+		upsert.Keys = append(upsert.Keys, r.named(name))
 	}
 	if computed, ok := r.node.(*Project); ok {
 		r.node = withInput(computed, upsert)
 	} else {
 		r.node = upsert
 	}
-	return log.DeclareTable(fields, key)
 }
 
 // pushThroughUpsert moves only conditions on the key. Any other might let a row pass and not its replacement.

@@ -55,6 +55,10 @@ func TestKafkaTable(t *testing.T) {
 	).Replace(`
 CREATE TABLE prices (id INT, price INT, twice AS 2 * price, PRIMARY KEY (id)) WITH ($with, topic = 'prices');
 CREATE STREAM sales (id INT) WITH ($with, topic = 'sales');
+SHOW TOPICS FROM sales;
+-- expect:
+-- prices | 3 | 400
+-- sales | 1 | 30
 SELECT id, price FROM prices;
 $all
 SELECT COUNT(*) FROM prices;

@@ -67,22 +67,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestMask(t *testing.T) {
-	for _, c := range [][3]string{
-		{"sasl_password", "x", "***"},
-		{"sasl_password", "${PASSWORD}", "${PASSWORD}"},
-		{"topic", "x", "x"},
-		{"", "kafka://me:a@b=c@h:1/t", "kafka://me:***@h:1/t"},
-		{"", "kafka://me:a/b@h:1/t", "kafka://me:***@h:1/t"},
-		{"", "kafka://me:${P}@h/t", "kafka://me:${P}@h/t"},
-		{"", "kafka://h:1/t?sasl_username=a@b&SASL_password=x@y&tls=true", "kafka://h:1/t?sasl_username=a@b&SASL_password=***&tls=true"},
-	} {
-		if got := Mask(c[0], c[1]); got != c[2] {
-			t.Errorf("%s: got %s, want %s", c[1], got, c[2])
-		}
-	}
-}
-
 func TestStart(t *testing.T) {
 	now, zone := time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), time.FixedZone("", 3600)
 	for text, back := range map[string]time.Duration{"2 hours": 2 * time.Hour, "90s ago": 90 * time.Second, "2026-01-02 00:00:00": time.Hour} {

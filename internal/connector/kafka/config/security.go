@@ -81,6 +81,8 @@ type SASL struct {
 // Secret is text that prints as a mask. Convert it to a string to use it.
 type Secret string
 
+const masked = "***"
+
 func (Secret) String() string { return masked }
 
 // GoString implements fmt.GoStringer.

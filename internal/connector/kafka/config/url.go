@@ -8,10 +8,7 @@ import (
 	"stsql/internal/diag"
 )
 
-const (
-	scheme = "kafka://"
-	masked = "***"
-)
+const scheme = "kafka://"
 
 // IsURL reports whether text starts with kafka://.
 func IsURL(text string) bool {
@@ -68,36 +65,4 @@ func ParseURL(text string) (map[string]string, error) {
 	return options, nil
 }
 
-var (
-	endsWithAddress = regexp.MustCompile(`(^[^:]*|:[0-9]+|\])$`)
-	variable        = regexp.MustCompile(`^\$\{\w+\}$`)
-	// A password before the host runs to the last @ that is not in the options, if there is one.
-	userPassword   = regexp.MustCompile(`(?is)^(kafka://[^:/?@]*:)([^/?]*|[^=]*)(@)`)
-	optionPassword = regexp.MustCompile(`(?i)([?&][^=&?]*password=)([^&]*)()`)
-)
-
-// Mask returns an option's value as it may be shown: a password is hidden, unless it only names a
-// variable of the environment, and so is one in a URL.
-func Mask(name, value string) string {
-	if strings.HasSuffix(strings.ToLower(name), "password") && !variable.MatchString(value) {
-		return masked
-	}
-	return MaskURL(value)
-}
-
-// MaskURL hides the password in a Kafka URL. Any other text stays as it is.
-func MaskURL(text string) string {
-	if !IsURL(text) {
-		return text
-	}
-	for _, secret := range []*regexp.Regexp{optionPassword, userPassword} {
-		text = secret.ReplaceAllStringFunc(text, func(match string) string {
-			parts := secret.FindStringSubmatch(match)
-			if variable.MatchString(parts[2]) {
-				return match
-			}
-			return parts[1] + masked + parts[3]
-		})
-	}
-	return text
-}
+var endsWithAddress = regexp.MustCompile(`(^[^:]*|:[0-9]+|\])$`)

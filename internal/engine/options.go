@@ -2,6 +2,7 @@ package engine
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -140,6 +141,9 @@ func connectorOptions(stream *catalog.Stream) (options map[string]string, err er
 			}
 			return text
 		})
+		if slices.Contains([]string{"tls_ca", "tls_cert", "tls_key"}, name) && !filepath.IsAbs(options[name]) {
+			options[name] = filepath.Join(stream.Dir, options[name])
+		}
 	}
 	return options, err
 }

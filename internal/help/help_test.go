@@ -48,7 +48,7 @@ func TestEachNameHasOnePage(t *testing.T) {
 
 func TestTexts(t *testing.T) {
 	for topic, want := range map[string]string{
-		"":          "Jobs:\n  create job, create materialized view, pause,",
+		"":          "Jobs:\n  create job, create materialized view, durability, pause,",
 		"functions": "Regular expressions:\n  regexp_matches,",
 		"count (*)": "count(*), count(x)\n\nThe number of rows",
 		"log":       "log(x DOUBLE)\nlog(base DOUBLE, x DOUBLE)\n",

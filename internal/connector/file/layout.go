@@ -1,26 +1,17 @@
 package file
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"stsql/internal/calendar"
+	"stsql/internal/convert"
 	"stsql/internal/diag"
 )
 
-var sizePattern = regexp.MustCompile(`^(\d{1,6}(?:\.\d{1,3})?)\s*(?:([KMGT])I?)?B$`)
-
-// parseRollSize takes each unit as 1,024 of the one before.
 func parseRollSize(value string) (int64, error) {
-	if parts := sizePattern.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(value))); parts != nil {
-		amount, _ := strconv.ParseFloat(parts[1], 64) // the pattern has checked it
-		unit := int64(1) << (10 * slices.Index([]string{"", "K", "M", "G", "T"}, parts[2]))
-		if size := int64(amount * float64(unit)); size > 0 {
-			return size, nil
-		}
+	if size, ok := convert.ParseSize(value); ok && size > 0 {
+		return size, nil
 	}
 	return 0, diag.Errorf("the option roll_size is a size such as '64 MB', not %s", diag.Quote(value)).Hintf("the units are B, KB, MB, GB and TB")
 }

@@ -6,6 +6,7 @@
 //	go run ./bench -engines stsql,duckdb tumble join              # some of them
 //	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
 //	go run ./bench -memory                                        # peak memory as the data grows
+//	go run ./bench -spill 128                                     # jobs of large state, with and without a memory_limit
 //
 // Generated data is kept in .cache/data. The exit status is 1 if an engine fails
 // or answers differ, and 2 for wrong usage.
@@ -57,6 +58,9 @@ func run(ctx context.Context, o options) error {
 	engines, err := openEngines(ctx, o.engines, root, buildDir)
 	if err != nil {
 		return err
+	}
+	if o.spill > 0 {
+		return runSpill(ctx, o, engines[0])
 	}
 
 	sizes := []int{o.orders}

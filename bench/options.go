@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ const memoryGrowth = 10
 
 type options struct {
 	orders, files, runs int
+	spill               int // a memory limit in megabytes, or 0
 	seed                uint64
 	memory              bool
 	engines             []string // nil means those that are installed
@@ -34,11 +36,12 @@ func parseOptions(args []string) (options, error) {
 		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
 		flags.PrintDefaults()
 	}
-	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000)")
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000; with -spill 110000 for each megabyte)")
 	flags.IntVar(&o.files, "files", 2, "files in each stream")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
 	flags.IntVar(&o.runs, "runs", 3, "runs of each query on each engine")
 	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
+	flags.IntVar(&o.spill, "spill", 0, "run the jobs join and aggregate on stsql with no memory_limit, and with one of these `megabytes`")
 	engines := flags.String("engines", "", "comma-separated `list` from "+strings.Join(engine.Names, ", ")+
 		"; ratios are to the first (default: those installed; with -memory stsql)")
 	parallelism := flags.String("parallelism", "all", "comma-separated `list` of core counts to run each engine at, such as 1,all")
@@ -46,6 +49,10 @@ func parseOptions(args []string) (options, error) {
 		return o, err
 	}
 
+	if o.spill > 0 {
+		const ordersPerMegabyte = 110_000 // for state of at least ten times the limit
+		o.orders, known, *engines = cmp.Or(o.orders, o.spill*ordersPerMegabyte), workload.LargeState(0).Queries, "stsql"
+	}
 	if o.orders == 0 {
 		o.orders = 5_000_000
 		if o.memory {

@@ -60,7 +60,7 @@ func (j *Job) newPartition(s *stage, output *exchange) *partition {
 		n := j.partitionsOf(output.to)
 		p.sender = &sender{
 			router: newRouter(output.Exchange, n), exchange: output, clock: s.Clock, now: j.now, batchRows: j.BatchRows,
-			outboxes: make([]outbox, n), deliversEarly: s.scan == nil, watermark: operator.Start,
+			outboxes: make([]outbox, n), deliversEarly: s.scan == nil, mostHeld: s.context.HeldRows(), watermark: operator.Start,
 		}
 		output.senders, last = append(output.senders, p.sender), p.sender
 	}

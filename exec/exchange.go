@@ -85,20 +85,18 @@ type sender struct {
 	batchRows int
 	outboxes  []outbox
 	held      int // rows in the outboxes
-	// deliversEarly is set where a step's output has no bound, as after a join.
+	// deliversEarly is set where a step's output has no bound, as after a join. It then holds back mostHeld rows.
 	deliversEarly bool
+	mostHeld      int
 	watermark     int64
 }
-
-// maxHeldRows is how many rows a sender that delivers early holds back.
-const maxHeldRows = 1 << 16
 
 func (s *sender) Push(b *column.Batch) error {
 	for i, rows := range s.route(b) {
 		s.outboxes[i].add(b, rows, s.batchRows)
 		s.held += len(rows)
 	}
-	if s.deliversEarly && s.held >= maxHeldRows {
+	if s.deliversEarly && s.held >= s.mostHeld {
 		return s.deliverNow()
 	}
 	return nil

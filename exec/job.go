@@ -112,6 +112,9 @@ func newJob(plan *planner.Plan, config Config) *Job {
 	cores, cancelled := source.NewCores(config.Parallelism), func() error { return j.ctx.Err() }
 	for _, planned := range plan.Stages {
 		s := &stage{Stage: planned, cores: cores, context: operator.Context{BatchRows: config.BatchRows, Cancelled: cancelled, Now: j.now}}
+		if config.MemoryLimit > 0 {
+			s.context.FewerHeldRows = min(s.context.HeldRows(), max(rowsInFlight(config)/config.Parallelism, 1))
+		}
 		if planned.SkipsErrors {
 			s.context.Skipped = j.badCounter(s)
 		}
@@ -129,7 +132,11 @@ func newJob(plan *planner.Plan, config Config) *Job {
 // Tiny batches are for tests, which want as many steps as they can get.
 func stepChunks(config Config) int {
 	const perPartition = 8
-	return min(perPartition, config.BatchRows) * config.Parallelism
+	chunks := min(perPartition, config.BatchRows) * config.Parallelism
+	if config.MemoryLimit > 0 {
+		return min(chunks, max(rowsInFlight(config)/config.BatchRows, config.Parallelism))
+	}
+	return chunks
 }
 
 func (j *Job) now() int64 { return j.plan.StepTime.Load() }

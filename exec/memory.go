@@ -10,6 +10,13 @@ import (
 	"stsql/planner"
 )
 
+// rowsInFlight is how many rows a step may have under a memory limit. They get a sixth of it, for
+// all their copies: as text, decoded ahead, combined and in exchanges.
+func rowsInFlight(config Config) int {
+	const bytesPerRow = 512
+	return int(config.MemoryLimit / 6 / bytesPerRow)
+}
+
 // newKeyed returns the inputs of an operator that is the first of its stage, within the memory limit.
 func (j *Job) newKeyed(s *stage, out operator.Emitter, build func(operator.Emitter) []operator.Stateful) []operator.Stateful {
 	if j.budget == nil {

@@ -17,9 +17,11 @@ type Snapshot struct {
 	// Now is the clock's time.
 	Now     int64
 	RowsOut int64
-	Bad     source.Tally
-	Late    []Lateness
-	Scans   []Scan
+	// MemoryLimit is that of the Config.
+	MemoryLimit int64
+	Bad         source.Tally
+	Late        []Lateness
+	Scans       []Scan
 	// Operators has the steps of each stage in turn, starting with its scan if it has one.
 	Operators []Operator
 }
@@ -63,7 +65,7 @@ func (j *Job) Snapshot(patience time.Duration) *Snapshot {
 }
 
 func (j *Job) snapshot() *Snapshot {
-	s := &Snapshot{Plan: j.plan, Zone: j.Zone, Now: j.Clock.Now().UnixMicro(), RowsOut: j.sink.rows}
+	s := &Snapshot{Plan: j.plan, Zone: j.Zone, Now: j.Clock.Now().UnixMicro(), RowsOut: j.sink.rows, MemoryLimit: j.MemoryLimit}
 	s.Bad.Rows, s.Bad.Example = j.skipped.Total()
 	for _, l := range j.late {
 		if rows, behind := l.Total(); rows > 0 {

@@ -37,13 +37,17 @@ func (e stsql) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
 	if err != nil {
 		return Cost{}, nil, err
 	}
-	n := strconv.Itoa(job.Parallelism)
-	// GOMAXPROCS keeps readers and the garbage collector from using further cores.
-	cost, stdout, err := measure(ctx, job.Scratch, []string{"GOMAXPROCS=" + n},
-		e.binary, "--parallelism", n, "--format", "csv", "-c", strings.Join(append(setup, query), ";\n"))
+	cost, stdout, err := e.execute(ctx, job, append(setup, query))
 	if err != nil {
 		return Cost{}, nil, err
 	}
 	rows, err := readAnswer(true, stdout)
 	return cost, rows, err
+}
+
+// execute runs statements, and returns their cost and the file that holds their output.
+func (e stsql) execute(ctx context.Context, job Job, statements []string) (Cost, string, error) {
+	n := strconv.Itoa(job.Parallelism)
+	// GOMAXPROCS keeps readers and the garbage collector from using further cores.
+	return measure(ctx, job.Scratch, []string{"GOMAXPROCS=" + n}, e.binary, "--parallelism", n, "--format", "csv", "-c", strings.Join(statements, ";\n"))
 }

@@ -15,7 +15,7 @@ import (
 // Findings returns what is worth knowing about a query, each with its cause and its remedy.
 // Those that may explain an empty result come first.
 func Findings(s *exec.Snapshot) []string {
-	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), timeFindings(s))
+	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), spillFindings(s), timeFindings(s))
 }
 
 func blockers(s *exec.Snapshot) []string {
@@ -32,7 +32,7 @@ func Waiting(s *exec.Snapshot) string {
 	return diag.Printable(strings.Join(found[:min(len(found), most)], " "))
 }
 
-// Warnings tells of the rows that were left out, and of those whose time is suspect.
+// Warnings tells of the rows that were left out, of those whose time is suspect, and of state beyond the memory limit.
 func Warnings(s *exec.Snapshot) (warnings []string) {
 	if s.Bad.Rows > 0 {
 		warnings = append(warnings, fmt.Sprintf("skipped %s, such as %s", diag.Count(s.Bad.Rows, "bad row"), s.Bad.Example.Message()))
@@ -45,6 +45,7 @@ func Warnings(s *exec.Snapshot) (warnings []string) {
 	for _, late := range s.Late {
 		warnings = append(warnings, lateRows(s, late))
 	}
+	warnings = append(warnings, memoryWarnings(s)...)
 	for i, warning := range warnings {
 		warnings[i] = diag.Printable(warning)
 	}

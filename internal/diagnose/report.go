@@ -58,6 +58,9 @@ func operatorLines(s *exec.Snapshot) []string {
 		if o.Bound() != "" {
 			note(o.Bound() + "; at most " + size(o.Peak) + " so far")
 		}
+		if o.Peak.Spilled > 0 {
+			note("on disk: " + amount(o.State.Spilled) + " now, at most " + amount(o.Peak.Spilled))
+		}
 		if isFirst := i > 0 && s.Operators[i-1].Stage != o.Stage; isFirst && len(o.Partitions) > 1 {
 			note("rows for each partition: " + PartitionRows(o))
 		}

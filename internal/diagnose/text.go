@@ -46,12 +46,14 @@ func percent(share float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 1, 64), ".0") + "%"
 }
 
-func size(s stats.Size) string {
-	amount, unit := float64(s.Bytes)/1024, "KiB"
-	if amount >= 1024 {
-		amount, unit = amount/1024, "MiB"
+func size(s stats.Size) string { return diag.Count(s.Rows, "row") + ", " + amount(s.Bytes) }
+
+func amount(bytes int) string {
+	n, unit := float64(bytes)/1024, "KiB"
+	if n >= 1024 {
+		n, unit = n/1024, "MiB"
 	}
-	return fmt.Sprintf("%s, %.1f %s", diag.Count(s.Rows, "row"), amount, unit)
+	return fmt.Sprintf("%.1f %s", n, unit)
 }
 
 // sentence makes one of a message.

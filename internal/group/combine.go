@@ -16,9 +16,6 @@ type combine struct {
 	keyVectors []*column.Vector
 }
 
-// maxPartials bounds a combiner within a step, in which a join may give it any number of rows.
-const maxPartials = 1 << 16
-
 // NewCombine returns the operator that turns rows into partial results. Keys and args are columns
 // of its input; the argument of COUNT(*) is -1.
 func NewCombine(out operator.Emitter, spec Spec, keys, args []int) operator.Operator {
@@ -40,7 +37,7 @@ func (c *combine) Push(b *column.Batch) error {
 		}
 		a.Update(groups, arg, b.Weights)
 	}
-	if c.table.Len() >= maxPartials {
+	if c.table.Len() >= c.HeldRows() {
 		return c.flush()
 	}
 	return nil

@@ -77,6 +77,8 @@ func Shift(watermark, by int64) int64 {
 type Context struct {
 	// BatchRows is the most rows that a batch may have.
 	BatchRows int
+	// FewerHeldRows, unless it is 0, lowers HeldRows to fit a memory limit.
+	FewerHeldRows int
 	// Skipped counts bad rows. If it is nil, the first bad row fails the query.
 	Skipped *stats.Rows
 	// Cancelled, if set, returns an error once the query should stop. Emitters ask it for every
@@ -85,6 +87,9 @@ type Context struct {
 	// Now returns the clock's time at the start of the step. It never goes back.
 	Now func() int64
 }
+
+// HeldRows is how many rows an operator may gather within a step, in which a join may give it any number.
+func (c Context) HeldRows() int { return cmp.Or(c.FewerHeldRows, 1<<16) }
 
 // Reject applies on_error to the sorted faults of b. It returns how many of b's rows lie before the
 // one that fails the query, and that row's error; if none does, all rows and nil.

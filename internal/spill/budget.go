@@ -15,10 +15,6 @@ type Budget struct {
 	hurried bool
 }
 
-// statePercent is how much of the limit the operators get. The rest is for what they cannot count:
-// spare capacity, garbage, and the rows on their way between stages.
-const statePercent = 40
-
 // NewBudget returns the budget of a query that should stay within limit bytes. Scratch files are made in dir.
 func NewBudget(limit int64, dir string) *Budget { return &Budget{limit: int(limit), dir: dir} }
 
@@ -33,7 +29,7 @@ func (b *Budget) NewSpace() *Space {
 // larger ones as much.
 func (b *Budget) Share() {
 	slices.SortStableFunc(b.spaces, func(x, y *Space) int { return cmp.Compare(x.wanted, y.wanted) })
-	total := b.limit / 100 * statePercent
+	total := b.forState()
 	left := total
 	for i, s := range b.spaces {
 		s.allowance = min(max(2*s.wanted, total/len(b.spaces)/4), left/(len(b.spaces)-i))
@@ -42,6 +38,13 @@ func (b *Budget) Share() {
 	for _, s := range b.spaces {
 		s.allowance += left / len(b.spaces)
 	}
+}
+
+// forState returns how much of the limit the operators get. The rest is for the program itself and
+// for what they cannot count: spare capacity, garbage, and the rows on their way between stages.
+func (b *Budget) forState() int {
+	const program, percent = 16 << 20, 40
+	return (b.limit - min(b.limit/4, program)) * percent / 100
 }
 
 // Hurry says whether operators are to work off all that they have put aside, whatever it costs.

@@ -12,12 +12,14 @@ func (k *keyed) need(b *bucket) int { return b.held() + k.expanded(b.saved.bytes
 
 func (k *keyed) expanded(bytes int) int { return int(float64(bytes) * k.expansion) }
 
-// weigh brings the footprint of a bucket in memory up to date.
-func (k *keyed) weigh(b *bucket) {
-	// An operator also has buffers for a batch, which it does not count.
-	const mostBuffers = 1 << 19
+// buffersFor estimates what an operator needs, and does not count, to take so many bytes in one step.
+func buffersFor(taken int) int { return 2 * taken }
+
+// weigh brings up to date the footprint of a bucket in memory, which has just taken some bytes.
+func (k *keyed) weigh(b *bucket, taken int) {
+	const mostForABatch = 1 << 19
 	held := b.held()
-	if b.footprint = max(b.footprint, held+min(held, mostBuffers)); k.isPinned(b) {
+	if b.footprint = max(b.footprint, held+min(held, mostForABatch)+buffersFor(taken)); k.isPinned(b) {
 		k.indivisible = max(k.indivisible, held)
 	}
 }

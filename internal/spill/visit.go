@@ -79,7 +79,8 @@ func (k *keyed) visit(b *bucket) error {
 	if k.mustSplit(b) {
 		return k.split(b)
 	}
-	k.makeRoom(max(k.need(b)-b.footprint, 0), b)
+	taken := b.backlog.bytes()
+	k.makeRoom(max(k.need(b)+buffersFor(taken)-b.footprint, 0), b)
 	if b.inner == nil {
 		if err := k.load(b); err != nil {
 			return err
@@ -89,11 +90,11 @@ func (k *keyed) visit(b *bucket) error {
 		return err
 	}
 	b.backlog.clear()
-	k.weigh(b)
+	k.weigh(b, taken)
 	if err := b.advance(k.now); err != nil {
 		return err
 	}
-	if k.weigh(b); k.hasEnded() {
+	if k.weigh(b, taken); k.hasEnded() {
 		k.unload(b)
 	}
 	return nil

@@ -41,7 +41,8 @@ func TestExternalSortAgreesWithTheSortInMemory(t *testing.T) {
 			for row := range b.Rows {
 				values, weight := [2]int64{step + random.Int64N(100), random.Int64N(5)}, int64(1)
 				if i := random.IntN(2*len(added) + 1); spec.Retracts && i < len(added) && added[i][0] >= step {
-					values, weight, added = added[i], -1, slices.Delete(added, i, i+1)
+					values, weight = added[i], -1
+					added = slices.Delete(added, i, i+1)
 				} else {
 					added = append(added, values)
 				}

@@ -43,7 +43,7 @@ func (b *Budget) Share() {
 // forState returns how much of the limit the operators get. The rest is for the program itself and
 // for what they cannot count: spare capacity, garbage, and the rows on their way between stages.
 func (b *Budget) forState() int {
-	const program, percent = 16 << 20, 40
+	const program, percent = 16 << 20, 48
 	return (b.limit - min(b.limit/4, program)) * percent / 100
 }
 

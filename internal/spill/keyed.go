@@ -119,7 +119,7 @@ func (in input) Restore(b *column.Batch) {
 func (in input) Size() stats.Size {
 	size := stats.Size{Indivisible: in.indivisible}
 	for _, b := range in.buckets {
-		if size.Rows += b.saved.rows[in.number]; b.inner != nil {
+		if size.Rows += b.saved.rows[in.number] + b.backlog.rows[in.number]; b.inner != nil {
 			size = size.Plus(b.inner[in.number].(operator.Holder).Size())
 		}
 	}

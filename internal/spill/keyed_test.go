@@ -228,7 +228,7 @@ func TestKeyedGivesThePlainOperatorsRows(t *testing.T) {
 }
 
 func TestLargeStateStaysWithinTheLimitAtAmortisedCost(t *testing.T) {
-	const limit, steps = 256 << 10, 500
+	const limit, steps = 128 << 10, 300
 	r, random := newRig(t, limit, t.TempDir()), rand.New(rand.NewPCG(1, 2))
 	for range steps {
 		r.push(0, random, 1<<40, 5)

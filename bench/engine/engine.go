@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -44,6 +45,8 @@ type Cost struct {
 	Wall, CPU time.Duration
 	// PeakBytes is the largest resident size of the engine's process.
 	PeakBytes int64
+	// Checkpoints is how many of a job's checkpoints published rows.
+	Checkpoints int64
 }
 
 // Open readies the named engine from the checkout at root. What it has to
@@ -56,9 +59,16 @@ func Open(ctx context.Context, name, root, buildDir string) (Engine, error) {
 	case "duckdb":
 		return openDuckDB(ctx, filepath.Join(tools, "duckdb", "bin", "duckdb"))
 	case "flink":
-		return openFlink(ctx, filepath.Join(tools, "flink", "jars"), buildDir)
+		return openFlink(ctx, tools, buildDir)
 	}
 	return nil, fmt.Errorf("unknown engine %q; choose from %v", name, Names)
+}
+
+// Build compiles a command of the checkout at root into buildDir, and returns the program's path.
+func Build(ctx context.Context, root, pkg, buildDir string) (string, error) {
+	binary := filepath.Join(buildDir, filepath.Base(pkg))
+	_, err := output(ctx, "go", "build", "-C", root, "-o", binary, pkg)
+	return binary, err
 }
 
 // Root returns the top folder of the checkout that holds the working directory.
@@ -68,6 +78,15 @@ func Root(ctx context.Context) (string, error) {
 
 func notInstalled(name string) error {
 	return fmt.Errorf("%s is %w; run scripts/install-tools.sh %[1]s", name, ErrNotInstalled)
+}
+
+// filesIn returns the paths in a folder whose names match a pattern.
+func filesIn(dir, pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(dir), pattern) // only a bad pattern is an error
+	for i, name := range paths {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
 }
 
 // readAnswer gathers the rows of the given CSV files.

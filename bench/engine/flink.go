@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,14 +22,17 @@ var (
 
 type flink struct {
 	classPath, version string
+	// kafkaJars is on the class path only of jobs that read Kafka.
+	kafkaJars string
 }
 
-func openFlink(ctx context.Context, jars, buildDir string) (Engine, error) {
-	dist, _ := fs.Glob(os.DirFS(jars), "flink-dist-*.jar") // only a bad pattern is an error
+func openFlink(ctx context.Context, tools, buildDir string) (Engine, error) {
+	jars := filepath.Join(tools, "flink", "jars")
+	dist := filesIn(jars, "flink-dist-*.jar")
 	if len(dist) == 0 {
 		return nil, notInstalled("flink")
 	}
-	release := strings.TrimSuffix(strings.TrimPrefix(dist[0], "flink-dist-"), ".jar")
+	release := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(dist[0]), "flink-dist-"), ".jar")
 	java, err := output(ctx, "java", "--version")
 	if err != nil {
 		return nil, err
@@ -44,7 +46,8 @@ func openFlink(ctx context.Context, jars, buildDir string) (Engine, error) {
 	if _, err := output(ctx, "javac", "-proc:none", "-cp", classPath, source); err != nil {
 		return nil, err
 	}
-	return flink{classPath: classPath, version: fmt.Sprintf("Flink %s (%s)", release, firstLine(java))}, nil
+	version := fmt.Sprintf("Flink %s (%s)", release, firstLine(java))
+	return flink{classPath: classPath, version: version, kafkaJars: filepath.Join(tools, "flink-kafka", "jars")}, nil
 }
 
 func (e flink) Name() string    { return "flink" }
@@ -57,6 +60,14 @@ func (e flink) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
 		return Cost{}, nil, fmt.Errorf("a Flink task reads its files one after another, so with %d files a stream "+
 			"at parallelism %d it would drop rows as late; use fewer files or leave Flink out", job.Data.Files, job.Parallelism)
 	}
+	classPath := e.classPath
+	if job.Data.Broker != "" {
+		connector := filesIn(e.kafkaJars, "*.jar")
+		if len(connector) == 0 {
+			return Cost{}, nil, notInstalled("flink-kafka")
+		}
+		classPath += string(os.PathListSeparator) + connector[0]
+	}
 	sink := filepath.Join(job.Scratch, "answer")
 	if err := e.writeJob(job, sink); err != nil {
 		return Cost{}, nil, err
@@ -67,7 +78,7 @@ func (e flink) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
 		fmt.Sprintf("-XX:ActiveProcessorCount=%d", job.Parallelism),
 		"-Dfile.encoding=UTF-8",
 		"-Djava.io.tmpdir="+job.Scratch,
-		"-cp", e.classPath,
+		"-cp", classPath,
 		"TimedJob", "flink.properties", "statements", "times")
 	if err != nil {
 		return Cost{}, nil, err
@@ -75,11 +86,7 @@ func (e flink) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
 	if cost.Wall, cost.CPU, err = readJobTimes(filepath.Join(job.Scratch, "times")); err != nil {
 		return Cost{}, nil, err
 	}
-	parts, _ := fs.Glob(os.DirFS(sink), "part-*") // there are none for an empty answer
-	for i, name := range parts {
-		parts[i] = filepath.Join(sink, name)
-	}
-	rows, err := readAnswer(false, parts...)
+	rows, err := readAnswer(false, filesIn(sink, "part-*")...) // there are none for an empty answer
 	return cost, rows, err
 }
 

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -14,8 +13,8 @@ type stsql struct {
 }
 
 func buildStsql(ctx context.Context, root, buildDir string) (Engine, error) {
-	binary := filepath.Join(buildDir, "stsql")
-	if _, err := output(ctx, "go", "build", "-C", root, "-o", binary, "./cmd/stsql"); err != nil {
+	binary, err := Build(ctx, root, "./cmd/stsql", buildDir)
+	if err != nil {
 		return nil, err
 	}
 	goVersion, err := output(ctx, "go", "env", "-C", root, "GOVERSION")

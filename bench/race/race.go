@@ -68,9 +68,10 @@ func Run(ctx context.Context, data workload.Dataset, query string, entrants []En
 	for i, entrant := range entrants {
 		results[i].Entrant = entrant
 		results[i].Cost = engine.Cost{
-			Wall:      median(costs[i], func(c engine.Cost) time.Duration { return c.Wall }),
-			CPU:       median(costs[i], func(c engine.Cost) time.Duration { return c.CPU }),
-			PeakBytes: median(costs[i], func(c engine.Cost) int64 { return c.PeakBytes }),
+			Wall:        median(costs[i], func(c engine.Cost) time.Duration { return c.Wall }),
+			CPU:         median(costs[i], func(c engine.Cost) time.Duration { return c.CPU }),
+			PeakBytes:   median(costs[i], func(c engine.Cost) int64 { return c.PeakBytes }),
+			Checkpoints: median(costs[i], func(c engine.Cost) int64 { return c.Checkpoints }),
 		}
 	}
 	return Outcome{Query: query, Results: results}, nil

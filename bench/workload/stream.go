@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"container/heap"
 	"errors"
-	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -32,7 +30,7 @@ func (s *stream[T]) open() error {
 		return err
 	}
 	for i := range s.fileCount {
-		f, err := os.Create(filepath.Join(s.dir, fmt.Sprintf("part-%d.jsonl", i)))
+		f, err := os.Create(partPath(s.dir, i))
 		if err != nil {
 			return err
 		}

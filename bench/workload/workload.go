@@ -30,6 +30,8 @@ type Dataset struct {
 	Workload
 	// Dir holds one folder for each stream.
 	Dir string
+	// Broker, if set, is read in place of Dir. It has a topic for each stream.
+	Broker string
 }
 
 // Dataset returns the workload's data from under cache, generating it if it is not there.
@@ -62,10 +64,13 @@ func (d Dataset) SQL(dialect, name string) (setup []string, query string, err er
 		return nil, "", fmt.Errorf("the workload has no query %q for %s", name, dialect)
 	}
 	for _, statement := range s.setup {
-		setup = append(setup, strings.ReplaceAll(statement, "$DATA", EscapePath(d.Dir)))
+		setup = append(setup, d.bind(dialect, statement))
 	}
 	return setup, query, nil
 }
+
+// Columns declares the columns of a query's result, in stsql's dialect.
+func (w Workload) Columns(query string) string { return w.scripts["stsql"].columns[query] }
 
 // EscapePath makes a path fit to stand inside an SQL string literal.
 func EscapePath(path string) string {

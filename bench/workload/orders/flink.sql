@@ -1,17 +1,17 @@
 CREATE TABLE orders (
   order_id BIGINT, user_id BIGINT, shop STRING, city STRING, amount DECIMAL(10,2), sku STRING,
   ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
-) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '$DATA/orders');
+) WITH ($SOURCE(orders));
 
 CREATE TABLE payments (
   order_id BIGINT, channel STRING, paid DECIMAL(10,2),
   ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
-) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '$DATA/payments');
+) WITH ($SOURCE(payments));
 
 CREATE TABLE deliveries (
   order_id BIGINT, express_no STRING,
   ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '5' SECOND
-) WITH ('connector' = 'filesystem', 'format' = 'json', 'path' = '$DATA/deliveries');
+) WITH ($SOURCE(deliveries));
 
 CREATE VIEW paid_orders AS
 SELECT o.ts, p.channel, p.paid

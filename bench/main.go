@@ -7,6 +7,9 @@
 //	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
 //	go run ./bench -memory                                        # peak memory as the data grows
 //	go run ./bench -spill 128                                     # jobs of large state, with and without a memory_limit
+//	go run ./bench -checkpoints                                   # jobs with and without checkpoints
+//	go run ./bench -kafka                                         # a topic, read by stsql and by Flink
+//	go run ./bench -delay 20s                                     # a continuous filter against a bare consumer
 //
 // Generated data is kept in .cache/data. The exit status is 1 if an engine fails
 // or answers differ, and 2 for wrong usage.
@@ -59,8 +62,15 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	if o.spill > 0 {
+	switch {
+	case o.spill > 0:
 		return runSpill(ctx, o, engines[0])
+	case o.checkpoints:
+		return runCheckpoints(ctx, o, root, engines[0])
+	case o.kafka:
+		return runKafka(ctx, o, root, buildDir, engines)
+	case o.delay > 0:
+		return runDelay(ctx, o, root, buildDir, engines[0])
 	}
 
 	sizes := []int{o.orders}
@@ -70,9 +80,7 @@ func run(ctx context.Context, o options) error {
 	data := make([]workload.Dataset, len(sizes))
 	outcomes := make([][]race.Outcome, len(sizes))
 	for i, size := range sizes {
-		w := workload.Orders(size, o.files, o.seed)
-		log.Printf("preparing %s", w.Title)
-		if data[i], err = w.Dataset(ctx, filepath.Join(root, ".cache", "data")); err != nil {
+		if data[i], err = prepareOrders(ctx, o, root, size); err != nil {
 			return err
 		}
 		if outcomes[i], err = raceQueries(ctx, o, data[i], engines); err != nil {
@@ -87,6 +95,12 @@ func run(ctx context.Context, o options) error {
 		report.Speed(os.Stdout, outcomes[0])
 	}
 	return mismatches(slices.Concat(outcomes...))
+}
+
+func prepareOrders(ctx context.Context, o options, root string, size int) (workload.Dataset, error) {
+	w := workload.Orders(size, o.files, o.seed)
+	log.Printf("preparing %s", w.Title)
+	return w.Dataset(ctx, filepath.Join(root, ".cache", "data"))
 }
 
 // openEngines opens the named engines or, given none, all that are installed.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"stsql/bench/engine"
 	"stsql/bench/workload"
@@ -18,13 +19,14 @@ import (
 const memoryGrowth = 10
 
 type options struct {
-	orders, files, runs int
-	spill               int // a memory limit in megabytes, or 0
-	seed                uint64
-	memory              bool
-	engines             []string // nil means those that are installed
-	parallelism         []int
-	queries             []string
+	orders, files, runs        int
+	spill                      int // a memory limit in megabytes, or 0
+	seed                       uint64
+	memory, checkpoints, kafka bool
+	delay                      time.Duration // how long to send at each rate, or 0
+	engines                    []string      // nil means those that are installed
+	parallelism                []int
+	queries                    []string
 }
 
 // parseOptions reads the command line. On wrong usage it exits with status 2 or returns an error.
@@ -36,12 +38,15 @@ func parseOptions(args []string) (options, error) {
 		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
 		flags.PrintDefaults()
 	}
-	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000; with -spill 110000 for each megabyte)")
-	flags.IntVar(&o.files, "files", 2, "files in each stream")
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000; with -checkpoints 20000000; with -spill 110000 for each megabyte)")
+	flags.IntVar(&o.files, "files", 2, "files in each stream, or partitions in each topic")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
-	flags.IntVar(&o.runs, "runs", 3, "runs of each query on each engine")
+	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -checkpoints or -kafka 1)")
 	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
 	flags.IntVar(&o.spill, "spill", 0, "run the jobs join and aggregate on stsql with no memory_limit, and with one of these `megabytes`")
+	flags.BoolVar(&o.checkpoints, "checkpoints", false, "run the queries as jobs of stsql with one-second checkpoints, with none, and with no --data")
+	flags.BoolVar(&o.kafka, "kafka", false, "read the streams from a Kafka broker (default: filter and tumble, on stsql and flink)")
+	flags.DurationVar(&o.delay, "delay", 0, "time records from a Kafka producer to stsql and to a bare consumer, for this `long` at each rate")
 	engines := flags.String("engines", "", "comma-separated `list` from "+strings.Join(engine.Names, ", ")+
 		"; ratios are to the first (default: those installed; with -memory stsql)")
 	parallelism := flags.String("parallelism", "all", "comma-separated `list` of core counts to run each engine at, such as 1,all")
@@ -49,26 +54,37 @@ func parseOptions(args []string) (options, error) {
 		return o, err
 	}
 
-	if o.spill > 0 {
+	modes := slices.DeleteFunc([]bool{o.memory, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
+	if len(modes) > 1 {
+		return o, errors.New("choose one of -memory, -spill, -checkpoints, -kafka and -delay")
+	}
+	orders, runs, queries := 5_000_000, 3, known
+	switch {
+	case o.memory:
+		orders, *engines = 2_000_000, cmp.Or(*engines, "stsql")
+	case o.spill > 0:
 		const ordersPerMegabyte = 110_000 // for state of at least ten times the limit
-		o.orders, known, *engines = cmp.Or(o.orders, o.spill*ordersPerMegabyte), workload.LargeState(0).Queries, "stsql"
+		known = workload.LargeState(0).Queries
+		orders, queries, *engines = o.spill*ordersPerMegabyte, known, "stsql"
+	case o.checkpoints:
+		orders, runs, *engines = 20_000_000, 1, "stsql"
+	case o.kafka:
+		runs, queries, *engines = 1, []string{"filter", "tumble"}, cmp.Or(*engines, "stsql,flink")
+	case o.delay > 0:
+		*engines = "stsql"
 	}
-	if o.orders == 0 {
-		o.orders = 5_000_000
-		if o.memory {
-			o.orders = 2_000_000
-		}
-	}
-	if min(o.orders, o.files, o.runs) < 1 {
-		return o, errors.New("-orders, -files and -runs must be positive")
+	o.orders, o.runs = cmp.Or(o.orders, orders), cmp.Or(o.runs, runs)
+	if min(o.orders, o.files, o.runs) < 1 || o.spill < 0 || o.delay < 0 {
+		return o, errors.New("-orders, -files, -runs, -spill and -delay must be positive")
 	}
 	if *engines != "" {
 		o.engines = strings.Split(*engines, ",")
-	} else if o.memory {
-		o.engines = []string{"stsql"}
+	}
+	if o.kafka && slices.Contains(o.engines, "duckdb") {
+		return o, errors.New("duckdb cannot read Kafka")
 	}
 	if o.queries = flags.Args(); len(o.queries) == 0 {
-		o.queries = known
+		o.queries = queries
 	}
 	var err error
 	o.parallelism, err = parseParallelism(*parallelism)

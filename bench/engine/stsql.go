@@ -45,8 +45,9 @@ func (e stsql) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
 }
 
 // execute runs statements, and returns their cost and the file that holds their output.
-func (e stsql) execute(ctx context.Context, job Job, statements []string) (Cost, string, error) {
+func (e stsql) execute(ctx context.Context, job Job, statements []string, flags ...string) (Cost, string, error) {
 	n := strconv.Itoa(job.Parallelism)
+	command := append([]string{e.binary, "--parallelism", n, "--format", "csv", "-c", strings.Join(statements, ";\n")}, flags...)
 	// GOMAXPROCS keeps readers and the garbage collector from using further cores.
-	return measure(ctx, job.Scratch, []string{"GOMAXPROCS=" + n}, e.binary, "--parallelism", n, "--format", "csv", "-c", strings.Join(statements, ";\n"))
+	return measure(ctx, job.Scratch, []string{"GOMAXPROCS=" + n}, command...)
 }

@@ -4,6 +4,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,12 +33,8 @@ func Speed(w io.Writer, outcomes []race.Outcome) {
 	header(w, "wall", "CPU", "peak memory", "wall ÷ "+base, "rows")
 	for _, o := range outcomes {
 		for _, r := range o.Results {
-			rows := fmt.Sprint(r.Rows)
-			if r.Mismatch != "" {
-				rows += " **differ**"
-			}
 			row(w, o.Query, r.Entrant, seconds(r.Cost.Wall), seconds(r.Cost.CPU), mebibytes(r.Cost.PeakBytes),
-				ratio(r.Cost.Wall, o.Results[0].Cost.Wall), rows)
+				ratio(r.Cost.Wall, o.Results[0].Cost.Wall), rowCount(r))
 		}
 	}
 }
@@ -61,6 +58,14 @@ func header(w io.Writer, figures ...string) {
 
 func row(w io.Writer, query string, e race.Entrant, figures ...string) {
 	fmt.Fprintf(w, "| %s | %s | %d | %s |\n", query, e.Engine.Name(), e.Parallelism, strings.Join(figures, " | "))
+}
+
+// rowCount gives the size of an answer that the results should share.
+func rowCount(results ...race.Result) string {
+	if slices.ContainsFunc(results, func(r race.Result) bool { return r.Mismatch != "" }) {
+		return fmt.Sprint(results[0].Rows, " **differ**")
+	}
+	return fmt.Sprint(results[0].Rows)
 }
 
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }

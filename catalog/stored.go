@@ -26,7 +26,7 @@ func Decode(kind string, data []byte) (object Object, err error) {
 		object, err = view, decodeView(data, view, &view.View)
 	case "job":
 		job := new(Job)
-		if object, err = job, json.Unmarshal(data, job); err == nil {
+		if object, err = job, json.Unmarshal(data, job); err == nil && job.InsertText != "" {
 			job.Insert, err = parse[*ast.Insert](job.Name, job.InsertText)
 		}
 	default:

@@ -23,6 +23,12 @@ type Output struct {
 	IsLocal bool
 }
 
+// UnpublishedError says that rows are in a durable store, and that a passing fault keeps them from
+// their target. The next writer with the same request publishes them.
+type UnpublishedError struct{ error }
+
+func (e UnpublishedError) Unwrap() error { return e.error }
+
 // WriteOnce writes the rows that fill gives it, all or none, as the output's last. Fill may be nil.
 func (o Output) WriteOnce(ctx context.Context, fill func(write func(*column.Batch) error) error) error {
 	var w writers
@@ -40,6 +46,12 @@ func (o Output) WriteOnce(ctx context.Context, fill func(write func(*column.Batc
 		err = storeParts(o.Request.Store.Begin(), parts)
 	}
 	if err != nil {
+		return err
+	}
+	if o.Request.Store.Durable() {
+		if err = parts[0].Publish(ctx); diag.IsPassing(err) {
+			return UnpublishedError{err}
+		}
 		return err
 	}
 	const patience = 10 * time.Second

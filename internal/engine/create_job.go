@@ -139,16 +139,22 @@ func (s *Session) startJob(ctx context.Context, old, r *record, config backgroun
 	var running *background.Job
 	var unrepeatable []string
 	var earlier []exec.SavedScan
+	var replaced *record
 	err := s.put(ctx, r, func(define func(*store.Txn)) (err error) {
 		if old != nil {
 			s.jobs.named(old.object.ObjectName()).Stop(context.WithoutCancel(ctx), true)
 			earlier = s.positionsOf(old)
 		}
-		running, unrepeatable, err = background.Create(ctx, config, func(txn *store.Txn) {
-			if define(txn); old != nil && old.ID != r.ID {
-				old.dropped().put(txn)
-			}
-		})
+		if old != nil && old.ID != r.ID {
+			replaced, err = s.handOver(ctx, old, r)
+		}
+		if err == nil {
+			running, unrepeatable, err = background.Create(ctx, config, func(txn *store.Txn) {
+				if define(txn); replaced != nil {
+					replaced.put(txn)
+				}
+			})
+		}
 		if err != nil && old != nil {
 			stopped := s.jobs.named(old.object.ObjectName())
 			stopped.Job = stopped.Again()
@@ -156,10 +162,11 @@ func (s *Session) startJob(ctx context.Context, old, r *record, config backgroun
 		return err
 	})
 	if err != nil {
+		s.untidy = true // its writers may have stored something
 		return err
 	}
-	if s.addJob(r, running); old != nil && old.ID != r.ID {
-		s.retireOrWarn(ctx, old, out)
+	if s.addJob(r, running); replaced != nil {
+		s.retireOrWarn(ctx, replaced, out)
 	} else {
 		keys, _ := exec.ScanKeys(config.Plan)
 		s.track(r, slices.DeleteFunc(earlier, func(scan exec.SavedScan) bool { return slices.Contains(keys, scan.Key) }), false)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"stsql/catalog"
@@ -43,42 +42,8 @@ func (s *Session) drop(ctx context.Context, drop *ast.Drop, out Output) error {
 	}
 	j.Stop(ctx, false)
 	delete(s.jobs, strings.ToLower(j.name))
-	s.retireOrWarn(ctx, r, out)
+	s.retireOrWarn(ctx, r.dropped(), out)
 	return s.jobs.spread(ctx, out, j.target)
-}
-
-func (r *record) dropped() *record {
-	marked := *r
-	marked.Dropped = true
-	return &marked
-}
-
-func (s *Session) retireOrWarn(ctx context.Context, r *record, out Output) {
-	if err := s.retire(ctx, r); err != nil {
-		out.Warn(fmt.Sprintf("job %s is dropped, but the last of its output may be missing from its target: %s", r.object.ObjectName(), diag.From(err).Message))
-	}
-}
-
-// retire ends the output of a job that has been dropped and stopped, and deletes all that is stored of it.
-func (s *Session) retire(ctx context.Context, r *record) error {
-	s.track(r, s.positionsOf(r), false)
-	if err := s.rejectedOutput(r).WriteOnce(ctx, nil); err != nil {
-		return err
-	}
-	var unpublished error
-	if job, ok := r.object.(*catalog.Job); ok && s.catalog.Lookup(job.Target) != nil {
-		t, err := s.target(ast.Name{Text: job.Target}, nil)
-		if unpublished = err; err == nil {
-			unpublished = s.outputOf(t, r, s.settings).WriteOnce(ctx, nil)
-		}
-		if unpublished != nil && t != nil && t.isLocal() {
-			return unpublished // its split must end, or it would hold the watermark for ever
-		}
-	}
-	if err := s.change(r.delete); err != nil {
-		return err
-	}
-	return unpublished
 }
 
 // positionsOf returns the scans of a job's last checkpoint, unless the job is done with them.

@@ -2,13 +2,15 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
+	"fmt"
 	"slices"
 
+	"stsql/catalog"
+	"stsql/internal/background"
 	"stsql/internal/column"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
-	"stsql/internal/sink"
 	"stsql/internal/store"
 	"stsql/parser/ast"
 	"stsql/planner"
@@ -30,7 +32,7 @@ func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) er
 	}
 	s.warnBefore(plan, out)
 	if !t.isLocal() && t.key == nil {
-		return s.writeOutside(ctx, t, func(write func(*column.Batch) error) error {
+		return s.writeOutside(ctx, t, out, func(write func(*column.Batch) error) error {
 			return s.runAndWarn(ctx, plan, writerOf{write: write}, out)
 		})
 	}
@@ -39,7 +41,7 @@ func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) er
 		err = t.checkKeys(rows)
 	}
 	if err == nil {
-		err = s.write(ctx, t, rows)
+		err = s.write(ctx, t, rows, out)
 	}
 	if err != nil {
 		return diag.Locate(err, insert.Target.Pos)
@@ -48,7 +50,7 @@ func (s *Session) insert(ctx context.Context, insert *ast.Insert, out Output) er
 }
 
 // write commits rows that have the target's Fields.
-func (s *Session) write(ctx context.Context, t *target, rows *column.Batch) error {
+func (s *Session) write(ctx context.Context, t *target, rows *column.Batch, out Output) error {
 	switch to := t.sink.(type) {
 	case *local.Table:
 		return s.commit(func(txn *store.Txn) error { return to.Apply(txn, t.widen(rows)) })
@@ -65,15 +67,27 @@ func (s *Session) write(ctx context.Context, t *target, rows *column.Batch) erro
 		}
 		return s.commit(func(txn *store.Txn) error { return to.Append(txn, selected...) })
 	}
-	return s.writeOutside(ctx, t, func(write func(*column.Batch) error) error { return write(rows) })
+	return s.writeOutside(ctx, t, out, func(write func(*column.Batch) error) error { return write(rows) })
 }
 
-// writeOutside writes to a file or a topic as a job would that takes just one checkpoint.
-func (s *Session) writeOutside(ctx context.Context, t *target, fill func(write func(*column.Batch) error) error) error {
-	id := rand.Text()
-	request := sink.Request{ID: id, Name: "insert", Store: s.store, Prefix: insertsPrefix + id + "/", Zone: s.settings.zone, Clock: s.config.Clock}
-	err := t.output(request).WriteOnce(ctx, fill)
-	_ = s.change(func(txn *store.Txn) { txn.Delete(request.Prefix) }) // else it goes at the next start
+// writeOutside writes to a file or a topic as a job would that takes just one checkpoint. It is stored as
+// a job that has been dropped, so that whatever stops it, it is either completed or cleared away.
+func (s *Session) writeOutside(ctx context.Context, t *target, out Output, fill func(write func(*column.Batch) error) error) error {
+	r := s.newRecord(&catalog.Job{Target: t.Name.Text}, false)
+	r.Job, r.Dropped = new(jobRecord), true
+	if err := s.change(r.put); err != nil {
+		return diag.Locate(err, t.Name.Pos)
+	}
+	err := s.outputOf(t, r, s.settings).WriteOnce(ctx, fill)
+	if errors.As(err, new(background.UnpublishedError)) {
+		s.untidy = true
+		out.Warn(fmt.Sprintf("the rows are stored, but not all in %s yet: %s; %s", t.Name.Text, diag.From(err).Message, triesAgain))
+		return nil
+	}
+	// After a fault of the disk, only a later writer can tell what this one has left.
+	if diag.IsPassing(err) && s.Durable() && len(s.store.Keys(r.jobPrefix())) > 0 || s.change(r.delete) != nil {
+		s.untidy = true
+	}
 	return diag.Locate(err, t.Name.Pos)
 }
 
@@ -125,7 +139,7 @@ func (s *Session) delete(ctx context.Context, statement *ast.Delete, out Output)
 		return err
 	}
 	rows.Weights = slices.Repeat([]int64{-1}, rows.Rows)
-	if err := s.write(ctx, t, rows); err != nil {
+	if err := s.write(ctx, t, rows, out); err != nil {
 		return err
 	}
 	return s.jobs.spread(ctx, out, name.Text)

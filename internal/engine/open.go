@@ -119,15 +119,11 @@ func (s *Session) recoverJobs(records []*record) {
 			s.track(r, s.positionsOf(r), true)
 		}
 	}
+	s.tidy(ctx, func(string) {}) // nobody is there to tell
 	for _, r := range records {
-		if r.Dropped {
-			_ = s.retire(ctx, r) // nobody is there to tell; it is tried again at the next start
-		} else {
+		if !r.Dropped {
 			s.recoverJob(ctx, r)
 		}
-	}
-	if len(s.store.Keys(insertsPrefix))+len(s.store.Files(insertsPrefix)) > 0 {
-		_ = s.change(func(txn *store.Txn) { txn.Delete(insertsPrefix) }) // likewise
 	}
 }
 
@@ -161,6 +157,9 @@ func (s *Session) Close() (notices []string) {
 		stopping.Go(func() { j.Stop(ctx, false) })
 	}
 	stopping.Wait()
+	if s.untidy && s.store != nil {
+		s.tidy(ctx, func(warning string) { notices = append(notices, warning) })
+	}
 	for _, j := range s.jobs.inOrder() {
 		notices = slices.Concat(notices, j.lastNotice(s.Durable()), j.warnings())
 		if state, _ := j.State(); !s.Durable() && !j.Target.IsLocal && state != background.Finished {

@@ -16,7 +16,6 @@ const (
 	definitionsPrefix = "definitions/" // and an ID: a record
 	objectsPrefix     = "objects/"     // and an ID, then rows/ or job/
 	rejectedPrefix    = "rejected/"
-	insertsPrefix     = "inserts/" // what a running INSERT has not published yet
 )
 
 const recordVersion = 1
@@ -29,7 +28,7 @@ type record struct {
 	// Definition is the JSON of object.
 	Definition json.RawMessage
 	Job        *jobRecord `json:",omitempty"`
-	// Dropped marks a job whose output has yet to be ended.
+	// Dropped marks a job whose output has yet to be ended. One with no name is an INSERT.
 	Dropped bool `json:",omitempty"`
 
 	object catalog.Object

@@ -78,6 +78,9 @@ type Session struct {
 	records map[string]*record // by name, in lower case
 	sources *sources
 	jobs    jobs
+	// untidy says that tidy has work to do, which is not worth trying before tidyAt.
+	untidy bool
+	tidyAt time.Time
 	// sourceDepth counts the SOURCE statements that are running.
 	sourceDepth int
 	running     atomic.Pointer[foreground]
@@ -94,6 +97,9 @@ func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Outp
 	}
 	defer func() { s.sources.keepOnly(s.catalog) }()
 	defer diag.Recover(&err)
+	if s.untidy && !time.Now().Before(s.tidyAt) {
+		s.tidy(ctx, out.Warn)
+	}
 	err = s.execute(ctx, statement, out)
 	s.jobs.endStatement(out)
 	if err != nil && ctx.Err() != nil {

@@ -23,6 +23,9 @@ type Checkpoint struct {
 	// Operators has those that keep state, in the plan's order, if HasState is set.
 	HasState  bool
 	Operators []SavedOperator `json:",omitempty"`
+	// Unstarted says that no step has run. New operators are then not the same as ones that are
+	// restored as empty: an aggregate with no keys has yet to give its first row.
+	Unstarted bool `json:",omitempty"`
 	Figures   figures
 }
 
@@ -75,7 +78,7 @@ func (j *Job) Checkpoint(txn *store.Txn, withState bool) (*Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{Version: checkpointVersion, Now: j.now(), HasState: withState, Figures: j.figures()}
+	c := &Checkpoint{Version: checkpointVersion, Now: j.now(), HasState: withState, Unstarted: !j.started, Figures: j.figures()}
 	keys, planned := ScanKeys(j.plan)
 	for i, saved := range scans {
 		c.Scans = append(c.Scans, SavedScan{keys[i], planned[i].Object, saved})
@@ -97,7 +100,7 @@ func (j *Job) Checkpoint(txn *store.Txn, withState bool) (*Checkpoint, error) {
 
 func (j *Job) journalOf(step planner.Step) *journal {
 	if j.journals[step] == nil {
-		j.journals[step] = new(journal)
+		j.journals[step] = &journal{always: j.AlwaysJournals}
 	}
 	return j.journals[step]
 }
@@ -122,6 +125,9 @@ func (j *Job) restorePositions(c *Checkpoint) {
 }
 
 func (j *Job) restoreState(c *Checkpoint) error {
+	if j.started = !c.Unstarted; c.Unstarted {
+		return nil
+	}
 	keepers := j.keepers()
 	if len(keepers) != len(c.Operators) {
 		return diag.Errorf("the job has the state of %s, and its query has %d", diag.Count(len(c.Operators), "operator"), len(keepers)).Hintf("%s", ResetAdvice)

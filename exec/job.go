@@ -46,6 +46,8 @@ type Config struct {
 	// AfterStep, if set, is asked after each step for a new parallelism, to which the state is
 	// then moved. It lets tests prove that every operator saves all that it needs.
 	AfterStep func(parallelism int) int
+	// AlwaysJournals stores even the smallest state as a base and its later input. It lets tests prove that recovery from those is right.
+	AlwaysJournals bool
 }
 
 // Job is a running query. One goroutine runs it; any may call Wake and Snapshot.
@@ -66,6 +68,8 @@ type Job struct {
 	matches   map[*planner.Join]*join.Matches
 
 	journals map[planner.Step]*journal
+	// started says that a step has run, here or before the checkpoint.
+	started bool
 
 	budget   *spill.Budget // nil if there is no memory limit
 	deferral deferral
@@ -150,6 +154,7 @@ func (j *Job) readClock() int64 {
 // Step runs one step and reports whether the result is complete. It does not wait for rows to be written.
 func (j *Job) Step() (done bool, err error) {
 	defer j.lock()()
+	j.started = true
 	chunks, readFailure := j.admit()
 	var failure error
 	for _, s := range j.stages {

@@ -33,8 +33,9 @@ const maxInlineBytes = 8 << 10
 // journal makes one operator's checkpoints incremental. It records the operator's input as long as that is
 // less than its state; beyond that a new base is cheaper, both to write and to read.
 type journal struct {
-	saved SavedOperator
-	file  *store.File
+	always bool // see Config.AlwaysJournals
+	saved  SavedOperator
+	file   *store.File
 	// baseBytes is the operator's own measure of its size when the base was saved.
 	baseBytes int64
 
@@ -77,12 +78,20 @@ func (n *journal) checkpoint(k *keeper, txn *store.Txn, create func() (*store.Fi
 		n.saved.End = n.file.Size()
 		txn.Keep(n.file, n.saved.End)
 		// If as much comes again as last time and would not fit, none of it is worth recording.
-		if room := max(size, n.saved.BaseEnd) - (n.saved.End - n.saved.BaseEnd); room > n.input && k.canReplay() {
+		if room := n.roomBeside(size); room > n.input && k.canReplay() {
 			n.room = room
 		}
 	}
 	n.input = 0
 	return n.saved, nil
+}
+
+// roomBeside returns how much more input is worth recording for a state of some size.
+func (n *journal) roomBeside(size int64) int64 {
+	if n.always {
+		size = max(size, 1<<20)
+	}
+	return max(size, n.saved.BaseEnd) - (n.saved.End - n.saved.BaseEnd)
 }
 
 // canReplay is false for the one operator whose state depends on when its rows came.
@@ -101,7 +110,7 @@ func (n *journal) rebase(k *keeper, txn *store.Txn, create func() (*store.File, 
 		if n.file != nil {
 			return n.file.Append(frame)
 		}
-		if n.saved.Frames, inline = append(n.saved.Frames, slices.Clone(frame)), inline+len(frame); inline > maxInlineBytes {
+		if n.saved.Frames, inline = append(n.saved.Frames, slices.Clone(frame)), inline+len(frame); inline > maxInlineBytes || n.always {
 			return n.moveToFile(txn, create)
 		}
 		return nil
@@ -202,6 +211,6 @@ func (n *journal) recoverFile(k *keeper, files *store.Store, read func([]byte, f
 	if err := readAll(n.saved.BaseEnd, n.saved.End, k.replay); err != nil {
 		return err
 	}
-	n.room = max(2*n.saved.BaseEnd-n.saved.End, 0)
+	n.room = max(n.roomBeside(0), 0)
 	return n.file.Rewind()
 }

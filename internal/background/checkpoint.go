@@ -99,6 +99,18 @@ func (a *attempt) collect() error {
 	return nil
 }
 
+// cause returns what lies behind an error that ends the attempt. A checkpoint that fails takes its new
+// files with it, which a step may find out first.
+func (a *attempt) cause(err error) error {
+	if a.cancel(); a.begun > a.published {
+		a.result <- <-a.result // waits for it
+		if earlier := a.collect(); diag.IsPassing(earlier) {
+			return earlier
+		}
+	}
+	return err
+}
+
 // commit is a checkpoint on its way to the store, and its output on its way to the target.
 type commit struct {
 	txn        *store.Txn

@@ -56,7 +56,7 @@ func (j *Job) attempt(ready *attempt) (a *attempt, err error) {
 	}
 	defer a.close()
 	if err := a.loop(); err != nil {
-		return a, err
+		return a, a.cause(err)
 	}
 	changed := j.status
 	changed.Finished = true

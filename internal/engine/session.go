@@ -40,8 +40,9 @@ type Config struct {
 	// StopsWhenCaughtUp ends a query with EMIT once it has read all that there is, as if by Ctrl-C.
 	// It is for tests, in which nothing could add rows while the query runs.
 	StopsWhenCaughtUp bool
-	// AfterStep is that of exec.Config, for all queries and jobs.
-	AfterStep func(parallelism int) int
+	// AfterStep and AlwaysJournals are those of exec.Config, for all queries and jobs.
+	AfterStep      func(parallelism int) int
+	AlwaysJournals bool
 }
 
 // Result describes the rows that a statement gives.
@@ -177,6 +178,6 @@ func (s *Session) environmentWith(ctx context.Context, with settings) planner.En
 func (s *Session) execConfig(with settings) exec.Config {
 	return exec.Config{
 		Parallelism: with.parallelism, BatchRows: with.batchSize, Zone: with.zone, Clock: s.config.Clock, AfterStep: s.config.AfterStep,
-		MemoryLimit: with.memoryLimit,
+		MemoryLimit: with.memoryLimit, AlwaysJournals: s.config.AlwaysJournals,
 	}
 }

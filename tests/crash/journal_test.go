@@ -1,11 +1,14 @@
 package crash
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"stsql/exec"
 	"stsql/internal/background"
+	"stsql/internal/clock"
 	"stsql/internal/store"
 	"stsql/internal/vfs"
 )
@@ -31,3 +34,52 @@ func savedOperators(t *testing.T, disk *vfs.Mem) (all []exec.SavedOperator) {
 }
 
 func hasInputToReplay(o exec.SavedOperator) bool { return o.End > o.BaseEnd }
+
+func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
+	const large = 3000
+	for _, q := range statefulQueries {
+		if q.operator == "" {
+			continue // its state is small whatever comes
+		}
+		t.Run(q.name, func(t *testing.T) {
+			t.Parallel()
+			disk := vfs.NewMem()
+			s, uninterrupted := mustOpen(t, disk, clock.NewManual(epoch), 2), mustOpen(t, vfs.NewMem(), clock.NewManual(epoch), 1)
+			both := func(script string) {
+				s.run(script)
+				uninterrupted.run(script)
+			}
+			saved := func() exec.SavedOperator {
+				all := savedOperators(t, disk)
+				i := slices.IndexFunc(all, func(o exec.SavedOperator) bool { return o.Name == q.operator })
+				if i < 0 {
+					t.Fatalf("the query has no %s", q.operator)
+				}
+				return all[i]
+			}
+			// The checkpoint after much input expects as much again, and so the next one still writes a base.
+			both(eventStreams + createView(q.name, q.sql) + addEvents(0, large) + addEvents(large, large+5))
+			for round := 1; round <= 3; round++ {
+				before, sizeBefore := saved(), bytesIn(filesUnder(t, disk, dataFolder))
+				both(addEvents(large+5*round, large+5*round+5))
+				after, growth := saved(), bytesIn(filesUnder(t, disk, dataFolder))-sizeBefore
+				if added := after.End - before.End; after.File == "" || after.File != before.File || added <= 0 || added > after.BaseEnd/20 || growth > 32<<10 {
+					t.Fatalf("the state went from %d bytes in %q to %d in %q, and the folder grew by %d", before.End, before.File, after.End, after.File, growth)
+				}
+				s.run(fmt.Sprintf("SET parallelism = %d; RESTART", 2*round-1))
+			}
+			both("DELETE FROM latest WHERE n > 90 OR id % 3 = 0;" + addEvents(large-100, large+100) + endEvents)
+			got := s.rowsOf(q.name)
+			if diff := difference(got, uninterrupted.rowsOf(q.name)); diff != "" || len(got) == 0 {
+				t.Errorf("of %d rows, %s", len(got), diff)
+			}
+		})
+	}
+}
+
+func bytesIn(files map[string]string) (n int) {
+	for _, text := range files {
+		n += len(text)
+	}
+	return n
+}

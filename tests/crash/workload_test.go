@@ -19,12 +19,13 @@ CREATE MATERIALIZED VIEW paid AS SELECT shop, window_start, COUNT(*) AS n, SUM(a
 CREATE MATERIALIZED VIEW notes AS SELECT note, shop, SUM(amount) AS total FROM orders GROUP BY note, shop;
 CREATE TABLE totals (shop INT PRIMARY KEY, total BIGINT, least BIGINT);
 CREATE JOB summing AS INSERT INTO totals SELECT shop, SUM(total), MIN(total) FROM notes GROUP BY shop;
-CREATE STREAM archive (id INT, city VARCHAR, share INT) WITH (connector = 'file', path = '/out/archive', partition_by = 'city', roll_size = '1 KB', roll_interval = '1 minute');
-CREATE JOB archiving AS INSERT INTO archive SELECT id, city, 100 % amount FROM orders JOIN shops USING (shop);
+CREATE STREAM archive (id INT, city VARCHAR, note INT) WITH (connector = 'file', path = '/out/archive', partition_by = 'city', roll_size = '1 KB', roll_interval = '1 minute');
+CREATE JOB archiving AS INSERT INTO archive SELECT id, city, CAST(CASE WHEN amount = 0 THEN 'none' ELSE note END AS INT) FROM orders JOIN shops USING (shop);
 CREATE STREAM log (shop INT, total BIGINT) WITH (connector = 'file', path = '/out/log.csv');
 CREATE JOB logging AS INSERT INTO log SELECT shop, total FROM paid;
 CREATE STREAM copies (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 2 SECONDS) WITH (idle_timeout = 'off');
 CREATE JOB copying AS INSERT INTO copies SELECT id, ts FROM payments;
+CREATE MATERIALIZED VIEW tally AS SELECT COUNT(*) AS n FROM payments;
 CREATE MATERIALIZED VIEW counts AS SELECT window_start, COUNT(*) AS n FROM copies GROUP BY TUMBLE(ts, 10 SECONDS)`
 
 // workload returns statements that between them use every way in which stsql writes to a disk.
@@ -77,12 +78,12 @@ func workload() []string {
 	)
 }
 
-const dropAll = `DROP JOB summing; DROP MATERIALIZED VIEW counts; DROP MATERIALIZED VIEW notes; DROP MATERIALIZED VIEW paid; DROP TABLE totals; DROP TABLE shops;
+const dropAll = `DROP JOB summing; DROP MATERIALIZED VIEW tally; DROP MATERIALIZED VIEW counts; DROP MATERIALIZED VIEW notes; DROP MATERIALIZED VIEW paid; DROP TABLE totals; DROP TABLE shops;
 DROP STREAM copies; DROP STREAM log; DROP STREAM archive; DROP STREAM payments; DROP STREAM orders`
 
 // inputs returns all that statements have changed directly. It tells whether one has happened.
 func (s *session) inputs() (all []string) {
-	for _, object := range strings.Fields("orders payments shops paid notes totals summing archive archiving log logging copies copying counts large") {
+	for _, object := range strings.Fields("orders payments shops paid notes totals summing archive archiving log logging copies copying tally counts large") {
 		definition, _ := s.try("SHOW CREATE " + object) // it may not exist
 		all = append(all, definition...)
 	}
@@ -98,7 +99,7 @@ func (s *session) inputs() (all []string) {
 
 // results returns what jobs have put in the data folder.
 func (s *session) results() []string {
-	return s.rowsOf("copies", "counts", "notes", "paid", "sys.rejected", "totals")
+	return s.rowsOf("copies", "counts", "notes", "paid", "sys.rejected", "tally", "totals")
 }
 
 func (s *session) rowsOf(objects ...string) (all []string) {

@@ -13,6 +13,7 @@ import (
 // Its rows are the last answer that had any.
 type liveCase struct {
 	*testCase
+	settings     []settings
 	ttl          int64
 	streams      []*stream // as they are at the start
 	statements   []string
@@ -38,7 +39,7 @@ func (c *liveCase) store(dir string) (statements []string, err error) {
 }
 
 func (c *liveCase) check(ctx context.Context, statements []ast.Statement) error {
-	for _, s := range allSettings {
+	for _, s := range c.settings {
 		results, err := run(ctx, s, statements)
 		if err == nil {
 			err = c.checkResults(results)

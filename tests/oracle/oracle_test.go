@@ -14,7 +14,7 @@ import (
 	"stsql/parser/ast"
 )
 
-const defaultSeeds, defaultLiveSeeds = 400, 200
+const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 400, 200, 80
 
 var (
 	seedCount = flag.Uint64("seeds", 0, "run the seeds from 1 to this one")
@@ -38,7 +38,19 @@ func TestEngineAgreesWithOracle(t *testing.T) {
 }
 
 func TestJobsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, defaultLiveSeeds, func(seed uint64) checker { return generateLive(seed) })
+	forSeeds(t, defaultLiveSeeds, liveCases(allSettings))
+}
+
+func TestRestartedJobsAgreeWithOracle(t *testing.T) {
+	forSeeds(t, defaultDurableSeeds, liveCases(durableSettings))
+}
+
+func liveCases(with []settings) func(seed uint64) checker {
+	return func(seed uint64) checker {
+		c := generateLive(seed)
+		c.settings = with
+		return c
+	}
 }
 
 type checker interface {

@@ -16,6 +16,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/engine"
 	"stsql/internal/format"
+	"stsql/internal/vfs"
 	"stsql/parser"
 	"stsql/parser/ast"
 )
@@ -28,6 +29,10 @@ type settings struct {
 	rescale bool
 	// memoryLimit, if set, is so small that nearly all state is on disk.
 	memoryLimit string
+	// restartEvery, if set, makes jobs durable, and has them recover at another parallelism after so many statements.
+	restartEvery int
+	// journals has all state stored as a base and the input since.
+	journals bool
 }
 
 var allSettings = []settings{
@@ -37,6 +42,12 @@ var allSettings = []settings{
 	{parallelism: 2, batchSize: 3, rescale: true},
 	{parallelism: 1, batchSize: 2, memoryLimit: "1 KB"},
 	{parallelism: 2, batchSize: 3, memoryLimit: "16 KB", rescale: true},
+}
+
+var durableSettings = []settings{
+	{parallelism: 2, restartEvery: 1},
+	{parallelism: 2, batchSize: 3, restartEvery: 1, journals: true},
+	{parallelism: 1, batchSize: 2, restartEvery: 3, journals: true, memoryLimit: "1 KB"},
 }
 
 func (s settings) String() string {
@@ -50,6 +61,12 @@ func (s settings) String() string {
 	if s.memoryLimit != "" {
 		text += ", memory_limit " + s.memoryLimit
 	}
+	if s.restartEvery > 0 {
+		text += fmt.Sprintf(", a restart every %d statements", s.restartEvery)
+	}
+	if s.journals {
+		text += ", all state journaled"
+	}
 	return text
 }
 
@@ -59,6 +76,9 @@ func (s settings) open() (*engine.Session, error) {
 		var steps atomic.Int64 // jobs run at the same time
 		cycle := [...]int{7, 1, 3, 3, 2}
 		config.AfterStep = func(int) int { return cycle[steps.Add(1)%int64(len(cycle))] }
+	}
+	if s.restartEvery > 0 {
+		config.Data, config.DataFS, config.AlwaysJournals = "data", vfs.NewMem(), s.journals
 	}
 	db, err := engine.Open(config)
 	if err != nil {
@@ -93,7 +113,13 @@ func run(ctx context.Context, s settings, statements []ast.Statement) (results [
 		return nil, err
 	}
 	defer db.Close()
-	for _, statement := range statements {
+	for i, statement := range statements {
+		if s.restartEvery > 0 && i%s.restartEvery == 0 {
+			cycle := [...]string{"3", "1", "7", "2"}
+			if err := errors.Join(db.Set("parallelism", cycle[i/s.restartEvery%len(cycle)]), db.Restart(ctx)); err != nil {
+				return nil, err
+			}
+		}
 		out := &output{}
 		if err := db.Execute(ctx, statement, out); err != nil {
 			return nil, err

@@ -102,7 +102,7 @@ func (s *stage) sweep(keep []entry) error {
 			}
 		}
 	}
-	return nil
+	return s.FS.SyncDir(s.folder) // there may be no later writer to sweep again
 }
 
 func unlessMissing(err error) error {

@@ -170,10 +170,10 @@ func TestAFollowedFileIsResumedExactly(t *testing.T) {
 
 func TestAGeneratorIsResumedExactly(t *testing.T) {
 	d := newDataFolder(t)
-	d.expect(t, `CREATE STREAM g WITH (connector = 'generator', dataset = 'orders', rows = 6000, rate = 3000, partitions = 3);
-		CREATE MATERIALIZED VIEW copied WITH (checkpoint_interval = '10 milliseconds') AS SELECT order_id, ts FROM g;`, "")
+	create := `CREATE STREAM IF NOT EXISTS g WITH (connector = 'generator', dataset = 'orders', rows = 6000, rate = 3000, partitions = 3);
+		CREATE MATERIALIZED VIEW IF NOT EXISTS copied WITH (checkpoint_interval = '10 milliseconds') AS SELECT order_id, ts FROM g;`
 	for round := 1; round <= 4; round++ {
-		sql := fmt.Sprintf("SELECT COUNT(*) > %d AS far FROM copied EMIT CHANGES", 1000*round)
+		sql := create + fmt.Sprintf("SELECT COUNT(*) > %d AS far FROM copied EMIT CHANGES", 1000*round)
 		signal(t, d.start(t, sql, "+,true", "--parallelism", fmt.Sprint(round)), syscall.SIGKILL)
 	}
 	signal(t, d.start(t, "SELECT COUNT(*) AS n FROM copied EMIT CHANGES", "+,6000"), syscall.SIGKILL)

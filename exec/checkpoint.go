@@ -57,7 +57,7 @@ func (j *Job) CanCheckpoint() bool { return j.reader.CanSave() && !j.Deferred() 
 // Prepare says whether a checkpoint is waiting.
 func (j *Job) Prepare(waiting bool) {
 	j.reader.Finish(waiting)
-	j.deferral.preparing = waiting
+	j.Hurry(waiting)
 }
 
 // Unrepeatable names the streams whose rows could not be read again after a restart.

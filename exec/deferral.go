@@ -12,12 +12,12 @@ import (
 // deferral is how a job deals with the work that its operators put off to stay within the memory
 // limit. While it is working that off it reads nothing, and its clock stands still.
 type deferral struct {
-	// hurried and preparing are what Hurry and Prepare were told, and aimed says that someone waits for a goal.
-	hurried, preparing, aimed bool
+	// hurried is what Hurry was told, and aimed says that someone waits for a goal.
+	hurried, aimed bool
 	// workingOff is when the job itself began to, or zero.
 	workingOff time.Time
-	// patientUntil is the time before which neither a checkpoint nor a short pause in the input starts
-	// that again. It can mean reading all the state, so it is to take no more than half of the time.
+	// patientUntil is the time before which a short pause in the input does not start that
+	// again. It can mean reading all the state, so it is to take no more than half of the time.
 	patientUntil time.Time
 	// owesWake says that a Wake was taken for more input, and may have been meant for the next Wait.
 	owesWake bool
@@ -64,7 +64,7 @@ func (j *Job) mustWorkOff() bool {
 		return true
 	}
 	// A watermark that follows the clock would overtake deferred rows.
-	return j.goesByClock() || (j.reader.CaughtUp() || d.preparing && j.reader.CanSave()) && !time.Now().Before(d.patientUntil)
+	return j.goesByClock() || j.reader.CaughtUp() && !time.Now().Before(d.patientUntil)
 }
 
 func (j *Job) wakesSoon() bool {

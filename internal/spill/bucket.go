@@ -53,6 +53,9 @@ func (b *bucket) isBehind(now watermarks) bool {
 	return false
 }
 
+// isUnseen reports whether a bucket has been restored and not loaded since, so that it cannot tell when it is due.
+func (b *bucket) isUnseen() bool { return b.due == both(operator.Start) && !b.saved.isEmpty() }
+
 // held returns the bytes in inner.
 func (b *bucket) held() (bytes int) {
 	for _, input := range b.inner {

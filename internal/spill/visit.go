@@ -48,7 +48,7 @@ func (k *keyed) work() error {
 	for tried := 0; tried < len(k.buckets) && quota >= 0; tried++ {
 		k.turn = (k.turn + 1) % len(k.buckets)
 		b := k.buckets[k.turn]
-		if !b.isBehind(k.now) || !k.isWorthLoading(b) {
+		if !b.isBehind(k.now) && !b.isUnseen() || !k.isWorthLoading(b) {
 			continue
 		}
 		if !k.mustSplit(b) {
@@ -62,7 +62,7 @@ func (k *keyed) work() error {
 	return k.Err()
 }
 
-// isWorthLoading reports whether a bucket that is behind is needed now, or input has paid for its
+// isWorthLoading reports whether a bucket is needed now, or input has paid for its
 // visit: its own or, so that it does not hold the watermark for ever, that of the others.
 func (k *keyed) isWorthLoading(b *bucket) bool {
 	return k.budget.hurried || k.hasEnded() || len(k.buckets) == 1 ||

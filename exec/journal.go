@@ -185,7 +185,10 @@ func (n *journal) recover(k *keeper, saved SavedOperator, files *store.Store) (e
 			return err
 		}
 	}
-	err = k.advance(saved.Watermarks)
+	// A base alone is the state as it was. Advancing it could drop changes that wait for the clock.
+	if saved.End > saved.BaseEnd || !slices.Equal(saved.Watermarks, saved.BaseWatermarks) {
+		err = k.advance(saved.Watermarks)
+	}
 	n.baseBytes = k.bytes()
 	return err
 }

@@ -131,7 +131,7 @@ func feedOrders(t *testing.T, k kafkaBroker, orders, payments string) (end func(
 	write := func(topic string, partition int, layout string, args ...any) {
 		client.Produce(t.Context(), &kgo.Record{Topic: topic, Partition: int32(partition), Value: fmt.Appendf(nil, layout, args...)}, nil)
 	}
-	at := func(second int) string { return time.Unix(int64(1_800_000_000+second), 0).UTC().Format(time.DateTime) }
+	at := func(second int) string { return time.Unix(int64(1_700_000_000+second), 0).UTC().Format(time.DateTime) }
 	var ending atomic.Bool
 	ended := make(chan struct{})
 	go func() {

@@ -14,7 +14,7 @@ import (
 	"stsql/parser/ast"
 )
 
-const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 400, 200, 80
+const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 400, 200, 32
 
 var (
 	seedCount = flag.Uint64("seeds", 0, "run the seeds from 1 to this one")

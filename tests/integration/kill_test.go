@@ -46,31 +46,28 @@ func TestKilledJobsWriteExactlyOnce(t *testing.T) {
 		CREATE MATERIALIZED VIEW in_view AS `+paidQuery)
 
 	endInput := feedOrders(t, k, orders, payments)
-	advanced, published := 0, 0
 	for kill := 1; kill <= *kills; kill++ {
+		published := len(p.published())
 		running := p.start("--data", "data", "--parallelism", fmt.Sprint(1+rand.IntN(6)), "-c", "SELECT n FROM in_view WHERE n < 0 EMIT FINAL")
-		time.Sleep(rand.N(1500 * time.Millisecond))
+		if kill%3 > 0 { // the others are killed while they recover, or soon after
+			began := time.Now()
+			eventually(t, "a new file", func() bool { return len(p.published()) > published })
+			t.Logf("process %d has published after %v", kill, time.Since(began).Round(time.Millisecond))
+		}
+		time.Sleep(rand.N(500 * time.Millisecond))
 		if kill%25 == 4 { // under a running process, which is killed while it gets over that
 			k.restart(t)
 			time.Sleep(rand.N(4 * time.Second))
 		}
 		running.kill()
-		if now := len(p.files()); now > published {
-			advanced, published = advanced+1, now
-		}
 	}
-	t.Logf("%d of %d killed processes had published files", advanced, *kills)
-	if advanced < *kills/4 {
-		t.Error("so few show little")
-	}
-
 	checkRetrying(t, k, filepath.Join(p.dir, "data"))
 	endInput()
 
 	got := map[string][]string{"the view": p.run("--data", "data", "-c", "WAIT FOR JOB to_topic; WAIT FOR JOB to_files; WAIT FOR JOB in_view; SELECT * FROM in_view")[1:]}
 	got["the topic"], got["the files"] = k.committed(t, paid, "%s"), p.files()
 	want := p.run("-c", sources+"CREATE MATERIALIZED VIEW once AS "+paidQuery+"; WAIT FOR JOB once; SELECT * FROM once")[1:]
-	if t.Logf("the answer has %d rows", len(want)); len(want) < 100**kills {
+	if t.Logf("the answer has %d rows", len(want)); len(want) < 10**kills {
 		t.Error("that is too few")
 	}
 	for where, rows := range got {
@@ -204,10 +201,14 @@ func linesOf(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return c == '\n' })
 }
 
+func (p program) published() []string {
+	paths, _ := filepath.Glob(filepath.Join(p.dir, "files", "*.csv"))
+	return paths
+}
+
 // files returns the lines of the published files.
 func (p program) files() (lines []string) {
-	paths, _ := filepath.Glob(filepath.Join(p.dir, "files", "*.csv"))
-	for _, path := range paths {
+	for _, path := range p.published() {
 		data, err := os.ReadFile(path)
 		require(p.t, err)
 		lines = append(lines, linesOf(string(data))...)

@@ -84,6 +84,13 @@ var decimal = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d{1,3})?$`)
 // normalize gives equal numbers and equal timestamps one spelling. It never
 // rounds: sums that are a cent apart must differ however large they are.
 func normalize(field string) string {
+	if field == "" || field[0] != '-' && (field[0] < '0' || field[0] > '9') {
+		return field
+	}
+	// Most numbers need no arithmetic, which would take longer than the query did.
+	if whole, fraction, _ := strings.Cut(field, "."); field[0] != '0' && isDigits(whole) && isDigits(fraction) {
+		return strings.TrimSuffix(whole+"."+strings.TrimRight(fraction, "0"), ".")
+	}
 	if decimal.MatchString(field) {
 		if n, ok := new(big.Rat).SetString(field); ok {
 			digits, _ := n.FloatPrec()
@@ -95,3 +102,5 @@ func normalize(field string) string {
 	}
 	return field
 }
+
+func isDigits(text string) bool { return strings.TrimLeft(text, "0123456789") == "" }

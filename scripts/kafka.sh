@@ -56,6 +56,9 @@ transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 group.initial.rebalance.delay.ms=0
 log.cleaner.dedupe.buffer.size=16777216
+# The system sizes socket buffers. With the default of 100 KB, a large fetch is sent in many turns.
+socket.send.buffer.bytes=-1
+socket.receive.buffer.bytes=-1
 # A broker that was killed may register again only when its old session has run out.
 broker.heartbeat.interval.ms=500
 broker.session.timeout.ms=4000

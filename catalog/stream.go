@@ -22,6 +22,8 @@ type Stream struct {
 	// Options are those of WITH (…), as written. Dir is where a relative path in them starts.
 	Options map[string]string
 	Dir     string
+	// Identity, if set, tells an undeclared stream from others whatever its options.
+	Identity string `json:"-"`
 	// IsLiteral says that ${NAME} in an option is just text, as in the path of an undeclared file.
 	IsLiteral bool `json:"-"`
 	// OnError is "fail", "skip", or empty for the session's setting.

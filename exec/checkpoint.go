@@ -41,8 +41,8 @@ func ScanKeys(plan *planner.Plan) (keys []string, scans []*planner.Scan) {
 	seen := map[string]int{}
 	for _, stage := range plan.Stages {
 		if scan := stage.Scan; scan != nil {
-			seen[scan.Stream]++
-			keys, scans = append(keys, fmt.Sprintf("%s#%d", scan.Stream, seen[scan.Stream])), append(scans, scan)
+			seen[scan.Object]++
+			keys, scans = append(keys, fmt.Sprintf("%s#%d", scan.Object, seen[scan.Object])), append(scans, scan)
 		}
 	}
 	return keys, scans

@@ -59,6 +59,9 @@ func (p *parser) errExpected(wanted string) *diag.Error {
 	if wanted == "" {
 		return diag.At(p.pos(), "unexpected %s", p.describe(p.peek()))
 	}
+	if p.peek().kind == stringToken && strings.Contains(p.previous().key, "PASSWORD") {
+		return diag.At(p.pos(), "expected %s", wanted)
+	}
 	return diag.At(p.pos(), "expected %s, found %s", wanted, p.describe(p.peek()))
 }
 

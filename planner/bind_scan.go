@@ -58,7 +58,7 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 	if err != nil {
 		return nil, err
 	}
-	scan := &Scan{Stream: stream.Name, Object: strings.ToLower(stream.Name), SkipsErrors: stream.OnError == "skip" || stream.OnError == "" && b.SkipsErrors}
+	scan := &Scan{Stream: stream.Name, Object: cmp.Or(stream.Identity, strings.ToLower(stream.Name)), SkipsErrors: stream.OnError == "skip" || stream.OnError == "" && b.SkipsErrors}
 	scan.Source, scan.Inferred = src, stream.Inferred
 	r := newScanRelation(scan, stream.Stored(), alias)
 	for _, field := range src.Hidden() {

@@ -23,7 +23,7 @@ type Scan struct {
 	source.Spec
 	// Stream is the name to show. It is empty for VALUES.
 	Stream string
-	// Object is the name, in lower case, of the object that is read, if it is one.
+	// Object is the name, in lower case, of the object that is read, or the Identity of an undeclared stream.
 	Object string
 	// SkipsErrors is on_error = 'skip'.
 	SkipsErrors bool

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"strings"
 
 	"stsql/internal/diag"
@@ -29,6 +30,12 @@ func (s Step) InputColumns() (inputs [][]*expr.Column) {
 
 // CheckReplacement returns an error unless the state that one plan has built up is also that of another.
 func CheckReplacement(old, replacement *Plan) error {
+	before, after := scansOf(old.Root), scansOf(replacement.Root)
+	for _, scan := range after {
+		if n, m := countOf(before, scan.Object), countOf(after, scan.Object); n > 0 && n != m && scan.Object != "" {
+			return diag.Errorf("it has %s in %s, and would have %d", diag.Count(n, "position"), scan.Stream, m)
+		}
+	}
 	was, is := shape(old.Root, nil), shape(replacement.Root, nil)
 	for i := range max(len(was), len(is)) {
 		switch {
@@ -68,7 +75,30 @@ func shape(node Node, lines []string) []string {
 			return lines
 		}
 	}
-	return append(lines, text)
+	var sources []string
+	for _, scan := range scansOf(node) {
+		sources = append(sources, cmp.Or(scan.Object, "VALUES"))
+	}
+	return append(lines, text+" from "+strings.Join(sources, ", "))
+}
+
+func scansOf(node Node) (scans []*Scan) {
+	if scan, ok := node.(*Scan); ok {
+		return []*Scan{scan}
+	}
+	for _, input := range node.inputs() {
+		scans = append(scans, scansOf(input)...)
+	}
+	return scans
+}
+
+func countOf(scans []*Scan, object string) (n int) {
+	for _, scan := range scans {
+		if scan.Object == object {
+			n++
+		}
+	}
+	return n
 }
 
 func typesOf(columns []*expr.Column) string {

@@ -175,7 +175,18 @@ func (j *Job) CatchUp(ctx context.Context, wanted func(connector.Source) bool, p
 // durable, that has the state if asked. If ctx ends first, it is Kill.
 func (j *Job) Stop(ctx context.Context, withState bool) {
 	_ = j.ask(ctx, &request{kind: stop, withState: withState}) // the checkpoint before is as right, only older
-	j.Kill()
+	if j.Kill(); j.Plan == nil {
+		return
+	}
+	const patience = 2 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, scans := exec.ScanKeys(j.Plan)
+	for _, scan := range scans {
+		if flusher, ok := scan.Source.(connector.Flusher); ok {
+			flusher.Flush(ctx)
+		}
+	}
 }
 
 // Kill ends the job at once, as a crash would.

@@ -3,6 +3,7 @@
 package connector
 
 import (
+	"context"
 	"time"
 
 	"stsql/internal/column"
@@ -74,6 +75,12 @@ type Tracker interface {
 	// Track gives what a reader has saved, once that is stored, or nil when the reader is gone.
 	// After a restart it is called before anything is written to the source. It does not block.
 	Track(reader string, saved []byte)
+}
+
+// Flusher is a Tracker that passes on what it is told in the background.
+type Flusher interface {
+	// Flush returns once that is done, or ctx has ended.
+	Flush(ctx context.Context)
 }
 
 // Fixed is the listing of splits that no others will join.

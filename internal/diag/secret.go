@@ -6,7 +6,7 @@ import (
 )
 
 // secrets finds, in its one group that matches, the value of a password option or the password in a URL.
-var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)`)
+var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=?\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)`)
 
 var variableOnly = regexp.MustCompile(`^\$\{\w+\}$`)
 

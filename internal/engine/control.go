@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"stsql/exec"
 	"stsql/internal/background"
@@ -61,7 +62,9 @@ func (j *job) failure(isDurable bool) error {
 	if isDurable {
 		remedy = "RESUME JOB " + j.name + " goes on from its last checkpoint, and so does CREATE OR REPLACE"
 	}
-	if hint := diag.From(cause).Hint; hint != "" {
+	if hint := diag.From(cause).Hint; strings.Contains(hint, "reset = true") || strings.Contains(hint, "CREATE OR REPLACE") {
+		remedy = hint
+	} else if hint != "" {
 		remedy = hint + "; then " + remedy
 	}
 	return diag.Errorf("job %s has failed: %s", j.name, diag.From(cause).Message).Hintf("%s", remedy)
@@ -80,6 +83,7 @@ func (s *Session) waitFor(ctx context.Context, j *job, out Output) error {
 	for _, each := range awaited {
 		each.warnIfStalled(out) // before a wait that may be long
 	}
+	j.toldStall = true // if it fails, that is the statement's error
 	if err := s.jobs.catchUp(ctx, out, waitForGood, func(other *job) bool { return slices.Contains(awaited, other) }); err != nil {
 		return err
 	}
@@ -127,21 +131,26 @@ func (s *Session) ActiveJobs() (names []string) {
 }
 
 func (j *job) lastNotice(isDurable bool) []string {
+	if err := j.failure(isDurable); err != nil && !j.toldFailure {
+		return []string{diag.Printable(diag.From(err).Message)}
+	}
+	if left := j.workLeft(isDurable); left != "" {
+		return []string{diag.Printable(fmt.Sprintf("job %s was stopped with work left: %s", j.name, left))}
+	}
+	return nil
+}
+
+// workLeft says what a job that has been stopped had not done, if anything.
+func (j *job) workLeft(keepsState bool) string {
 	state, cause := j.State()
-	left := ""
 	switch unread := j.unreadStream(everySource); {
-	case state == background.Finished:
-	case state == background.Failed:
-		return []string{diag.Printable(diag.From(j.failure(isDurable)).Message)}
+	case state == background.Finished || state == background.Failed:
 	case state == background.Retrying:
-		left = "it was retrying: " + diag.From(cause).Message
+		return "it was retrying: " + diag.From(cause).Message
 	case unread != "":
-		left = "unread rows of " + unread + "; WAIT FOR JOB " + j.name + " lets it read them first"
-	case !isDurable && slices.ContainsFunc(j.snapshot().Operators, exec.Operator.HoldsResults):
-		left = "results that were still waiting for the watermark; with --data they would be kept"
+		return "unread rows of " + unread + "; WAIT FOR JOB " + j.name + " would have let it read them"
+	case !keepsState && slices.ContainsFunc(j.snapshot().Operators, exec.Operator.HoldsResults):
+		return "results that were still waiting for the watermark"
 	}
-	if left == "" {
-		return nil
-	}
-	return []string{diag.Printable(fmt.Sprintf("job %s was stopped with work left: %s", j.name, left))}
+	return ""
 }

@@ -58,7 +58,7 @@ func (s *Session) createInBackground(ctx context.Context, create ast.Creation, o
 	r.Job = &jobRecord{Settings: s.jobSettings(), Sampled: map[string][]column.Field{}}
 	maps.Copy(r.Job.Settings, written)
 	if old != nil && !reset {
-		if old.object.SQL() == object.SQL() && maps.Equal(old.Job.Settings, r.Job.Settings) {
+		if old.object.SQL() == object.SQL() && maps.Equal(old.Job.Settings, r.Job.Settings) && (len(old.Job.Sampled) == 0 || dirOf(old.object) == dirOf(object)) {
 			s.jobs.named(object.ObjectName()).warnIfStalled(out)
 			return nil
 		}
@@ -66,7 +66,7 @@ func (s *Session) createInBackground(ctx context.Context, create ast.Creation, o
 	}
 	config, err := s.planJob(ctx, r)
 	if err == nil {
-		err = s.refuseCycle(r)
+		err = s.refuseCycle(object, config.Plan)
 	}
 	if err == nil && old != nil {
 		err = s.checkReplacement(old, r, config.Plan)
@@ -81,6 +81,13 @@ func (s *Session) createInBackground(ctx context.Context, create ast.Creation, o
 		out.Warn(warning)
 	}
 	return s.jobs.catchUp(ctx, out, waitForLocal, only(s.jobs.named(object.ObjectName())))
+}
+
+func dirOf(object catalog.Object) string {
+	if job, ok := object.(*catalog.Job); ok {
+		return job.Dir
+	}
+	return object.(*catalog.MaterializedView).Dir
 }
 
 // checkReplacement refuses a job that cannot take the place of an old one: with a new ID it starts
@@ -168,31 +175,16 @@ func (s *Session) startJob(ctx context.Context, old, r *record, config backgroun
 	if s.addJob(r, running); replaced != nil {
 		s.retireOrWarn(ctx, replaced, out)
 	} else {
-		keys, _ := exec.ScanKeys(config.Plan)
+		keys, scans := exec.ScanKeys(config.Plan)
+		for i, scan := range scans {
+			if old != nil && scan.Stream != "" && !slices.ContainsFunc(earlier, func(saved exec.SavedScan) bool { return saved.Key == keys[i] }) {
+				out.Warn(fmt.Sprintf("job %s did not read %s before, and so reads it from its start", r.object.ObjectName(), scan.Stream))
+			}
+		}
 		s.track(r, slices.DeleteFunc(earlier, func(scan exec.SavedScan) bool { return slices.Contains(keys, scan.Key) }), false)
 	}
 	if len(unrepeatable) > 0 && s.Durable() {
 		out.Warn(fmt.Sprintf("%s cannot be read again, so a crash loses the rows that job %s has read since its last checkpoint", diag.List(unrepeatable), r.object.ObjectName()))
 	}
 	return nil
-}
-
-func (s *Session) refuseCycle(r *record) error {
-	name, reads := r.object.ObjectName(), r.object.Needs()
-	target := name
-	if job, ok := r.object.(*catalog.Job); ok {
-		target, reads = job.Target, job.Uses
-	}
-	others, cycle := maps.Clone(s.jobs), []string{name}
-	delete(others, strings.ToLower(name))
-	readsTarget := func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(target)) }
-	for _, feeder := range others.upstreamOf(reads) {
-		if readsTarget(feeder) || slices.ContainsFunc(others.upstreamOf(feeder.reads), readsTarget) {
-			cycle = append(cycle, feeder.name)
-		}
-	}
-	if len(cycle) == 1 && !slices.Contains(reads, strings.ToLower(target)) {
-		return nil
-	}
-	return diag.Errorf("%s would be fed by its own rows, in a cycle of jobs: %s", target, strings.Join(cycle, ", ")).Hintf("write to another stream or table")
 }

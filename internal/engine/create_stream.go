@@ -24,7 +24,7 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 		return err
 	}
 	old, _ := s.catalog.Lookup(stream.Name).(*catalog.Stream)
-	isSameSource := old != nil && maps.Equal(old.Options, stream.Options) && (old.Dir == stream.Dir || old.Options["connector"] != "file")
+	isSameSource := old != nil && hasSameRows(old, stream)
 	if stream.Created = s.config.Clock.Now(); isSameSource {
 		stream.Created = old.Created
 	}
@@ -59,17 +59,25 @@ func (s *Session) checkStreamReplacement(old, stream *catalog.Stream) error {
 			Hintf("new columns can only be added at the end; for any other change, DROP STREAM %s first", old.Name)
 	}
 	narrowed := *stream
-	narrowed.Columns, narrowed.Options = stream.Columns[:min(len(old.Columns), len(stream.Columns))], maps.Clone(stream.Options)
-	if delete(narrowed.Options, "retention"); old.Retention > 0 {
-		narrowed.Options["retention"] = old.Options["retention"]
-	}
-	if narrowed.SQL() == old.SQL() && (old.Dir == stream.Dir || old.Options["connector"] != "file") {
+	narrowed.Columns, narrowed.Options = stream.Columns[:min(len(old.Columns), len(stream.Columns))], old.Options
+	if narrowed.SQL() == old.SQL() && hasSameRows(old, stream) {
 		return nil
 	}
 	if err := s.refuseInUse(old); err != nil {
-		return diag.From(err).Hintf("a stream in use can only gain columns at its end, or another retention; else drop those first")
+		return diag.From(err).Hintf("a stream in use can only gain columns at its end, and change options that do not say which rows it has; else drop those first")
 	}
 	return nil
+}
+
+// hasSameRows reports whether the positions that jobs have in one stream are also good for another.
+func hasSameRows(old, stream *catalog.Stream) bool {
+	for _, name := range []string{"connector", "topic", "path", "follow", "format", "header", "delimiter", "partitions", "dataset", "rate", "rows", "seed", "start"} {
+		if old.Options[name] != stream.Options[name] {
+			return false
+		}
+	}
+	// If the folder of the script is gone, the files have moved with it.
+	return old.Dir == stream.Dir || old.Options["connector"] != "file" || checkFolder(old) != nil
 }
 
 func startsWith(fields, first []column.Field) bool {
@@ -79,13 +87,14 @@ func startsWith(fields, first []column.Field) bool {
 // putWithRows adds a stream or a table. If it is local, it takes the rows of the one that it replaces.
 func (s *Session) putWithRows(ctx context.Context, object catalog.Object) error {
 	stream, r := rowsOf(object), s.newRecord(object, true)
-	kept := s.sources.kept[rowsOf(s.catalog.Lookup(stream.Name))]
+	old := rowsOf(s.catalog.Lookup(stream.Name))
+	kept := s.sources.kept[old]
 	if isLocal(kept) {
 		s.sources.kept[stream] = kept
 	} else if err := s.openRows(r); err != nil {
 		return err
 	}
-	return s.put(ctx, r, func(define func(*store.Txn)) error {
+	err := s.put(ctx, r, func(define func(*store.Txn)) error {
 		return s.commit(func(txn *store.Txn) error {
 			define(txn)
 			if rows, ok := kept.(*local.Stream); ok {
@@ -94,6 +103,15 @@ func (s *Session) putWithRows(ctx context.Context, object catalog.Object) error 
 			return nil
 		})
 	})
+	if err != nil || old == nil || maps.Equal(old.Options, stream.Options) && old.Dir == stream.Dir {
+		return err
+	}
+	// Jobs take up the new options as they would after a restart.
+	for _, user := range s.jobsUsing(object) {
+		s.jobs.named(user.ObjectName()).Stop(context.WithoutCancel(ctx), true)
+		s.recoverJob(ctx, s.recordOf(user.ObjectName()))
+	}
+	return nil
 }
 
 func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) error {
@@ -130,8 +148,11 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 			return diag.Errorf("cannot replace %s with a table of other columns, another key or a connector, since its rows would be lost", old.Name).
 				Hintf("DROP TABLE %s first", old.Name)
 		}
-		if err := s.refuseInUse(old); err != nil {
-			return err
+		reoptioned := *table
+		if reoptioned.Options = old.Options; reoptioned.SQL() != old.SQL() || !hasSameRows(&old.Stream, &table.Stream) {
+			if err := s.refuseInUse(old); err != nil {
+				return err
+			}
 		}
 	}
 	return s.putWithRows(ctx, table)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"stsql/catalog"
@@ -42,6 +43,9 @@ func (s *Session) drop(ctx context.Context, drop *ast.Drop, out Output) error {
 	}
 	j.Stop(ctx, false)
 	delete(s.jobs, strings.ToLower(j.name))
+	if left := j.workLeft(false); left != "" && object.Kind() == "job" {
+		out.Warn(fmt.Sprintf("job %s was dropped with work left, which %s will not get: %s", j.name, j.target, left))
+	}
 	s.retireOrWarn(ctx, r.dropped(), out)
 	return s.jobs.spread(ctx, out, j.target)
 }

@@ -30,7 +30,10 @@ func (s *sources) Infer(path, dir string) (_ *catalog.Stream, err error) {
 	default:
 		stream.Options["connector"], stream.Options["path"], stream.IsLiteral = "file", path, true
 	}
-	key := stream.Name + " in " + dir
+	if stream.Identity = stream.Name; config.IsURL(path) {
+		stream.Identity = placeOf(stream)
+	}
+	key := stream.Identity + " in " + dir
 	if fields, known := s.sampled[key]; known {
 		stream.Inferred = true
 		stream.Store(fields)

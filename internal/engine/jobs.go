@@ -58,7 +58,10 @@ func (j *job) snapshot() *exec.Snapshot { return j.Snapshot(2 * time.Second) }
 // unreadStream names a stream of which the job has not read all that there is, if one is wanted.
 func (j *job) unreadStream(wanted func(connector.Source) bool) string {
 	for _, scan := range j.snapshot().Scans {
-		if wanted(scan.Source) && slices.ContainsFunc(scan.Splits, func(s source.SplitReport) bool { return s.Backlog > 0 || s.State == source.Reading }) {
+		isUnread := func(s source.SplitReport) bool {
+			return s.Backlog > 0 || s.State == source.Reading && !scan.Source.Endless()
+		}
+		if wanted(scan.Source) && slices.ContainsFunc(scan.Splits, isUnread) {
 			return scan.Stream
 		}
 	}

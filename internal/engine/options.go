@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -121,12 +123,25 @@ func parseSwitch(name, value string) (bool, error) {
 	return false, diag.Errorf("%s must be true or false, or 'on' or 'off', not %s", name, diag.Quote(value))
 }
 
+// checkFolder returns an error if a stream's path is relative to a folder that is gone, as when a project has been moved.
+func checkFolder(stream *catalog.Stream) error {
+	path := stream.Options["path"]
+	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "$") || !filepath.IsAbs(stream.Dir) {
+		return nil
+	}
+	if _, err := os.Stat(stream.Dir); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return diag.Errorf("the path of %s starts at the folder %s, which is gone", stream.Name, stream.Dir).
+		Hintf("if it has moved, run the CREATE OR REPLACE that names the path again from its new place")
+}
+
 var environmentName = regexp.MustCompile(`\$\{(\w+)\}`)
 
 // connectorOptions returns the options that are a connector's to read, with each ${NAME} replaced.
 func connectorOptions(stream *catalog.Stream) (options map[string]string, err error) {
-	if stream.IsLiteral {
-		return stream.Options, nil
+	if err = checkFolder(stream); stream.IsLiteral {
+		return stream.Options, err
 	}
 	options = map[string]string{}
 	for name, value := range stream.Options {

@@ -16,6 +16,14 @@ WAIT FOR JOB total;
 SELECT * FROM total;
 -- expect:
 -- 4
+CREATE OR REPLACE MATERIALIZED VIEW total AS SELECT SUM(n) AS n FROM 'kafka://${BROKERS}/mixed?group=monitor';
+WAIT FOR JOB total;
+SELECT * FROM total;
+-- expect:
+-- 4
+CREATE STREAM same (n BIGINT) WITH (connector = 'kafka', brokers = '${BROKERS}', topic = 'mixed');
+CREATE JOB round AS INSERT INTO same SELECT n FROM 'kafka://${BROKERS}/mixed';
+-- expect error: cycle of jobs
 SET on_error = 'fail';
 SELECT n FROM 'kafka://${BROKERS}/mixed';
 -- expect error: partition 0, offset 1

@@ -45,7 +45,7 @@ DROP STREAM doubled;
 -- expect error: used by job doubling, materialized view total
 CREATE JOB back AS INSERT INTO s SELECT n FROM doubled;
 -- expect error: cycle of jobs: back, doubling
-CREATE OR REPLACE STREAM s (n INT) WITH (on_error = 'skip');
+CREATE OR REPLACE STREAM s (twice AS n * 2, n INT);
 -- expect error: used by job doubling
 DROP JOB total;
 -- expect error: DROP MATERIALIZED VIEW

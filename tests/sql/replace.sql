@@ -33,6 +33,11 @@ CREATE OR REPLACE MATERIALIZED VIEW totals AS SELECT k, SUM(n) AS sum FROM s GRO
 -- expect error: cannot change job totals and keep its state
 CREATE OR REPLACE JOB copying AS INSERT INTO copied SELECT DISTINCT n FROM s;
 -- expect error: it has a new operator that keeps state
+CREATE OR REPLACE JOB copying AS INSERT INTO copied SELECT n FROM s WHERE n = 2 UNION ALL SELECT n FROM s WHERE n = 1;
+-- expect error: it has 1 position in s, and would have 2
+CREATE STREAM twin (k VARCHAR, n INT);
+CREATE OR REPLACE MATERIALIZED VIEW totals AS SELECT k, SUM(n) AS total FROM twin GROUP BY k;
+-- expect error: from twin
 CREATE STREAM other (n INT);
 CREATE OR REPLACE JOB copying AS INSERT INTO other SELECT n FROM s;
 -- expect error: it writes to copied
@@ -59,6 +64,15 @@ SELECT * FROM everything;
 -- b | 32 | 2026-01-01 00:00:11
 CREATE OR REPLACE STREAM s (k VARCHAR, n INT, ts TIMESTAMP, note VARCHAR, WATERMARK FOR ts LAG 1 SECOND);
 -- expect error: can only gain columns
+
+-- Its jobs take up options that leave its rows as they are.
+CREATE OR REPLACE STREAM s (k VARCHAR, n INT, ts TIMESTAMP, note VARCHAR, WATERMARK FOR ts LAG 0 SECONDS) WITH (idle_timeout = '1 second', advance_when_idle = true);
+ADVANCE CLOCK BY 1 MINUTE;
+SELECT * FROM sums;
+-- expect:
+-- A | 11
+-- A | 16
+-- B | 32
 
 -- A reset starts again from the first row.
 CREATE OR REPLACE JOB copying WITH (reset = true) AS INSERT INTO other SELECT n FROM s;

@@ -23,6 +23,9 @@ type tracker struct {
 	readers map[string]*saved
 	// least has the least offset among the readers, by partition.
 	least map[int32]int64
+	// sending is held while offsets are committed, so that older ones never overtake. Sent is the last that were.
+	sending sync.Mutex
+	sent    map[int32]int64
 	// changed is nil unless a goroutine is committing.
 	changed chan struct{}
 }
@@ -77,16 +80,49 @@ func (s *Source) commit(changed chan struct{}) {
 		defer c.Close()
 	}
 	for try := 1; ; try++ {
-		t.mutex.Lock()
-		offsets := t.least
-		t.mutex.Unlock()
-		if unusable == nil && c.Commit(ctx, s.config.Group, s.config.Topic, offsets) != nil && try < commitTries {
+		if unusable == nil && s.send(ctx, c) != nil && try < commitTries {
 			sleep(ctx, s.Clock, commitPause, nil)
 			continue
 		}
 		if try = 0; !sleep(ctx, s.Clock, commitLinger, changed) && t.retire() {
 			return
 		}
+	}
+}
+
+func (s *Source) send(ctx context.Context, c *client.Client) error {
+	t := &s.tracker
+	t.sending.Lock()
+	defer t.sending.Unlock()
+	t.mutex.Lock()
+	offsets := t.least
+	t.mutex.Unlock()
+	if maps.Equal(offsets, t.sent) {
+		return nil
+	}
+	err := c.Commit(ctx, s.config.Group, s.config.Topic, offsets)
+	if err == nil {
+		t.sent = offsets
+	}
+	return err
+}
+
+// Flush implements connector.Flusher.
+func (s *Source) Flush(ctx context.Context) {
+	if s.config.Group == "" {
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if c, err := client.New(s.config); err == nil {
+			defer c.Close()
+			_ = s.send(ctx, c) // only monitors read the offsets
+		}
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
 	}
 }
 

@@ -6,9 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"stsql/exec"
 	"stsql/internal/background"
 	"stsql/internal/clock"
+	"stsql/internal/connector/kafka/kafkatest"
 	"stsql/internal/store"
 	"stsql/internal/vfs"
 )
@@ -82,4 +85,36 @@ func bytesIn(files map[string]string) (n int) {
 		n += len(text)
 	}
 	return n
+}
+
+func TestATableInKafkaIsRecoveredFromItsInput(t *testing.T) {
+	cluster, disk, prices := kafkatest.Start(t), vfs.NewMem(), map[int]int{}
+	cluster.Create("prices", 1)
+	s := mustOpen(t, disk, clock.System{}, 2)
+	s.run(`CREATE TABLE prices (id INT PRIMARY KEY, price INT) WITH (connector = 'kafka', topic = 'prices', brokers = '` + cluster.Brokers() + `');
+		CREATE MATERIALIZED VIEW copied AS SELECT id, price FROM prices`)
+	for round, keys := range []int{3000, 5, 6, 7, 8, 20} {
+		var records []*kgo.Record
+		for id := range keys {
+			r := &kgo.Record{Topic: "prices", Key: fmt.Append(nil, id), Value: fmt.Appendf(nil, `{"price":%d}`, round)}
+			if prices[id] = round; (id+round)%3 == 0 {
+				delete(prices, id)
+				r.Value = nil
+			}
+			records = append(records, r)
+		}
+		cluster.Produce(records...)
+		s.run(fmt.Sprintf("WAIT FOR JOB copied; SET parallelism = %d; RESTART", round+1))
+	}
+	if !slices.ContainsFunc(savedOperators(t, disk), func(o exec.SavedOperator) bool { return o.Name == "upsert" && hasInputToReplay(o) }) {
+		t.Error("the table's state has no recorded input")
+	}
+	var want []string
+	for id, price := range prices {
+		want = append(want, fmt.Sprintf("%d | %d", id, price))
+	}
+	slices.Sort(want)
+	if diff := difference(s.run("SELECT * FROM copied"), want); diff != "" {
+		t.Error(diff)
+	}
 }

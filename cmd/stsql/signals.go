@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -47,7 +48,7 @@ func runOrGiveUp(ctx context.Context, run func(context.Context) error) error {
 	returned := make(chan struct{})
 	defer close(returned)
 	defer context.AfterFunc(ctx, func() {
-		if context.Cause(ctx) != (stopError{syscall.SIGTERM}) {
+		if !errors.Is(context.Cause(ctx), stopError{syscall.SIGTERM}) {
 			return
 		}
 		select {

@@ -52,7 +52,7 @@ func stateRemedy(s *exec.Snapshot, o exec.Operator) string {
 		}
 		return "Fewer keys, a window or a shorter state_ttl would make it smaller."
 	case *planner.Join:
-		if n.Left.Time != nil && !(n.Left.Watermarked && n.Right.Watermarked) {
+		if n.Left.Time != nil && (!n.Left.Watermarked || !n.Right.Watermarked) {
 			return addWatermark
 		}
 		if n.Lookup {

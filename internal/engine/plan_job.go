@@ -150,11 +150,10 @@ func (s *Session) recoverJob(ctx context.Context, r *record) {
 	s.addJob(r, background.Recover(config, err))
 }
 
-func (s *Session) addJob(r *record, running *background.Job) *job {
+func (s *Session) addJob(r *record, running *background.Job) {
 	j := &job{Job: running, name: r.object.ObjectName(), target: r.object.ObjectName(), reads: r.object.Needs()}
 	if insert, ok := r.object.(*catalog.Job); ok {
 		j.target, j.reads = insert.Target, insert.Uses
 	}
 	s.jobs[strings.ToLower(j.name)] = j
-	return j
 }

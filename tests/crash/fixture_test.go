@@ -69,7 +69,8 @@ func TestAStoredDataFolderGoesOn(t *testing.T) {
 	if got, want := stored.run("SELECT name, state FROM sys.jobs WHERE state <> 'running'"), []string{"failed | failed", "finished | finished", "paused | paused"}; !slices.Equal(got, want) {
 		t.Errorf("the jobs that are not running are %q", got)
 	}
-	for _, more := range []string{"", `RESUME JOB paused; INSERT INTO raw VALUES ('3'); DELETE FROM latest WHERE n > 80;
+	// Which changes EMIT CHANGES EVERY holds back depends on where steps are cut, so the clock moves before each comparison.
+	for _, more := range []string{"ADVANCE CLOCK BY 1 MINUTE", `RESUME JOB paused; INSERT INTO raw VALUES ('3'); DELETE FROM latest WHERE n > 80;
 		CREATE OR REPLACE MATERIALIZED VIEW failed AS SELECT TRY_CAST(text AS INT) AS n FROM raw;` + addEvents(100, 200) + endEvents + "DROP JOB archiving"} {
 		stored.run(more)
 		uninterrupted.run(more)

@@ -11,6 +11,8 @@ func (s Step) Name() string {
 		return []string{AssignWindows: "assign windows", Combine: "pre-aggregate", DropBehind: "leave out behind rows"}[s.Phase]
 	}
 	switch n := s.Node.(type) {
+	case Keyed:
+		return n.name()
 	case *Scan:
 		return "scan"
 	case *Aggregate:
@@ -48,6 +50,8 @@ func (s Step) Bound() string {
 		return ""
 	}
 	switch n := s.Node.(type) {
+	case Keyed:
+		return n.bound()
 	case *Aggregate:
 		return n.bound()
 	case *Join:

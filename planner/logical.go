@@ -124,6 +124,9 @@ type Sort struct {
 	ByTime *EventTime
 	// Needed is how many rows a LIMIT above wants, or 0 for all.
 	Needed int
+	// ByKey says that only rows which are equal in the columns Within need be in order.
+	ByKey  bool
+	Within []*expr.Column
 }
 
 // SortKey is a column and a direction.

@@ -44,6 +44,8 @@ func Updates(node Node) bool {
 		return n.Shows != WhenFinal && (!isDistinct || Updates(n.Input))
 	case *Join:
 		return n.Early || !n.Lookup && (Updates(n.Left.Node) || Updates(n.Right.Node))
+	case Keyed:
+		return n.updates()
 	case *Sort:
 		return false
 	case *Top:

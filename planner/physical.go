@@ -85,12 +85,17 @@ func (s *stager) open(node Node) []*Stage {
 		return s.join(n)
 	case *Upsert:
 		return extend(s.reading([]*Exchange{byKeys(n.Keys, n.Columns())}, s.open(n.Input)), n, Main)
+	case Keyed:
+		return s.keyed(n)
 	case *Sort:
 		open := s.open(n.Input)
 		if n.ByTime != nil {
 			if turn(open, n.ByTime.clock()); n.ByTime.Arrival != nil {
 				extend(open, n, DropBehind)
 			}
+		}
+		if n.ByKey {
+			return extend(s.reading([]*Exchange{byKeys(n.Within, n.Columns())}, open), n, Main)
 		}
 		return extend(s.gather(open), n, Main)
 	case *Limit, *Top, *Changes:

@@ -55,7 +55,10 @@ func prune(node Node, needed columnSet) Node {
 		for _, key := range n.Keys {
 			needed = needed.with(key.Column)
 		}
+	case Keyed:
+		return n.pruned(needed)
 	case *Sort:
+		needed = needed.with(n.Within...)
 		for _, key := range n.Keys {
 			needed = needed.with(key.Column)
 		}

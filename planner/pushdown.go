@@ -117,7 +117,11 @@ func withInput(node, input Node) Node {
 	case *Top:
 		return &Top{input, n.Keys, n.Start, n.End}
 	case *Sort:
-		return &Sort{input, n.Keys, n.ByTime, n.Needed}
+		sort := *n
+		sort.Input = input
+		return &sort
+	case Keyed:
+		return n.withInput(input)
 	}
 	limit := node.(*Limit)
 	return &Limit{input, limit.Start, limit.End}

@@ -67,7 +67,7 @@ func shape(node Node, lines []string) []string {
 		}
 	case *Join:
 		text += " of " + typesOf(n.Left.Columns()) + " and " + typesOf(n.Right.Columns())
-	case *Top, *Upsert:
+	case *Top, *Upsert, Keyed:
 		text += " of " + typesOf(n.Columns())
 	case *Sort, *Limit:
 	default:

@@ -1,0 +1,67 @@
+package planner
+
+import (
+	"stsql/internal/expr"
+	"stsql/internal/function"
+)
+
+// Keyed is a node of one input whose operator keeps state by key. The rewrites, the stages and EXPLAIN
+// need to know no more of it than this. No filter is moved below it.
+type Keyed interface {
+	Node
+	// keys bring the rows that belong together to one partition.
+	keys() []*expr.Column
+	// clock turns the input's watermark, unless the input is a Sort by key, which does that.
+	clock() Clock
+	withInput(input Node) Node
+	// pruned returns the node for when only some of its columns are needed. It prunes its input with prune,
+	// which puts nothing between it and a Sort by key.
+	pruned(needed columnSet) Node
+	updates() bool
+	// name and bound are those of its Step.
+	name() string
+	bound() string
+}
+
+// turns is the rows of a relation in the order in which a Keyed node is to see those of each key.
+type turns struct {
+	node Node
+	// time has each row's turn, and is what timeouts count: its event time if there is a watermark, else the clock's.
+	time EventTime
+	// order is that of the rows, and times their event times once they have waited for their turn.
+	order []SortKey
+	times []EventTime
+}
+
+// inTurn orders the rows of each key: by event time and then the relation's order, each once the watermark
+// is past it. A behind row is left out as late if dropsBehind is set, and else takes its turn at its
+// arrival watermark. With no watermark, rows come as they arrive.
+func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (turns, error) {
+	var x extension
+	if !r.hasWatermark() {
+		result := turns{time: byClock(x.column("$turn", expr.ProcessingTime(b.Expr))), order: r.order}
+		if result.node = x.over(r.node); r.flow > sorted && !b.isEndless(r.node) && len(r.order) > 0 {
+			result.node = &Sort{Input: result.node, Keys: r.order, ByKey: true, Within: keys}
+		}
+		return result, nil
+	}
+	t := r.times[0]
+	if t.Arrival != nil && !dropsBehind {
+		turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
+		if err != nil {
+			return turns{}, err
+		}
+		t.Time, t.Arrival, t.Record = x.column("$turn", turn), nil, nil
+	}
+	order := r.tieBroken([]SortKey{{Column: t.Time}})
+	return turns{&Sort{Input: x.over(r.node), Keys: order, ByTime: &t, ByKey: true, Within: keys}, t, order, rebase(r.times, r.times[0], 0, 0)}, nil
+}
+
+func (s *stager) keyed(n Keyed) []*Stage {
+	input := n.inputs()[0]
+	open := s.open(input)
+	if sort, ok := input.(*Sort); !ok || !sort.ByKey {
+		open = s.reading([]*Exchange{byKeys(n.keys(), input.Columns())}, turn(open, n.clock()))
+	}
+	return extend(open, n, Main)
+}

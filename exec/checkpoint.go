@@ -138,7 +138,7 @@ func (j *Job) restoreState(c *Checkpoint) error {
 				return err
 			}
 		}
-		return nil
+		return j.remindSources()
 	})
 }
 

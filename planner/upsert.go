@@ -16,14 +16,11 @@ func (n *Upsert) inputs() []Node { return []Node{n.Input} }
 
 func (n *Upsert) describe() string { return "Upsert by " + list(n.Keys) }
 
+// Scan returns that of the log.
+func (n *Upsert) Scan() *Scan { return scansOf(n)[0] }
+
 // LoadsFirst reports whether other rows look the table up.
-func (n *Upsert) LoadsFirst() bool {
-	for node := n.Input; ; node = node.inputs()[0] {
-		if scan, ok := node.(*Scan); ok {
-			return scan.LoadsFirst
-		}
-	}
-}
+func (n *Upsert) LoadsFirst() bool { return n.Scan().LoadsFirst }
 
 // addUpsert puts an Upsert right above the scan of r, and so below any computed columns.
 func addUpsert(r *relation, key []string) {

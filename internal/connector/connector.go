@@ -38,6 +38,8 @@ type Request struct {
 	// Resume, unless it is nil, is what an earlier listing of this source has saved. The scan goes on
 	// from there. Its Fields may differ from that one's.
 	Resume []byte
+	// Held, when the scan of a Forgetful source is resumed, has the primary keys of the rows that it has given.
+	Held *column.Batch
 	// Ranges has, by the name of a hidden column, the only values that the query's filter lets through.
 	// A source may use them to skip rows, or ignore them.
 	Ranges map[string]Range
@@ -77,6 +79,10 @@ type Tracker interface {
 	Track(reader string, saved []byte)
 }
 
+// Forgetful is the Source of a table that cannot go on where a scan was saved. It gives all its rows
+// again, and deletes those of Request.Held that are gone.
+type Forgetful interface{ Forgets() }
+
 // Flusher is a Tracker that passes on what it is told in the background.
 type Flusher interface {
 	// Flush returns once that is done, or ctx has ended.
@@ -110,6 +116,12 @@ type Split interface {
 // Identified is a Split whose Name is not enough to know it again when its scan is resumed.
 type Identified interface{ ID() string }
 
+// Polled is a Split that looks for changes only now and then.
+type Polled interface {
+	// Poll, which never blocks, makes it look now. Its Status is Stale until it has.
+	Poll()
+}
+
 // Cursor reads a split a block at a time. Its methods are never called at the same time.
 type Cursor interface {
 	// Next looks at the split as it is now and claims its next rows. It is the only serial part of
@@ -133,6 +145,8 @@ type Status struct {
 	// Midway says that the block ends inside a set of changes, whose rows are not in the order of their
 	// writing. A scan cannot be saved there, but can after some further blocks.
 	Midway bool
+	// Stale says that the rows which Polled.Poll has asked for are still to come. The cursor will wake the reader.
+	Stale bool
 	// Fault is a passing error, such as a server that is down, from which the cursor will recover by
 	// itself. The state is then Fetching or Pending. Only a scan that follows reports one.
 	Fault error

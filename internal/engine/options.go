@@ -84,8 +84,8 @@ func readTableOptions(table *catalog.Table, options []ast.Option) error {
 	connector := table.Options["connector"]
 	for _, option := range options {
 		switch name := option.Name.Text; {
-		case name == "connector" && connector != "kafka":
-			return diag.At(option.ValuePos, "a table with the connector %s is not supported yet", connector).
+		case name == "connector" && (connector == "stdin" || connector == "generator"):
+			return diag.At(option.ValuePos, "a table cannot have the connector %s", connector).
 				Hintf("read the rows as a stream, and put them into a table with INSERT or CREATE JOB")
 		case name != "on_error" && (connector == "" || slices.Contains(streamOptions, name)):
 			return diag.At(option.Name.Pos, "this table has no option %s", name)

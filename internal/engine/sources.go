@@ -69,6 +69,9 @@ func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
 	if kept, ok := s.kept[stream]; ok {
 		return kept, nil
 	}
+	if isExternal(stream) {
+		return s.openExternal(stream)
+	}
 	source, err := s.connect(stream)
 	switch source := source.(type) {
 	case *file.Source:
@@ -131,6 +134,9 @@ func (s *sources) sink(stream *catalog.Stream, files vfs.FS) (sink.Sink, error) 
 	}
 	switch options["connector"] {
 	case "file":
+		if isExternal(stream) {
+			return nil, diag.Errorf("cannot write to %s: a table in a file is only read", stream.Name).Hintf("write a new file in its place, as with COPY")
+		}
 		return file.NewSink(options, stream.Dir, files)
 	case "kafka":
 		return produce.New(options)

@@ -30,6 +30,9 @@ func (r *Reader) Aim(wanted func(connector.Source) bool) error {
 		for _, s := range slices.Concat(scan.ready, scan.waiting) {
 			r.dropGoal(s)
 			s.goal, r.goals = &goal{stale: len(s.queue)}, r.goals+1
+			if polled, ok := s.Split.(connector.Polled); ok {
+				polled.Poll()
+			}
 			s.woken.Store(true)
 		}
 	}
@@ -48,7 +51,7 @@ func (r *Reader) checkGoal(s *split) {
 		if g.stale--; len(s.queue) == 0 {
 			s.wake()
 		}
-	case s.status.Fault != nil:
+	case s.status.Fault != nil || s.status.Stale:
 	case !s.hasMore() || g.known && s.status.Position > g.end && !s.status.Midway:
 		r.dropGoal(s)
 	case !g.known:

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type Report struct {
 	Future Tally
 	// Overtaken counts the rows that were behind only the stream's watermark, and not their own split's.
 	Overtaken int64
+	// Fault is a passing error that keeps a split from being read, or nil.
+	Fault error
 
 	// The rest is empty unless the reader diagnoses.
 
@@ -66,7 +69,7 @@ func (s *Scan) Report() Report {
 		r.Splits = append(r.Splits, each.SplitReport)
 	}
 	for _, each := range s.listed {
-		r.Splits = append(r.Splits, each.report())
+		r.Splits, r.Fault = append(r.Splits, each.report()), cmp.Or(r.Fault, each.status.Fault)
 	}
 	return r
 }

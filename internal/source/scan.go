@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/expr"
 	"stsql/internal/operator"
@@ -58,6 +59,8 @@ type Scan struct {
 	Context operator.Context
 	// Future counts the rows that were too far ahead of the clock to move the watermark.
 	Future stats.Rows
+	// Held is that of connector.Request. It may be set until the scan is listed.
+	Held *column.Batch
 
 	layout []*expr.Column // Fields, then the columns that the scan adds
 	output []int

@@ -127,3 +127,10 @@ func (b relayedBlock) Arrivals(dst []int64) []int64 {
 	}
 	return dst
 }
+
+// Lend returns a block of some rows that have the request's Fields and never change. Offset is that of
+// row start in the split of this name.
+func Lend(name string, request connector.Request, rows *column.Batch, start, end int, offset int64) connector.Block {
+	l, _ := arrange(name, request.Fields, nil) // there is nothing to disagree with
+	return &block{selection: &selection{layout: l, request: request, columns: l.places}, rows: rows, start: start, end: end, name: name, offset: offset}
+}

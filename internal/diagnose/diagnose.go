@@ -19,7 +19,16 @@ func Findings(s *exec.Snapshot) []string {
 }
 
 func blockers(s *exec.Snapshot) []string {
-	return slices.Concat(columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), watermarkFindings(s))
+	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), watermarkFindings(s))
+}
+
+func faultFindings(s *exec.Snapshot) (findings []string) {
+	for _, scan := range s.Scans {
+		if scan.Fault != nil {
+			findings = append(findings, fmt.Sprintf("%s cannot be read for now, and is being tried again: %s.", scan.Stream, diag.From(scan.Fault).Message))
+		}
+	}
+	return findings
 }
 
 // Waiting says why a query may be giving no rows. It is empty if there is no reason to give.

@@ -20,9 +20,9 @@ func (b *backOff) next() time.Duration {
 }
 
 // refresh looks at the origin once or, if the scan follows, until ctx ends.
-func (s *scan) refresh(ctx context.Context, reader Reader, wake func()) {
+func (s *scan) refresh(ctx context.Context, wake func()) {
 	for wait := backOff(0); ctx.Err() == nil; {
-		err := s.look(ctx, reader)
+		err := s.look(ctx)
 		if !s.request.Follow {
 			wake()
 			return
@@ -46,7 +46,7 @@ func (s *scan) refresh(ctx context.Context, reader Reader, wake func()) {
 
 // look reads the origin and leaves the outcome for the cursor. That replaces any earlier one which the cursor
 // has not taken, so a slow reader gets only net changes. After an error the rows stay as they were.
-func (s *scan) look(ctx context.Context, reader Reader) error {
+func (s *scan) look(ctx context.Context) error {
 	s.mutex.Lock()
 	select {
 	case <-s.nudge: // this look answers it
@@ -54,7 +54,7 @@ func (s *scan) look(ctx context.Context, reader Reader) error {
 	}
 	polls := s.polls
 	s.mutex.Unlock()
-	read, err := s.read(ctx, reader)
+	read, err := s.read(ctx)
 
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -75,10 +75,10 @@ func (s *scan) look(ctx context.Context, reader Reader) error {
 }
 
 // read returns all rows, or nil if they are the same as before or there is an error.
-func (s *scan) read(ctx context.Context, reader Reader) (_ *column.Batch, err error) {
+func (s *scan) read(ctx context.Context) (_ *column.Batch, err error) {
 	defer diag.Recover(&err)
 	rows := column.NewBatch(column.Types(s.request.Fields))
-	same, err := reader.Read(ctx, func(b *column.Batch) error {
+	same, err := s.reader.Read(ctx, func(b *column.Batch) error {
 		rows.Append(b)
 		return s.checkKeys(b)
 	})

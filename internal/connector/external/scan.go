@@ -22,6 +22,7 @@ type scan struct {
 	*Source
 	request connector.Request
 	key     []int // places in the request's Fields
+	reader  Reader
 	listed  bool
 	// nudge asks for a look at the origin before it is due.
 	nudge chan struct{}
@@ -48,7 +49,7 @@ type look struct {
 	polls int
 }
 
-func newScan(source *Source, request connector.Request, key []int) (*scan, error) {
+func newScan(source *Source, request connector.Request, key []int) (_ connector.Listing, err error) {
 	if request.Resume != nil {
 		var from saved
 		if json.Unmarshal(request.Resume, &from) != nil || from.Version != savedVersion {
@@ -57,7 +58,12 @@ func newScan(source *Source, request connector.Request, key []int) (*scan, error
 	}
 	types := column.Types(request.Fields)
 	first := look{changes: column.NewBatch(types), rows: snapshotOfKeys(types, key, request.Held)}
-	return &scan{Source: source, request: request, key: key, nudge: make(chan struct{}, 1), taken: first}, nil
+	s := &scan{Source: source, request: request, key: key, nudge: make(chan struct{}, 1), taken: first}
+	request.Wake = s.lookSoon
+	if s.reader, err = source.Origin.Open(request); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *scan) Splits() ([]connector.Split, bool, error) {
@@ -71,7 +77,7 @@ func (s *scan) Splits() ([]connector.Split, bool, error) {
 // Save implements connector.Saver.
 func (s *scan) Save([]connector.Place) ([]byte, error) { return json.Marshal(saved{savedVersion}) }
 
-func (s *scan) Close()       {}
+func (s *scan) Close()       { s.reader.Close() }
 func (s *scan) Name() string { return s.Source.Name }
 func (s *scan) Live() bool   { return false }
 
@@ -105,18 +111,9 @@ func (s *scan) lookSoon() {
 }
 
 func (s *scan) Open(wake func()) (connector.Cursor, error) {
-	request := s.request
-	request.Wake = s.lookSoon
-	reader, err := s.Origin.Open(request)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &cursor{scan: s, cancel: cancel}
-	c.refreshing.Go(func() {
-		defer reader.Close()
-		s.refresh(ctx, reader, wake)
-	})
+	c.refreshing.Go(func() { s.refresh(ctx, wake) })
 	return c, nil
 }
 

@@ -31,6 +31,11 @@ func (s *Source) AsTable() (external.Origin, error) {
 }
 
 func (t table) Open(request connector.Request) (external.Reader, error) {
+	if request.Resume == nil {
+		if _, err := t.entries(); err != nil {
+			return nil, err // so that no job is created over a misspelled path
+		}
+	}
 	return &tableReader{source: t.Source, request: request, hasRows: request.Held != nil && request.Held.Rows > 0}, nil
 }
 

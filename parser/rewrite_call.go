@@ -97,8 +97,21 @@ func (p *parser) rewriteArguments(c *callNote, function string) {
 		if c.call.Star = p.accept("*"); !c.call.Star {
 			c.call.Distinct = p.acceptOneOf("DISTINCT", "ALL") == "DISTINCT"
 			p.list(func() { p.rewriteArgument(c) })
+			if p.accept("ORDER", "BY") {
+				p.list(func() { p.rewriteCallOrder(c) })
+			}
 		}
 	}
+}
+
+// orderedAggregates can have an ORDER BY after their arguments.
+var orderedAggregates = wordSet("string_agg array_agg first_value last_value")
+
+func (p *parser) rewriteCallOrder(c *callNote) {
+	index := len(c.call.OrderBy)
+	p.rewriteSlot(c,
+		func() { c.call.OrderBy = append(c.call.OrderBy, p.rewriteOrderItem()) },
+		func(key ast.Expr) { c.call.OrderBy[index].Expr = key })
 }
 
 func (p *parser) rewriteMoreArguments(c *callNote) {
@@ -122,8 +135,8 @@ func (p *parser) rewriteArgument(c *callNote) {
 	switch {
 	case p.sees("ROWS") || p.sees("ROW"):
 		p.refuse(pos, "a window of n ROWS")
-	case p.sees("ORDER", "BY"):
-		p.refuse(p.pos(), "ORDER BY inside a call")
+	case p.sees("ORDER", "BY") && !orderedAggregates[c.call.Name]:
+		p.fail(errUnsupported(p.pos(), "ORDER BY inside this call").Hintf("STRING_AGG, ARRAY_AGG, FIRST_VALUE and LAST_VALUE take one"))
 	case p.sees("SEPARATOR"):
 		p.fail(errUnsupported(p.pos(), "SEPARATOR").Hintf("write string_agg(value, separator)"))
 	case p.sees("TO") && p.ahead(1).isUnit():

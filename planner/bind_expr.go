@@ -225,8 +225,7 @@ func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
 
 // laterFunctions are names that SQL or stream SQL gives a meaning which stsql does not have yet.
 var laterFunctions = strings.Fields(`session cumulate tumble_start tumble_end tumble_rowtime hop_start hop_end
-	hop_rowtime stddev stddev_pop stddev_samp variance var_pop var_samp median percentile_cont arg_min arg_max first_value
-	last_value array_agg string_agg bool_and bool_or approx_count_distinct approx_percentile row_number rank lag`)
+	hop_rowtime row_number rank lag`)
 
 func checkScalarCall(call *ast.Call) error {
 	name := strings.ToUpper(call.Name)

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"stsql/internal/aggregate"
-	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/parser/ast"
@@ -19,12 +17,14 @@ type grouping struct {
 	keys   []*expr.Column
 	window *Window
 	calls  []AggregateCall
+	// order is that of the rows, for the aggregates that depend on it.
+	order []SortKey
 	// places has where each column was last named, for the error about one that is not grouped.
 	places map[*expr.Column]diag.Pos
 }
 
 func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*grouping, error) {
-	g := &grouping{places: map[*expr.Column]diag.Pos{}}
+	g := &grouping{order: r.rowOrder(), places: map[*expr.Column]diag.Pos{}}
 	x := b.in("GROUP BY", r.scope)
 	x.aliases = block.Items
 	windowed := findWindow(block) != nil
@@ -78,56 +78,24 @@ func (x exprBinder) aggregate(call *ast.Call) (expr.Expr, error) {
 		return nil, diag.Errorf("%s is not allowed in WHERE", name).Hintf("put the condition in HAVING")
 	case g == nil:
 		return nil, diag.Errorf("%s is not allowed in %s", name, x.clause)
-	case len(call.Named) > 0 || call.Star && (call.Name != "count" || call.Distinct) || !call.Star && len(call.Args) != 1:
-		return nil, diag.Errorf("%s takes one argument", name).Hintf("write %s", aggregate.Docs[call.Name].Signature)
 	}
 	x.grouping, x.clause, x.aliases = nil, "another aggregate", nil
-	arg, text, err := x.aggregateArgument(call)
+	c, err := x.aggregateCall(call, g.order)
 	if err != nil {
 		return nil, err
 	}
-	bound, argType := AggregateCall{Distinct: call.Distinct}, column.Null
-	if arg != nil {
-		bound.Arg, argType = g.inputs.column("", arg), arg.Type()
-	}
-	if bound.Function, err = aggregate.Resolve(call.Name, argType, call.Distinct); err != nil {
-		return nil, err
+	bound := AggregateCall{Function: c.function, Distinct: call.Distinct}
+	if c.arg != nil {
+		bound.Arg = g.inputs.column("", c.arg)
 	}
 	for _, earlier := range g.calls {
-		if earlier.Arg == bound.Arg && earlier.Output.Name == name+text {
+		if earlier.Arg == bound.Arg && earlier.Output.Name == c.text {
 			return earlier.Output, nil
 		}
 	}
-	bound.Output = expr.NewColumn(name+text, bound.Function.Result)
+	bound.Output = expr.NewColumn(c.text, bound.Function.Result)
 	g.calls = append(g.calls, bound)
 	return bound.Output, nil
-}
-
-// aggregateArgument returns what is aggregated, or nil for all rows, and the call's text after its
-// name. Aggregates leave out NULLs, so FILTER becomes a CASE.
-func (x exprBinder) aggregateArgument(call *ast.Call) (arg expr.Expr, text string, err error) {
-	text = "(*)"
-	if !call.Star {
-		if arg, err = x.value(call.Args[0]); err != nil {
-			return nil, "", err
-		}
-		if text = "(" + arg.String() + ")"; call.Distinct {
-			text = "(DISTINCT " + arg.String() + ")"
-		}
-	}
-	if call.Filter == nil {
-		return arg, text, nil
-	}
-	x.clause = "FILTER"
-	condition, err := x.condition(call.Filter)
-	if err != nil {
-		return nil, "", err
-	}
-	if arg == nil {
-		arg = expr.Bool(true)
-	}
-	arg, err = expr.Case(x.env, []expr.Expr{condition}, []expr.Expr{arg, expr.Null(arg.Type())})
-	return arg, text + " FILTER (WHERE " + condition.String() + ")", err
 }
 
 // apply aggregates r, and rewrites the expressions that follow to use the result.

@@ -66,6 +66,9 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	}
 	times, err := j.resultTimes(&result)
 	left, right = j.sides[0].relation, j.sides[1].relation // a lookup may have swapped them
+	if node.Right.Time != nil {
+		right.order = right.rowOrder() // a row's partners go by their own time first
+	}
 	return &relation{
 		node: result.over(node), scope: j.scope, times: times,
 		order: slices.Concat(left.order, right.order), flow: unordered, key: joinedKey(node, left.key, right.key),

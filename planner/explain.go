@@ -162,16 +162,7 @@ func (n *Changes) describe() string {
 func describeKeys(sortKeys []SortKey) string {
 	var keys []string
 	for _, key := range sortKeys {
-		text := key.Column.String()
-		if key.Descending {
-			text += " DESC"
-		}
-		if key.NullsFirst && !key.Descending {
-			text += " NULLS FIRST"
-		} else if key.Descending && !key.NullsFirst {
-			text += " NULLS LAST"
-		}
-		keys = append(keys, text)
+		keys = append(keys, key.Column.String()+key.direction().String())
 	}
 	return strings.Join(keys, ", ")
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"stsql/internal/calendar"
 	"stsql/internal/diag"
+	"stsql/internal/expr"
 )
 
 // Name says in a word or two what a step does.
@@ -53,7 +54,7 @@ func (s Step) Bound() string {
 	case Keyed:
 		return n.bound()
 	case *Aggregate:
-		return n.bound()
+		return n.bound() + n.collected()
 	case *Join:
 		return n.bound()
 	case *Sort:
@@ -90,6 +91,20 @@ func (n *Aggregate) bound() string {
 		return "keeps each key until its last row is taken back"
 	}
 	return "keeps each key until the input ends"
+}
+
+// collected names the aggregates that keep every value of a group.
+func (n *Aggregate) collected() string {
+	var calls []*expr.Column
+	for _, call := range n.Calls {
+		if call.Function.Collects {
+			calls = append(calls, call.Output)
+		}
+	}
+	if len(calls) == 0 {
+		return ""
+	}
+	return ", with every value for " + list(calls)
 }
 
 func (n *Join) bound() string {

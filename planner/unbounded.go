@@ -63,7 +63,7 @@ func (b *binder) aggregateWarning(n *Aggregate) string {
 		return fmt.Sprintf("the state of %s %s can grow without bound, since it keeps every key; if new keys keep coming, %s", what, list(n.Keys), advice)
 	}
 	for _, call := range n.Calls {
-		if call.Distinct {
+		if call.Function.Collects {
 			return fmt.Sprintf("the state of %s can grow without bound, since it keeps every value; add a window", call.Output.Name)
 		}
 	}

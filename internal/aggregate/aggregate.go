@@ -2,14 +2,9 @@
 package aggregate
 
 import (
-	"maps"
-	"slices"
-	"strings"
 	"unsafe"
 
 	"stsql/internal/column"
-	"stsql/internal/decimal"
-	"stsql/internal/diag"
 )
 
 // Accumulator is one aggregate's state for groups numbered from 0. In every method,
@@ -38,6 +33,8 @@ type Function struct {
 	State  []column.Type
 	// Retracts says that rows can be taken away again exactly. Only then may a weight or a sign be -1.
 	Retracts bool
+	// Collects says that a group keeps all its values, and so can grow without bound.
+	Collects bool
 	New      func() Accumulator
 
 	retracting *Function // set unless Retracts is
@@ -52,45 +49,32 @@ func (f Function) Retracting() Function {
 	return *f.retracting
 }
 
-// Doc describes an aggregate to users.
-type Doc struct{ Signature, Summary string }
-
-// Docs describes each aggregate, by name.
-var Docs = map[string]Doc{
-	"count": {"count(*), count(x)", "The number of rows, or of values that are not NULL."},
-	"sum":   {"sum(number)", "The total; exact unless the numbers are DOUBLE."},
-	"avg":   {"avg(number)", "The mean, as a DOUBLE."},
-	"min":   {"min(x)", "The least value."},
-	"max":   {"max(x)", "The greatest value."},
+// wrapped returns f, in both its forms, with each of its accumulators wrapped.
+func (f Function) wrapped(result column.Type, wrap func(Accumulator) Accumulator) Function {
+	inner := f.New
+	f.Result, f.New = result, func() Accumulator { return wrap(inner()) }
+	if !f.Retracts {
+		f.retracting = new(f.retracting.wrapped(result, wrap))
+	}
+	return f
 }
 
-// Names lists the aggregates.
-func Names() []string { return slices.Sorted(maps.Keys(Docs)) }
+// reducing returns f for an argument that reduce turns into values of type t, leaving its NULLs alone.
+func (f Function) reducing(t column.Type, reduce func(out, arg *column.Vector)) Function {
+	return f.wrapped(f.Result, func(inner Accumulator) Accumulator { return &reducer{inner, reduce, column.NewVector(t)} })
+}
 
-// Resolve returns the aggregate with one of the Names for an argument of type arg.
-func Resolve(name string, arg column.Type, distinct bool) (Function, error) {
-	var fn Function
-	switch mean := name == "avg"; {
-	case name == "min" || name == "max":
-		return Extreme(arg, name == "max"), nil
-	case name == "count":
-		fn = Function{Result: column.BigInt, State: []column.Type{column.BigInt}, Retracts: true, New: func() Accumulator { return &count{} }}
-	case arg == column.Double:
-		fn = Function{Result: column.Double, State: floatSumState, New: func() Accumulator { return &floatSum{mean: mean} }, retracting: newLongSum(mean)}
-	case arg.IsExact() || arg == column.Null:
-		fn = Function{Result: column.BigInt, State: exactSumState, Retracts: true, New: func() Accumulator { return &exactSum{mean: mean, scale: arg.Scale} }}
-		if mean {
-			fn.Result = column.Double
-		} else if arg.Kind == column.KindDecimal {
-			fn.Result = column.Decimal(decimal.MaxDigits, arg.Scale)
-		}
-	default:
-		return fn, diag.Errorf("%s needs a number, not %s", strings.ToUpper(name), arg).Hintf("convert the argument with CAST(… AS DOUBLE), or with TRY_CAST if some values are no numbers")
-	}
-	if distinct {
-		fn = newDistinct(fn.Retracting(), arg)
-	}
-	return fn, nil
+type reducer struct {
+	Accumulator
+	reduce  func(out, arg *column.Vector)
+	reduced *column.Vector
+}
+
+func (r *reducer) Update(groups []int32, arg *column.Vector, weights []int64) {
+	r.reduced.Resize(len(groups))
+	r.reduced.Nulls = arg.Nulls
+	r.reduce(r.reduced, arg)
+	r.Accumulator.Update(groups, r.reduced, weights)
 }
 
 // states is the part of an Accumulator that is the same for all whose groups each have one T.

@@ -13,7 +13,7 @@ type distinct struct {
 
 // newDistinct needs an inner function that Retracts.
 func newDistinct(inner Function, arg column.Type) Function {
-	return Function{Result: inner.Result, State: multisetState, Retracts: true, New: func() Accumulator {
+	return Function{Result: inner.Result, State: multisetState, Retracts: true, Collects: true, New: func() Accumulator {
 		d := &distinct{inner: inner.New(), changed: column.NewVector(arg)}
 		d.multiset = newMultiset(arg, d)
 		return d

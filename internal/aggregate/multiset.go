@@ -21,6 +21,8 @@ type multiset struct {
 	groupKeys, values *column.Vector
 	counts, signs     []int64
 	flipped           []int32
+	// touched has the entries that the latest add was given.
+	touched []int32
 }
 
 var multisetState = []column.Type{column.Bytes}
@@ -38,6 +40,12 @@ type watcher interface {
 	renumbered()
 }
 
+// unwatched is the watcher of a multiset that is looked at only to Finish.
+type unwatched struct{}
+
+func (unwatched) flip([]int32, []int64) {}
+func (unwatched) renumbered()           {}
+
 func newMultiset(arg column.Type, w watcher) multiset {
 	return multiset{
 		seen: state.NewKeyTable([]column.Type{column.Int, arg}), watcher: w,
@@ -48,6 +56,17 @@ func newMultiset(arg column.Type, w watcher) multiset {
 // owners has the group of each entry, and held its value.
 func (m *multiset) owners() []int64      { return m.seen.Keys.Columns[0].Ints }
 func (m *multiset) held() *column.Vector { return m.seen.Keys.Columns[1] }
+
+// members returns the entries of the values that a group has, reusing buffer.
+func (m *multiset) members(buffer []int32, group int32) []int32 {
+	buffer = buffer[:0]
+	for next := m.newest[group]; next != 0; next = m.entries[next-1].older {
+		if m.entries[next-1].count > 0 {
+			buffer = append(buffer, next-1)
+		}
+	}
+	return buffer
+}
 
 func (m *multiset) Grow(n int) { m.newest = column.Extend(m.newest, n) }
 func (m *multiset) Bytes() int { return m.seen.Bytes() + bytesOf(m.entries) + bytesOf(m.newest) }
@@ -68,7 +87,8 @@ func (m *multiset) Update(groups []int32, arg *column.Vector, weights []int64) {
 // add changes the counts of values, whose groups are in groupKeys.
 func (m *multiset) add(values *column.Vector, counts []int64) {
 	flipped, signs := m.flipped[:0], m.signs[:0]
-	for row, id := range m.insert([]*column.Vector{m.groupKeys, values}) {
+	m.touched = m.insert([]*column.Vector{m.groupKeys, values})
+	for row, id := range m.touched {
 		if values.IsNull(row) {
 			continue
 		}

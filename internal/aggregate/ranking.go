@@ -6,15 +6,9 @@ import "stsql/internal/column"
 // from which one that has gone is removed only when it is on top.
 type ranking struct {
 	multiset
-	better int     // what column.Compare gives when its first value wins
-	nodes  []node  // one for each entry
+	better int
+	nodes  []node
 	tops   []int32 // for each group
-}
-
-// node is an entry's place in its heap. Nodes are named by their entry plus one, so 0 is none.
-type node struct {
-	child, sibling int32
-	inHeap         bool
 }
 
 func newRanking(t column.Type, better int) *Function {
@@ -52,53 +46,21 @@ func (r *ranking) renumbered() {
 	}
 }
 
+func (r *ranking) heaps() heaps { return heaps{r.nodes, r.held(), r.better} }
+
 // push puts an entry in its group's heap, if it belongs there.
 func (r *ranking) push(id int32) {
 	if r.entries[id].count > 0 && !r.nodes[id].inHeap {
-		r.nodes[id] = node{inHeap: true}
 		top := &r.tops[r.owners()[id]]
-		*top = r.meld(*top, id+1)
+		*top = r.heaps().push(*top, id+1)
 	}
-}
-
-// meld joins two heaps and returns the top, whose sibling means nothing.
-func (r *ranking) meld(a, b int32) int32 {
-	if a == 0 || b == 0 {
-		return a + b
-	}
-	if column.Compare(r.held(), int(b-1), r.held(), int(a-1)) == r.better {
-		a, b = b, a
-	}
-	r.nodes[b-1].sibling, r.nodes[a-1].child = r.nodes[a-1].child, b
-	return a
-}
-
-// pop removes the top of a heap and returns the new one. It melds the children in pairs, and then
-// the pairs from the last to the first, which is what makes its average cost logarithmic.
-func (r *ranking) pop(top int32) int32 {
-	r.nodes[top-1].inHeap = false
-	var pairs int32
-	for next := r.nodes[top-1].child; next != 0; {
-		a, b := next, r.nodes[next-1].sibling
-		if next = 0; b != 0 {
-			next = r.nodes[b-1].sibling
-		}
-		pair := r.meld(a, b)
-		r.nodes[pair-1].sibling, pairs = pairs, pair
-	}
-	for top = 0; pairs != 0; {
-		pair := pairs
-		pairs = r.nodes[pair-1].sibling
-		top = r.meld(top, pair)
-	}
-	return top
 }
 
 func (r *ranking) Finish(groups []int32, out *column.Vector) []column.Fault {
 	for _, g := range groups {
 		top := r.tops[g]
 		for top != 0 && r.entries[top-1].count <= 0 {
-			top = r.pop(top)
+			top = r.heaps().pop(top)
 		}
 		if r.tops[g] = top; top == 0 {
 			out.AppendNulls(1)

@@ -134,7 +134,7 @@ func TestADoubleSumRoundsOnlyItsResult(t *testing.T) {
 }
 
 func TestValuesThatAreTakenBackAreFreed(t *testing.T) {
-	for _, name := range Names() {
+	for _, name := range []string{"count", "sum", "avg", "min", "max", "median", "stddev", "approx_count_distinct"} {
 		_, a := newRetracting(t, name, true, 1)
 		groups, values := make([]int32, 10_000), doubles()
 		for i := range groups {

@@ -12,7 +12,7 @@ import (
 const (
 	batchVersion      = 1
 	batchHeaderBytes  = 10
-	columnHeaderBytes = 7
+	columnHeaderBytes = 7 // or more
 )
 
 var errBadBatch = errors.New("a stored batch of rows is malformed")
@@ -20,7 +20,8 @@ var errBadBatch = errors.New("a stored batch of rows is malformed")
 // AppendBatch writes b, without its origin. Numbers are little-endian:
 //
 //	batch:  version u8, weighted u8, rows u32, columns u32, a weight i64 for each row if weighted, each column
-//	column: kind u8, precision u8, scale u8, n u32, a u8 for each of the first n rows that is 1 for NULL, values
+//	column: type, n u32, a u8 for each of the first n rows that is 1 for NULL, values
+//	type:   kind u8; then of an array the type of its elements, else precision u8, scale u8
 //	values: an i64, an f64, or a low and a high word for each row; of a text, a length u32 for each row and then the bytes
 func AppendBatch(dst []byte, b *Batch) []byte {
 	dst = append(dst, batchVersion, flag(len(b.Weights) > 0))
@@ -29,8 +30,7 @@ func AppendBatch(dst []byte, b *Batch) []byte {
 	dst = appendInts(dst, head(b.Weights, b.Rows))
 	for _, v := range b.Columns {
 		nulls := head(v.Nulls, b.Rows)
-		dst = append(dst, byte(v.Type.Kind), byte(v.Type.Precision), byte(v.Type.Scale))
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(len(nulls)))
+		dst = binary.LittleEndian.AppendUint32(appendType(dst, v.Type), uint32(len(nulls)))
 		var out []byte
 		dst, out = reserve(dst, len(nulls))
 		for row, null := range nulls {
@@ -39,6 +39,13 @@ func AppendBatch(dst []byte, b *Batch) []byte {
 		dst = v.appendValues(dst, b.Rows)
 	}
 	return dst
+}
+
+func appendType(dst []byte, t Type) []byte {
+	if dst = append(dst, byte(t.Kind)); t.IsArray() {
+		return appendType(dst, t.Element())
+	}
+	return append(dst, byte(t.Precision), byte(t.Scale))
 }
 
 func flag(set bool) byte {
@@ -138,14 +145,30 @@ func (d *batchDecoder) batch(b *Batch) {
 	}
 }
 
+func (d *batchDecoder) columnType() Type {
+	depth := 0
+	for ; len(d.data) > 0 && Kind(d.data[0]) == KindArray; depth++ {
+		d.data = d.data[1:]
+	}
+	stored := d.take(3, 1)
+	if d.short {
+		return Null
+	}
+	t := Type{Kind: Kind(stored[0]), Precision: int(stored[1]), Scale: int(stored[2])}
+	d.short = t.Kind > KindInterval || t.Precision > decimal.MaxDigits || t.Kind != KindDecimal && t != (Type{Kind: t.Kind})
+	for range depth {
+		t = Array(t)
+	}
+	return t
+}
+
 func (d *batchDecoder) column(v *Vector, rows uint64) {
-	header := d.take(1, columnHeaderBytes)
+	t, header := d.columnType(), d.take(1, 4)
 	if d.short {
 		return
 	}
-	t, nullRows := Type{Kind(header[0]), int(header[1]), int(header[2])}, uint64(binary.LittleEndian.Uint32(header[3:]))
-	if t.Kind > KindInterval || t.Precision > decimal.MaxDigits || t.Kind != KindDecimal && t != (Type{Kind: t.Kind}) || nullRows > rows {
-		d.short = true
+	nullRows := uint64(binary.LittleEndian.Uint32(header))
+	if d.short = nullRows > rows; d.short {
 		return
 	}
 	v.Type, v.Offsets = t, v.Offsets[:0]

@@ -12,7 +12,7 @@ import (
 )
 
 func batchToStore(random *rand.Rand, rows int) *Batch {
-	types := []Type{Null, Boolean, Int, BigInt, Decimal(9, 2), Decimal(38, 4), Double, Varchar, Bytes, Date, Timestamp}
+	types := []Type{Null, Boolean, Int, BigInt, Decimal(9, 2), Decimal(38, 4), Double, Varchar, Bytes, Date, Timestamp, Array(Int), Array(Array(Decimal(38, 4)))}
 	random.Shuffle(len(types), func(i, j int) { types[i], types[j] = types[j], types[i] })
 	b := NewBatch(types[:random.IntN(len(types)+1)])
 	b.Rows = rows

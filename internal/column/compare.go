@@ -69,7 +69,6 @@ func MarkDifferent(different []bool, a *Vector, aRows []int32, b *Vector, bRows 
 // OrderPrefix returns a number whose order agrees with that of the non-NULL rows wherever two
 // numbers differ. Sorting compares these first.
 func (v *Vector) OrderPrefix(row int) uint64 {
-	const signBit = 1 << 63
 	switch v.Type.Layout() {
 	case Floats:
 		return uint64(OrderFloat(v.Floats[row])) ^ signBit

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unique"
 
 	"stsql/internal/decimal"
 	"stsql/internal/diag"
@@ -26,12 +27,14 @@ const (
 	KindDate
 	KindTimestamp
 	KindInterval
+	KindArray
 )
 
-// Type is a SQL type. Only DECIMAL has a precision and a scale.
+// Type is a SQL type. Only DECIMAL has a precision and a scale. Equal types are ==.
 type Type struct {
 	Kind             Kind
 	Precision, Scale int
+	element          unique.Handle[Type] // of an ARRAY
 }
 
 // The types that have no parameters.
@@ -50,10 +53,13 @@ var (
 
 // Decimal returns DECIMAL(precision, scale), with the precision cut to the most there can be.
 func Decimal(precision, scale int) Type {
-	return Type{KindDecimal, min(precision, decimal.MaxDigits), scale}
+	return Type{Kind: KindDecimal, Precision: min(precision, decimal.MaxDigits), Scale: scale}
 }
 
 func (t Type) String() string {
+	if t.IsArray() {
+		return "ARRAY<" + t.Element().String() + ">"
+	}
 	if t.Kind == KindDecimal {
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	}
@@ -111,7 +117,7 @@ func (t Type) Layout() Layout {
 	switch {
 	case t.Kind == KindDouble:
 		return Floats
-	case t.Kind == KindVarchar || t.Kind == KindBytes:
+	case t.Kind == KindVarchar || t.Kind == KindBytes || t.Kind == KindArray:
 		return Texts
 	case t.Precision > decimal.NarrowDigits:
 		return Wides

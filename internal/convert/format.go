@@ -25,6 +25,8 @@ func Append(dst []byte, v *column.Vector, row int, zone *time.Location) []byte {
 		return append(dst, v.Text(row)...)
 	case column.KindBytes:
 		return hex.AppendEncode(append(dst, `\x`...), v.Text(row))
+	case column.KindArray:
+		return appendArray(dst, v, row, zone)
 	case column.KindDate:
 		return calendar.AppendDate(dst, v.Ints[row])
 	case column.KindTimestamp:

@@ -30,6 +30,8 @@ func Cast(env Env, e Expr, to column.Type) (Expr, error) {
 		err := diag.Errorf("cannot cast %s to %s", Describe(e), to)
 		if from.IsTime() && to.IsNumber() {
 			err.Hint = "use epoch(…) for seconds or epoch_ms(…) for milliseconds"
+		} else if to.IsArray() {
+			err.Hint = "reading an array from text is not supported yet; CAST the array to VARCHAR instead"
 		}
 		return nil, err
 	}
@@ -79,7 +81,7 @@ func castKernel(from, to column.Type, zone *time.Location) (newKernel func() Ker
 	switch {
 	case from == column.Null:
 		return Stateless(func(f *Frame) { f.Out.Reset(); f.Out.AppendNulls(f.Rows) }), false
-	case from == column.Varchar:
+	case from == column.Varchar && !to.IsArray():
 		return func() Kernel { return newTextParser(zone) }, true
 	case to == column.Varchar:
 		return Stateless(formatValues(zone)), false

@@ -15,7 +15,7 @@ func functionPages() []page {
 	// The file has only the examples.
 	for _, example := range readPages("aggregates.txt") {
 		doc := aggregate.Docs[example.names[0]]
-		summary := doc.Summary + " Like every aggregate it skips NULLs, and takes DISTINCT and FILTER (WHERE condition)."
+		summary := doc.Summary + " Every aggregate takes DISTINCT and FILTER (WHERE condition), and all but array_agg skip NULLs."
 		pages = append(pages, page{example.names, functionText(doc.Signature, summary, example.text)})
 	}
 	docs := function.All()

@@ -63,3 +63,6 @@ func word(v *column.Vector, row int) uint64 {
 
 // Tag returns 32 bits of a hash that also tell apart the keys of one key group.
 func Tag(hash uint64) uint32 { return uint32(hash >> 24) }
+
+// HashValue returns the Hash of a key that is one row of one vector.
+func HashValue(v *column.Vector, row int) uint64 { return Mix(0, word(v, row)) }

@@ -114,7 +114,8 @@ type Call struct {
 	Named    []NamedArg
 	Star     bool // COUNT(*)
 	Distinct bool
-	Filter   Expr // FILTER (WHERE …), or nil
+	OrderBy  []OrderItem // after the arguments of an aggregate
+	Filter   Expr        // FILTER (WHERE …), or nil
 }
 
 // NamedArg is name => value.
@@ -179,6 +180,9 @@ func Operands(e Expr) []Expr {
 		add(e.Args...)
 		for _, arg := range e.Named {
 			add(arg.Value)
+		}
+		for _, item := range e.OrderBy {
+			add(item.Expr)
 		}
 		add(e.Filter)
 	}

@@ -36,6 +36,8 @@ func (g *generator) liveCase() *liveCase {
 	switch {
 	case c.ttl > 0:
 		g.query = g.expiringQuery(c.ttl)
+	case g.onlyQuery != nil:
+		g.query = g.onlyQuery()
 	case g.ordered:
 		g.query = g.orderBy(g.topQuery())
 	default:

@@ -29,6 +29,8 @@ type generator struct {
 	// live says that the query is for jobs, which may read tables too.
 	live   bool
 	tables []*keyedTable
+	// onlyQuery, if set, makes the query in place of topQuery.
+	onlyQuery func() query
 }
 
 func newGenerator(random *rand.Rand, live bool) *generator {

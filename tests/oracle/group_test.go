@@ -148,12 +148,21 @@ type aggregate struct {
 	argument expr
 	distinct bool
 	filter   *expr
+
+	// These are set for all but COUNT, SUM, AVG, MIN and MAX.
+	rest   string // of the SQL after the argument
+	result kind
+	order  expr
+	reduce func(ordered []row) any
 }
 
 // star is the argument of COUNT(*), which is never NULL.
 var star = expr{"*", boolean, func(row) any { return true }}
 
 func (a aggregate) kind() kind {
+	if a.reduce != nil {
+		return a.result
+	}
 	switch a.function {
 	case "COUNT":
 		return integer
@@ -168,7 +177,7 @@ func (a aggregate) sql() string {
 	if a.distinct {
 		sql += "DISTINCT "
 	}
-	sql += a.argument.sql + ")"
+	sql += a.argument.sql + a.rest + ")"
 	if a.filter != nil {
 		sql += " FILTER (WHERE " + a.filter.sql + ")"
 	}
@@ -176,10 +185,10 @@ func (a aggregate) sql() string {
 }
 
 func (a aggregate) eval(rows []row) any {
-	values := keep(each(filter(rows, a.filter), a.argument.eval), func(v any) bool { return v != nil })
-	if a.distinct {
-		values = unique(values, show)
+	if rows = filter(rows, a.filter); a.reduce != nil {
+		return a.reduce(sortedBy(rows, a.order, false))
 	}
+	values := a.values(rows)
 	switch {
 	case a.function == "COUNT":
 		return int64(len(values))

@@ -2,9 +2,7 @@ package output
 
 import (
 	"fmt"
-	"math"
 	"strings"
-	"unicode/utf8"
 
 	"stsql/internal/column"
 	"stsql/internal/convert"
@@ -24,7 +22,7 @@ func jsonRecords(fields []column.Field, values values) Records {
 		if i > 0 {
 			key = append(key, ',')
 		}
-		j.keys = append(j.keys, append(appendJSONString(key, []byte(name)), ':'))
+		j.keys = append(j.keys, append(convert.AppendJSONString(key, []byte(name)), ':'))
 	}
 	return Records{Append: j.appendRow}
 }
@@ -60,54 +58,13 @@ func (j *jsonLines) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case v.IsNull(row):
 			dst = append(dst, "null"...)
 		case v.Type.Kind == column.KindVarchar:
-			dst = appendJSONString(dst, v.Text(row))
-		case isBare(v, row):
+			dst = convert.AppendJSONString(dst, v.Text(row))
+		case convert.IsBareInJSON(v, row):
 			dst = convert.Append(dst, v, row, j.zone)
 		default:
 			j.scratch = j.appendValue(j.scratch[:0], v, row)
-			dst = appendJSONString(dst, j.scratch)
+			dst = convert.AppendJSONString(dst, j.scratch)
 		}
 	}
 	return append(dst, "}\n"...)
-}
-
-// isBare reports whether JSON has a literal for a value.
-func isBare(v *column.Vector, row int) bool {
-	if v.Type.Kind == column.KindDouble {
-		return !math.IsNaN(v.Floats[row]) && !math.IsInf(v.Floats[row], 0)
-	}
-	return v.Type.Kind == column.KindBoolean || v.Type.IsExact()
-}
-
-// appendJSONString quotes text. JSON cannot hold invalid UTF-8, so such a byte becomes U+FFFD.
-func appendJSONString(dst, text []byte) []byte {
-	dst = append(dst, '"')
-	copied := 0
-	for i := 0; i < len(text); {
-		c := text[i]
-		if c >= utf8.RuneSelf {
-			if _, size := utf8.DecodeRune(text[i:]); size > 1 {
-				i += size
-				continue
-			}
-		} else if c >= ' ' && c != '"' && c != '\\' {
-			i++
-			continue
-		}
-		dst = appendJSONEscape(append(dst, text[copied:i]...), c)
-		i++
-		copied = i
-	}
-	return append(append(dst, text[copied:]...), '"')
-}
-
-func appendJSONEscape(dst []byte, c byte) []byte {
-	const short, letters, digits = "\"\\\n\r\t", `"\nrt`, "0123456789abcdef"
-	if i := strings.IndexByte(short, c); i >= 0 {
-		return append(dst, '\\', letters[i])
-	}
-	if c >= utf8.RuneSelf {
-		return append(dst, `\ufffd`...)
-	}
-	return append(dst, '\\', 'u', '0', '0', digits[c>>4], digits[c&0xf])
 }

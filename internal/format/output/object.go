@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/convert"
 )
 
 // Object writes single rows as JSON objects. One goroutine may use it at a time.
@@ -21,4 +22,4 @@ func (o *Object) Append(dst []byte, columns []*column.Vector, row int) []byte {
 }
 
 // AppendJSONString quotes text as a JSON string.
-func AppendJSONString(dst, text []byte) []byte { return appendJSONString(dst, text) }
+func AppendJSONString(dst, text []byte) []byte { return convert.AppendJSONString(dst, text) }

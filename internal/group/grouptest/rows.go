@@ -70,7 +70,8 @@ type Calls []Call
 func RandomCalls(random *rand.Rand) Calls {
 	calls := make(Calls, random.IntN(4))
 	for i := range calls {
-		c := Call{aggregate.Names()[random.IntN(len(aggregate.Names()))], Whole + random.IntN(3), random.IntN(3) == 0}
+		names := []string{"avg", "count", "max", "min", "sum"}
+		c := Call{names[random.IntN(len(names))], Whole + random.IntN(3), random.IntN(3) == 0}
 		if c.Arg == Text && (c.Name == "sum" || c.Name == "avg") {
 			c = Call{Name: "count", Arg: -1}
 		}

@@ -68,6 +68,9 @@ func (j *Job) newJoin(s *stage, n *planner.Join, out operator.Emitter) []*meter 
 		Left: j.joinInput(&n.Left, n.Kind.KeepsLeft()), Right: j.joinInput(&n.Right, n.Kind.KeepsRight()),
 		Conditions: n.Conditions, Output: n.Output, Early: n.Early, Lookup: n.Lookup, Matches: j.matches[n],
 	}
+	if last := n.Last; last != nil {
+		spec.Last = &join.Last{Count: last.Count, Ties: SortKeys(last.Ties, n.Right.Columns()), Unbounded: last.Unbounded}
+	}
 	inputs := j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful {
 		left, right := join.New(out, spec)
 		return []operator.Stateful{left, right}

@@ -31,6 +31,8 @@ type Spec struct {
 	// there is no time bound, and only the left side may be outer. In a step, the table's rows must
 	// be pushed first.
 	Lookup bool
+	// Last, if set, gives each left row only its latest partners.
+	Last *Last
 	// Matches, if set, counts how rows fare. All partitions share it, before and after a rescale.
 	Matches *Matches
 }
@@ -74,6 +76,9 @@ type join struct {
 // New returns the two inputs of a join. Each is also an operator.Holder.
 func New(out operator.Emitter, spec Spec) (left, right operator.Stateful) {
 	j := build(out, spec)
+	if spec.Last != nil {
+		return newLastJoin(j, spec)
+	}
 	if spec.Matches != nil {
 		spec.Matches.describe(spec)
 	}

@@ -17,7 +17,7 @@ type Matches struct {
 
 // Report is how the rows of a join have fared. Rows that were taken back do not count.
 type Report struct {
-	// Right is zero for a lookup. If the right input is broadcast, it counts each copy of a row.
+	// Right is zero for a lookup and with Last. If the right input is broadcast, it counts each copy of a row.
 	Left, Right Fates
 	// Wider has some wider time bounds, the narrowest first. It is empty if the join has none.
 	Wider []Widening

@@ -82,8 +82,16 @@ func (p *parser) joinBounds(join *ast.Join) {
 		}
 		join.Within = p.within(pos)
 	}
-	if p.seesLastN() {
-		p.refuse(p.pos(), "LAST n in a join")
+	if pos := p.pos(); p.seesLastN() {
+		if join.Last != nil {
+			p.fail(diag.At(pos, "a join can have only one LAST"))
+		}
+		p.next()
+		join.Last = &ast.Last{Pos: pos, Count: int(p.wholeNumber(32))}
+		if join.Last.Count == 0 {
+			p.fail(diag.At(pos, "LAST 0 would give no row a partner").Hintf("write LAST 1 for the latest one"))
+		}
+		p.joinBounds(join) // WITHIN may also follow
 	}
 }
 

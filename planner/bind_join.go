@@ -40,7 +40,9 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	right, err := inner.from(join.Right, whereUnless(join.Kind.KeepsLeft()))
+	// Nor may it take part in the choice of the latest partners.
+	picks := join.Last != nil
+	right, err := inner.from(join.Right, whereUnless(join.Kind.KeepsLeft() || picks))
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +54,7 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	node := &Join{Kind: join.Kind}
 	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope)}
 	j.setSides(left, right)
-	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner)); err != nil {
+	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner || picks)); err != nil {
 		return nil, err
 	}
 	var result extension
@@ -86,12 +88,17 @@ func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
 		where = &whereClause{taken: map[ast.Expr]bool{}}
 	}
 	offered := slices.DeleteFunc(slices.Clone(where.conditions), func(e ast.Expr) bool { return where.taken[e] })
-	if join.Within != nil {
-		if err := j.within(join.Within); err != nil {
-			return err
-		}
-	} else {
+	var err error
+	switch {
+	case join.Last != nil:
+		err = j.last(join, on, where.taken)
+	case join.Within != nil:
+		err = j.within(join.Within)
+	default:
 		j.chooseKind(slices.Concat(on, offered), where.taken)
+	}
+	if err != nil {
+		return err
 	}
 	x := j.in("ON", j.scope)
 	for _, condition := range on {
@@ -186,24 +193,29 @@ func (j *joinBuilder) within(within *ast.Within) error {
 		return diag.At(within.Pos, "no two rows can be WITHIN these bounds").Hintf("WITHIN (before, after) counts before backwards and after forwards")
 	}
 	j.node.Left.Reach, j.node.Right.Reach = after, before
+	return j.timeSides("WITHIN", within.Pos)
+}
+
+// timeSides gives each side the event time that a clause goes by.
+func (j *joinBuilder) timeSides(clause string, pos diag.Pos) error {
 	for i := range j.sides {
 		side := &j.sides[i]
-		named, err := side.timeForWithin([]string{"left", "right"}[i])
+		named, err := side.timeFor(clause, []string{"left", "right"}[i])
 		if err == nil {
 			side.input.EventTime, err = j.eventTime(side.relation, named, &side.computed)
 		}
 		if err == nil {
-			err = j.requireWatermark("WITHIN", side.relation, side.input.EventTime)
+			err = j.requireWatermark(clause, side.relation, side.input.EventTime)
 		}
 		if err != nil {
-			return diag.Locate(err, within.Pos)
+			return diag.Locate(err, pos)
 		}
 	}
 	return nil
 }
 
-// timeForWithin returns a relation's event time or, if it has none, its only TIMESTAMP column.
-func (r *relation) timeForWithin(side string) (*expr.Column, error) {
+// timeFor returns a relation's event time or, if it has none, its only TIMESTAMP column.
+func (r *relation) timeFor(clause, side string) (*expr.Column, error) {
 	if len(r.times) > 0 {
 		return r.times[0].Named, nil
 	}
@@ -215,7 +227,7 @@ func (r *relation) timeForWithin(side string) (*expr.Column, error) {
 	if len(candidates) > 1 {
 		has = "several: " + diag.List(column.Names(candidates.fields()))
 	}
-	return nil, diag.Errorf("WITHIN needs the event time of its %s side, which has %s", side, has).
+	return nil, diag.Errorf("%s needs the event time of its %s side, which has %s", clause, side, has).
 		Hintf("name it with WATERMARK FOR ts LAG 5 SECONDS, or write the bound as b.ts BETWEEN a.ts AND a.ts + 1 MINUTE")
 }
 
@@ -225,10 +237,13 @@ func (j *joinBuilder) resultTimes(result *extension) ([]EventTime, error) {
 	if j.node.Lookup {
 		return j.sides[0].times, nil
 	}
-	if left.Time == nil || left.ByClock && j.node.ByTTL {
+	if left.Time == nil || left.ByClock && j.node.ByTTL && j.node.Last == nil {
 		return nil, nil
 	}
 	times := rebase(j.sides[0].times, left.EventTime, 0, 0)
+	if last := j.node.Last; last != nil && (last.Unbounded || j.node.ByTTL) {
+		return times, nil // the right time may be any earlier
+	}
 	switch j.node.Kind {
 	case ast.Inner:
 		return append(times, rebase(j.sides[1].times, right.EventTime, -right.Reach, left.Reach)...), nil

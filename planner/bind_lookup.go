@@ -33,7 +33,7 @@ func (j *joinBuilder) chooseLookup() {
 // timeContinuous completes a join of a continuous query: when unmatched rows come, and what bounds the state.
 func (j *joinBuilder) timeContinuous() {
 	n, left, right := j.node, &j.sides[0], &j.sides[1]
-	if j.mode == Bounded || n.Lookup {
+	if j.mode == Bounded || n.Lookup || n.Last != nil {
 		return
 	}
 	isBounded := n.Left.Watermarked && n.Right.Watermarked

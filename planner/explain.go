@@ -130,8 +130,10 @@ func (n *Join) describe() string {
 	if n.Lookup {
 		text += " lookup"
 	}
-	if n.Left.Time != nil {
-		text += fmt.Sprintf(" within (%s, %s) of %s and %s", calendar.Span(n.Right.Reach), calendar.Span(n.Left.Reach), n.Left.Named, n.Right.Named)
+	if n.Last != nil {
+		text += n.describeLast()
+	} else if n.Left.Time != nil {
+		text += n.describeBound()
 	}
 	var conditions []string
 	for i, key := range n.Left.Keys {
@@ -144,6 +146,10 @@ func (n *Join) describe() string {
 		text += ", unmatched rows shown at once"
 	}
 	return text
+}
+
+func (n *Join) describeBound() string {
+	return fmt.Sprintf(" within (%s, %s) of %s and %s", calendar.Span(n.Right.Reach), calendar.Span(n.Left.Reach), n.Left.Named, n.Right.Named)
 }
 
 func (n *Sort) describe() string { return strings.TrimSpace("Sort " + describeKeys(n.Keys)) }

@@ -111,6 +111,9 @@ func (n *Join) bound() string {
 	if n.Lookup {
 		return "keeps the rows of the right side, and none of the left"
 	}
+	if n.Last != nil {
+		return n.lastBound()
+	}
 	if n.Left.Time == nil {
 		return "keeps each side's rows until the other side ends (no time bound)"
 	}

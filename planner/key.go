@@ -59,7 +59,7 @@ func joinedKey(n *Join, left, right uniqueKey) uniqueKey {
 	switch {
 	case n.Kind == ast.Full || left == nil && right == nil:
 		return nil
-	case left != nil && n.Kind != ast.Right && right.isAmong(n.Right.Keys):
+	case left != nil && n.Kind != ast.Right && (right.isAmong(n.Right.Keys) || n.Last != nil && n.Last.Count == 1):
 		key = left
 	case right != nil && n.Kind != ast.Left && left.isAmong(n.Left.Keys):
 		key = right

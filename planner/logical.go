@@ -96,6 +96,8 @@ type Join struct {
 	Early bool
 	// ByTTL says that the time bound is not the query's own, but state_ttl.
 	ByTTL bool
+	// Last, if set, gives each left row only its latest partners.
+	Last *Last
 }
 
 // JoinInput is one side of a join. In a join with no time bound, its EventTime is zero.

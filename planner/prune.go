@@ -134,6 +134,11 @@ func pruneJoin(n *Join, needed columnSet) Node {
 	join := *n
 	join.Output = needed.among(n.Output)
 	read := needed.with(expr.Columns(n.Conditions...)...)
+	if n.Last != nil {
+		for _, tie := range n.Last.Ties {
+			read[tie.Column] = true
+		}
+	}
 	for _, input := range []*JoinInput{&join.Left, &join.Right} {
 		input.Node = pruneToOnly(input.Node, read.with(input.Keys...).with(input.columns()...))
 	}

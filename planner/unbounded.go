@@ -23,6 +23,9 @@ func (b *binder) warningOf(node Node) string {
 	case *Aggregate:
 		return b.aggregateWarning(n)
 	case *Join:
+		if n.Last != nil {
+			return b.lastWarning(n)
+		}
 		left, right := n.Left.Node, n.Right.Node
 		if n.Lookup || n.Left.Watermarked && n.Right.Watermarked || !b.isEndless(left) || !b.isEndless(right) || !b.grows(left) && !b.grows(right) {
 			return ""

@@ -21,11 +21,16 @@ func matchRate(side string, f join.Fates) string {
 	return text
 }
 
+func countsRight(o exec.Operator) bool {
+	n := o.Node.(*planner.Join)
+	return !n.Lookup && n.Last == nil
+}
+
 // matchRates describes both sides of a join, or only the left if the right's rows are not followed one by one.
 func matchRates(s *exec.Snapshot, o exec.Operator) string {
 	report := o.Matches.Report()
 	text := "match rate: " + matchRate("left", report.Left)
-	if !o.Node.(*planner.Join).Lookup && s.Plan.Stages[o.Stage-1].Inputs[1].Grouping != planner.Broadcast {
+	if countsRight(o) && s.Plan.Stages[o.Stage-1].Inputs[1].Grouping != planner.Broadcast {
 		text += "; " + matchRate("right", report.Right)
 	}
 	return text
@@ -39,7 +44,7 @@ func joinFindings(s *exec.Snapshot, barren bool) (found []string) {
 		}
 		report := o.Matches.Report()
 		left, right := report.Left, report.Right
-		hasBoth := left.Known+left.Waiting > 0 && (right.Known+right.Waiting > 0 || o.Node.(*planner.Join).Lookup)
+		hasBoth := left.Known+left.Waiting > 0 && (right.Known+right.Waiting > 0 || !countsRight(o))
 		if !hasBoth || barren != (left.Matched == 0) {
 			continue
 		}

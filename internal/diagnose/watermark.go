@@ -50,6 +50,9 @@ func nextResult(o exec.Operator) string {
 	case *planner.Aggregate:
 		return "The next window of " + n.Window.Text + " closes"
 	case *planner.Join:
+		if n.Last != nil {
+			return "The join picks the partners of its next row"
+		}
 		return "The join gives up on its next unmatched row"
 	}
 	return "The sort lets its next row go"

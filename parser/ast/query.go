@@ -159,6 +159,13 @@ type Join struct {
 	On          Expr
 	Using       []Name
 	Within      *Within
+	Last        *Last
+}
+
+// Last is LAST n in a join.
+type Last struct {
+	diag.Pos
+	Count int
 }
 
 // Within is WITHIN (before, after). In WITHIN d both are d.

@@ -67,8 +67,6 @@ SELECT COUNT(*) FROM s GROUP BY TUMBLE(10 ROWS);
 -- expect error: not supported yet
 SELECT * FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE));
 -- expect error: not supported yet
-SELECT 1 FROM s a JOIN s b LAST 1 ON a.k = b.k;
--- expect error: not supported yet
 SELECT * FROM DEDUP(s, key => k);
 -- expect error: DEDUP
 

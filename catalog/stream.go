@@ -88,12 +88,7 @@ func (s *Stream) Stored() []column.Field {
 }
 
 // SQL returns a CREATE STREAM statement.
-func (s *Stream) SQL() string {
-	if w := s.Watermark; w != nil {
-		return s.create("STREAM", "WATERMARK FOR "+parser.QuoteName(w.Column)+" LAG "+calendar.Span(w.Lag))
-	}
-	return s.create("STREAM")
-}
+func (s *Stream) SQL() string { return s.create("STREAM") }
 
 func (s *Stream) create(kind string, clauses ...string) string {
 	var parts []string
@@ -104,11 +99,14 @@ func (s *Stream) create(kind string, clauses ...string) string {
 		}
 		parts = append(parts, parser.QuoteName(c.Name)+" "+definition)
 	}
+	if w := s.Watermark; w != nil {
+		clauses = append(clauses, "WATERMARK FOR "+parser.QuoteName(w.Column)+" LAG "+calendar.Span(w.Lag))
+	}
 	list := strings.Join(append(parts, clauses...), ",\n  ")
 	return "CREATE " + kind + " " + parser.QuoteName(s.Name) + " (\n  " + list + "\n)" + withClause(s.Options) + ";"
 }
 
-// Table is the current rows by key.
+// Table is the current rows by key. With a Watermark it also has their earlier versions.
 type Table struct{ Stream }
 
 // KeyPlaces returns the places of the primary key's columns among the stored ones.

@@ -70,6 +70,9 @@ func (j *Job) newJoin(s *stage, n *planner.Join, out operator.Emitter) []*meter 
 	}
 	if last := n.Last; last != nil {
 		spec.Last = &join.Last{Count: last.Count, Ties: SortKeys(last.Ties, n.Right.Columns()), Unbounded: last.Unbounded}
+		if last.Deleted != nil {
+			spec.Last.Versions = &join.Versions{Deleted: slices.Index(n.Right.Columns(), last.Deleted), Position: spec.Last.Ties[0].Column}
+		}
 	}
 	inputs := j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful {
 		left, right := join.New(out, spec)

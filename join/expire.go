@@ -67,6 +67,7 @@ func (s *side) sweep(cutoff int64) {
 	}
 	s.rows.Keep(kept)
 	s.keep(kept)
+	s.crowds = nil
 	s.noteTimes(0)
 	s.unmatched.keep(kept, s.expiry)
 	if s.countsPartners {

@@ -1,8 +1,6 @@
 package join
 
-import (
-	"stsql/internal/column"
-)
+import "stsql/internal/column"
 
 // history has the rows of each key in the order of their times, as a list that runs from the newest.
 // Entries are numbered from 1, and 0 is the end of every list.

@@ -20,6 +20,8 @@ type Last struct {
 	Ties []order.Key
 	// Unbounded lets a partner be any time earlier, whatever the right side's Reach.
 	Unbounded bool
+	// Versions is nil unless the right input is a table.
+	Versions *Versions
 }
 
 // lastJoin is a join with Last. Rows of both sides wait among their side's unmatched ones until the right
@@ -55,7 +57,7 @@ type lastInput struct {
 
 func newLastJoin(j *join, spec Spec) (left, right operator.Stateful) {
 	l := &lastJoin{join: j, Last: *spec.Last, keys: state.NewKeyTable(expr.Types(spec.Left.Keys)), history: newHistory(), sweepTime: operator.End}
-	l.trims = !slices.ContainsFunc(expr.Columns(spec.Conditions...), func(c *expr.Column) bool { return slices.Contains(spec.Right.Columns, c) })
+	l.trims = l.Versions != nil || !slices.ContainsFunc(expr.Columns(spec.Conditions...), func(c *expr.Column) bool { return slices.Contains(spec.Right.Columns, c) })
 	input := func(s *side) *lastInput { return &lastInput{s, l, column.NewBatch(s.rows.Types())} }
 	return input(j.sides[0]), input(j.sides[1])
 }
@@ -141,7 +143,9 @@ func (l *lastJoin) settle(rows []int32) {
 		return cmp.Or(order.CompareRows(l.Ties, right.rows, int(a.row), right.rows, int(b.row)), cmp.Compare(a.row, b.row))
 	})
 	for _, r := range l.settling {
-		l.history.add(l.keyOf[1][r.row], r.row, r.time)
+		if !l.isOvertaken(r) {
+			l.history.add(l.keyOf[1][r.row], r.row, r.time)
+		}
 	}
 }
 

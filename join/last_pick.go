@@ -49,12 +49,15 @@ func (l *lastJoin) tryNext(stride int) error {
 		s := &l.searches[i]
 		for tried := 0; tried < stride && s.next != 0 && s.found < l.Count; tried++ {
 			e := &l.history.entries[s.next]
-			if e.time < s.earliest {
+			if e.time < s.earliest || l.isDeletion(e.row) {
 				s.next = 0
 				break
 			}
 			l.pairs[0], l.pairs[1], l.owners = append(l.pairs[0], s.row), append(l.pairs[1], e.row), append(l.owners, int32(i))
-			if s.next = e.older; len(l.owners) == l.BatchRows {
+			if s.next = e.older; l.Versions != nil {
+				s.next = 0
+			}
+			if len(l.owners) == l.BatchRows {
 				if err := l.emitCandidates(); err != nil {
 					return err
 				}

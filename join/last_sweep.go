@@ -40,7 +40,7 @@ func (l *lastJoin) usefulEntries(horizon int64) (useful []entry) {
 	counts := make([]int32, l.keys.Len())
 	for _, e := range slices.Backward(l.history.entries[1:]) {
 		if l.trims && e.time < reached {
-			if counts[e.key]++; int(counts[e.key]) > l.Count {
+			if counts[e.key]++; int(counts[e.key]) > l.Count || l.isDeletion(e.row) {
 				continue
 			}
 		}

@@ -93,8 +93,15 @@ func (j *join) collect(own *side, p *probe) error {
 	other := j.sides[1-own.number]
 	rows, partners := &j.pairs[own.number], &j.pairs[other.number]
 	found, bound := len(*partners), own.time(int(p.row))+own.Reach
-	for partner := p.head - 1; ; {
-		if p.link.tag == p.tag && p.low <= p.time && p.time <= p.high && (!other.hasBehind || other.arrival(int(partner)) <= bound) {
+	for partner, patience := p.head-1, crowdMisses; ; {
+		switch {
+		case p.link.tag != p.tag:
+		case p.time < p.low || p.time > p.high:
+			if patience--; patience == 0 {
+				return j.collectFromCrowd(own, p, partner, found)
+			}
+		case !other.hasBehind || other.arrival(int(partner)) <= bound:
+			patience += missesPerResult
 			*rows, *partners = append(*rows, p.row), append(*partners, partner)
 			if len(*rows) == j.BatchRows {
 				if err := j.flush(); err != nil {

@@ -21,6 +21,7 @@ type side struct {
 	keys            []*column.Vector // columns of rows
 	times, arrivals *column.Vector   // columns of rows, or nil
 	chains
+	crowds         map[uint32]*crowd // by tag, until the next sweep
 	oldest, newest int64
 	// hasBehind is false if no row is behind, which spares a probe from reading arrivals.
 	hasBehind bool
@@ -43,6 +44,7 @@ type side struct {
 	hashes     []uint64
 	selection  []int32
 	sampled    []int32
+	reached    []int32
 }
 
 func newSide(j *join, number int, spec Spec) *side {

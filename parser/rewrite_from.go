@@ -12,7 +12,7 @@ var outerJoins = map[string]ast.JoinKind{"LEFT": ast.Left, "RIGHT": ast.Right, "
 
 // rewriteJoins writes every kind of join as a plain JOIN; the kind is in the note.
 func (p *parser) rewriteJoins() {
-	p.rewriteRelation()
+	p.rewriteRelation(nil)
 	for afterComma := false; ; {
 		join := &ast.Join{Pos: p.pos()}
 		needsCondition := false
@@ -32,8 +32,11 @@ func (p *parser) rewriteJoins() {
 				Hintf("write CROSS JOIN for the comma, or put this join in parentheses"))
 		}
 		p.writeNoted("JOIN", join.Pos, join)
-		p.rewriteRelation()
+		p.rewriteRelation(join)
 		p.rewriteJoinCondition(join, needsCondition)
+		if join.AsOf != nil && (join.Within != nil || join.Last != nil) {
+			p.fail(diag.At(join.Pos, "a join with FOR SYSTEM_TIME AS OF cannot have WITHIN or LAST"))
+		}
 	}
 }
 
@@ -110,7 +113,8 @@ func (p *parser) within(pos diag.Pos) *ast.Within {
 	return within
 }
 
-func (p *parser) rewriteRelation() {
+// rewriteRelation reads the right side of join or, if that is nil, the first relation.
+func (p *parser) rewriteRelation(join *ast.Join) {
 	pos := p.pos()
 	switch t := p.peek(); {
 	case t.opensQuery:
@@ -142,11 +146,25 @@ func (p *parser) rewriteRelation() {
 		p.fail(errTableFunction(pos, t.key))
 	default:
 		table := p.table()
+		p.asOf(join)
 		table.Alias = p.relationAlias()
+		p.asOf(join)
 		if short, ok := strings.CutPrefix(table.Name, systemPrefix); ok && !table.IsPath && table.Alias.Name.Text == "" {
 			table.Alias.Name = ast.Name{Pos: pos, Text: short} // so that jobs.name is a column of sys.jobs
 		}
 		p.writeNoted("t", pos, table)
+	}
+	if p.sees("FOR", "SYSTEM_TIME") {
+		p.fail(diag.At(p.pos(), "FOR SYSTEM_TIME can stand only once, after the name of a table that is joined").
+			Hintf("write orders o JOIN rates FOR SYSTEM_TIME AS OF o.ts AS r ON …"))
+	}
+}
+
+func (p *parser) asOf(join *ast.Join) {
+	if join != nil && join.AsOf == nil && p.accept("FOR", "SYSTEM_TIME") {
+		p.expect("AS")
+		p.expect("OF")
+		join.AsOf = p.expression()
 	}
 }
 

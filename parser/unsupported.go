@@ -43,7 +43,7 @@ var (
 	// unsupportedAnywhere is consulted wherever the parser cannot go on, and before it takes an alias.
 	unsupportedAnywhere = slices.Concat(
 		phrases("QUALIFY", "OVER", "WINDOW",
-			"FOR SYSTEM_TIME", "FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
+			"FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
 			"INTERSECT", "EXCEPT", "WITH ROLLUP", "WITH CUBE", "WITH TIES", "WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS",
 			"AT TIME ZONE", "COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",
 			"TABLESAMPLE", "MATCH_RECOGNIZE", "LATERAL", "STRAIGHT_JOIN", "CROSS APPLY", "OUTER APPLY",

@@ -16,6 +16,8 @@ type joinBuilder struct {
 	node  *Join
 	scope scope
 	sides [2]joinSide
+	// asOfTime, if set, is the time whose version of the right side a left row gets.
+	asOfTime expr.Expr
 }
 
 type joinSide struct {
@@ -40,9 +42,18 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	asOfTime, err := b.versionTime(join, left)
+	if err != nil {
+		return nil, err
+	}
 	// Nor may it take part in the choice of the latest partners.
-	picks := join.Last != nil
-	right, err := inner.from(join.Right, whereUnless(join.Kind.KeepsLeft() || picks))
+	picks := join.Last != nil || asOfTime != nil
+	var right *relation
+	if asOfTime != nil {
+		right, err = inner.versions(join.Right.(*ast.Table))
+	} else {
+		right, err = inner.from(join.Right, whereUnless(join.Kind.KeepsLeft() || picks))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,13 +63,16 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 		}
 	}
 	node := &Join{Kind: join.Kind}
-	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope)}
+	j := &joinBuilder{binder: b, node: node, scope: slices.Concat(left.scope, right.scope), asOfTime: asOfTime}
 	j.setSides(left, right)
 	if err := j.conditions(join, whereUnless(join.Kind != ast.Inner || picks)); err != nil {
 		return nil, err
 	}
 	var result extension
 	if err := j.using(join.Using, &result); err != nil {
+		return nil, err
+	}
+	if err := j.checkAsOf(join, right); err != nil {
 		return nil, err
 	}
 	j.timeContinuous()
@@ -90,6 +104,8 @@ func (j *joinBuilder) conditions(join *ast.Join, where *whereClause) error {
 	offered := slices.DeleteFunc(slices.Clone(where.conditions), func(e ast.Expr) bool { return where.taken[e] })
 	var err error
 	switch {
+	case j.asOfTime != nil:
+		err = j.asOf(join.AsOf.Position())
 	case join.Last != nil:
 		err = j.last(join, on, where.taken)
 	case join.Within != nil:
@@ -139,6 +155,9 @@ func (j *joinBuilder) addKey(condition expr.Expr) bool {
 	}
 	first, second := j.sideOf(call.Args[0]), j.sideOf(call.Args[1])
 	if first < 0 || second < 0 || first == second {
+		return false
+	}
+	if j.asOfTime != nil && !j.picksVersion(call.Args[second]) { // second is also the place of the right side's value
 		return false
 	}
 	// Keys are hashed, so they need one type even where a comparison does not.

@@ -17,6 +17,8 @@ type Last struct {
 	Ties []SortKey
 	// Unbounded lets a partner be any time earlier, whatever the right side's Reach.
 	Unbounded bool
+	// Deleted is set for FOR SYSTEM_TIME AS OF. The right rows are then versions, of which only the latest is tried.
+	Deleted *expr.Column
 }
 
 // last binds LAST n and its time bound. It marks the conditions that need no more testing.
@@ -62,7 +64,12 @@ func (n *Join) choosesByPair() bool {
 	return slices.ContainsFunc(n.Conditions, func(c expr.Expr) bool { return !readsOnly(c, n.Left.Columns()) })
 }
 
+func (n *Join) isAsOf() bool { return n.Last != nil && n.Last.Deleted != nil }
+
 func (n *Join) describeLast() string {
+	if n.isAsOf() {
+		return " as of " + n.Left.Named.String()
+	}
 	if n.Last.Unbounded {
 		return fmt.Sprintf(" last %d by %s at or before %s", n.Last.Count, n.Right.Named, n.Left.Named)
 	}
@@ -71,9 +78,12 @@ func (n *Join) describeLast() string {
 
 func (n *Join) lastBound() string {
 	text := "keeps left rows " + until(n.Right.EventTime, "is "+calendar.Span(n.Left.Reach)+" past them") + ", and "
-	if n.choosesByPair() {
+	switch {
+	case n.isAsOf():
+		text += "each key's last version and those that left rows have yet to reach"
+	case n.choosesByPair():
 		text += "all right rows"
-	} else {
+	default:
 		text += "each key's last " + diag.Count(n.Last.Count, "right row") + " and those that left rows have yet to reach"
 	}
 	if !n.Last.Unbounded {
@@ -88,7 +98,7 @@ func (n *Join) lastBound() string {
 func (b *binder) lastWarning(n *Join) string {
 	const advice = "add WITHIN 1 HOUR, or " + ttlAdvice
 	switch {
-	case !n.Last.Unbounded || !b.grows(n.Right.Node):
+	case !n.Last.Unbounded || n.isAsOf() || !b.grows(n.Right.Node):
 		return ""
 	case n.choosesByPair():
 		return "the state of LAST n can grow without bound, since any right row may be the last to meet its condition; " + advice

@@ -15,6 +15,9 @@ import (
 func (b *binder) stored(object catalog.Object, alias string) (*relation, error) {
 	switch o := object.(type) {
 	case *catalog.Table:
+		if b.readsVersions {
+			return b.tableVersions(o, alias)
+		}
 		r, err := b.withoutWatermark().stream(&o.Stream, alias)
 		if err != nil {
 			return nil, err

@@ -80,6 +80,9 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 		}
 		r.times = []EventTime{scan.addWatermark(stream, named, of, lag, b.IsJob)}
 	}
+	if b.readsVersions {
+		scan.readVersions()
+	}
 	r.node, r.times = computed.over(scan), append(r.times, computed.clockTimes()...)
 	return r, nil
 }
@@ -162,6 +165,9 @@ func (b *binder) computedColumns(stream *catalog.Stream, r *relation) (*extensio
 
 // chooseEventTime returns the column that a stream's watermark follows in this query, or nil.
 func (b *binder) chooseEventTime(stream *catalog.Stream, s scope, alias string) (*expr.Column, int64) {
+	if stream.PrimaryKey != nil && !b.readsVersions {
+		return nil, 0 // the watermark is that of the versions, not of the current rows
+	}
 	var candidates scope
 	if stream.Watermark != nil {
 		candidates = s.matching(&ast.Column{Name: stream.Watermark.Column})

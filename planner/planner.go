@@ -71,6 +71,8 @@ type binder struct {
 	watermark    *watermarkClause
 	views        []*catalog.View // those being expanded
 	inJoin       bool            // columns are then shown with their stream's name
+	// readsVersions says that a table is wanted as the log of its versions.
+	readsVersions bool
 }
 
 // findings is what the whole of a query adds up to.
@@ -119,7 +121,9 @@ func CheckView(env Environment, view *catalog.View) error {
 
 // CheckStream resolves a stream's computed columns and its watermark, and returns all its columns.
 func CheckStream(env Environment, stream *catalog.Stream) ([]column.Field, error) {
-	r, err := newBinder(env, nil).stream(stream, "")
+	b := newBinder(env, nil)
+	b.readsVersions = stream.PrimaryKey != nil && stream.Watermark != nil
+	r, err := b.stream(stream, "")
 	if err != nil {
 		return nil, err
 	}

@@ -135,6 +135,7 @@ func pruneJoin(n *Join, needed columnSet) Node {
 	join.Output = needed.among(n.Output)
 	read := needed.with(expr.Columns(n.Conditions...)...)
 	if n.Last != nil {
+		read[n.Last.Deleted] = true
 		for _, tie := range n.Last.Ties {
 			read[tie.Column] = true
 		}

@@ -73,8 +73,8 @@ func pushIntoJoin(n *Join, conditions []expr.Expr) (Node, []expr.Expr) {
 		input.Node = pushDown(input.Node, append(fromAbove, fromOn...))
 	}
 	into(&join.Left, n.Kind.KeepsRight(), n.Kind.KeepsLeft())
-	// A filter above LAST n must not make way for earlier partners.
-	into(&join.Right, n.Kind.KeepsLeft() || n.Last != nil, n.Kind.KeepsRight())
+	// A filter above LAST n must not make way for earlier partners, nor any filter for earlier versions.
+	into(&join.Right, n.Kind.KeepsLeft() || n.Last != nil, n.Kind.KeepsRight() || n.isAsOf())
 	return &join, conditions
 }
 

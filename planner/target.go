@@ -17,7 +17,7 @@ type Target struct {
 	Name ast.Name
 	// Fields are the columns that get values.
 	Fields []column.Field
-	// Key is a table's primary key, and Time a stream's event time. Either may be empty.
+	// Key is a table's primary key, and Time the event time of a local stream or table. Either may be empty.
 	Key  []string
 	Time string
 }
@@ -58,6 +58,10 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 				return nil, err
 			}
 		}
+	}
+	if Updates(r.node) && target.Key != nil && target.Time != "" {
+		return nil, diag.At(target.Name.Pos, "an updating result cannot go into %s, which keeps each row as a version", target.Name.Text).
+			Hintf("insert rows that are final, such as those of windows, or use a table with no WATERMARK")
 	}
 	if Updates(r.node) {
 		if err := r.checkKey(target); err != nil {

@@ -87,3 +87,30 @@ $total
 	result, err := sqltest.Run(t.Context(), &diag.Source{Name: "table", Text: script}, t.TempDir(), sqltest.Options{Chaos: true})
 	report(t, result, err)
 }
+
+// A tombstone has no time, and takes effect just after the greatest that its partition has had.
+func TestKafkaTableAsOf(t *testing.T) {
+	c := kafkatest.Start(t)
+	c.Create("rates", 2)
+	version := func(partition int32, key string, rate, second int) *kgo.Record {
+		value := fmt.Appendf(nil, `{"rate":%d,"ts":"2025-01-01 00:00:%02d"}`, rate, second)
+		return &kgo.Record{Topic: "rates", Partition: partition, Key: []byte(key), Value: value}
+	}
+	tombstone := func(key string) *kgo.Record { return &kgo.Record{Topic: "rates", Key: []byte(key)} }
+	c.Produce(tombstone("GBP"), version(0, "EUR", 2, 12), version(0, "EUR", 1, 10), version(0, "GBP", 3, 20), tombstone("EUR"), version(0, "EUR", 4, 50),
+		version(1, "USD", 5, 1), version(1, "USD", 6, 50))
+	const query = "SELECT o.id, r.rate FROM orders o LEFT JOIN rates FOR SYSTEM_TIME AS OF o.ts AS r USING (currency);"
+	const want = "\n-- expect:\n-- 1 | 1\n-- 2 | 2\n-- 3 | NULL\n-- 4 | 5\n-- 5 | 3\n"
+	script := `
+CREATE TABLE rates (currency VARCHAR PRIMARY KEY, rate INT, ts TIMESTAMP, WATERMARK FOR ts LAG 5 SECONDS)
+  WITH (connector = 'kafka', brokers = '` + c.Brokers() + `', topic = 'rates');
+CREATE STREAM orders (id INT, currency VARCHAR, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS);
+INSERT INTO orders VALUES (1, 'EUR', '2025-01-01 00:00:11'), (2, 'EUR', '2025-01-01 00:00:20'), (3, 'EUR', '2025-01-01 00:00:21'),
+  (4, 'USD', '2025-01-01 00:00:30'), (5, 'GBP', '2025-01-01 00:00:30');
+SELECT SUM(rate) FROM rates;
+-- expect:
+-- 13
+CREATE MATERIALIZED VIEW priced AS ` + query + "\nWAIT FOR JOB priced;\nSELECT * FROM priced;" + want + query + want
+	result, err := sqltest.Run(t.Context(), &diag.Source{Name: "as of", Text: script}, t.TempDir(), sqltest.Options{Chaos: true})
+	report(t, result, err)
+}

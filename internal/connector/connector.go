@@ -83,6 +83,12 @@ type Tracker interface {
 // again, and deletes those of Request.Held that are gone.
 type Forgetful interface{ Forgets() }
 
+// Historic is the Source of a table that is not itself a log of upserts, but has one.
+type Historic interface {
+	// History gives every row that was written, in order. A deletion has the weight -1.
+	History() Source
+}
+
 // Flusher is a Tracker that passes on what it is told in the background.
 type Flusher interface {
 	// Flush returns once that is done, or ctx has ended.

@@ -2,13 +2,13 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"stsql/catalog"
 	"stsql/internal/calendar"
 	"stsql/internal/clock"
 	"stsql/internal/column"
-	"stsql/internal/connector/local"
 	"stsql/internal/diag"
 	"stsql/internal/store"
 	"stsql/parser/ast"
@@ -21,14 +21,16 @@ func (s *Session) advanceWatermark(ctx context.Context, advance *ast.AdvanceWate
 	if err != nil {
 		return diag.Locate(err, name.Pos)
 	}
-	stream, _ := object.(*catalog.Stream)
-	rows, isLocal := s.sources.kept[stream].(*local.Stream)
-	if !isLocal {
-		return diag.At(name.Pos, "only a local stream can store a watermark, and %s is not one", object.ObjectName()).
+	stream := rowsOf(object)
+	rows, isLocal := s.sources.kept[stream].(interface {
+		AdvanceWatermark(*store.Txn, int64) error
+	})
+	if _, isView := object.(*catalog.MaterializedView); isView || !isLocal {
+		return diag.At(name.Pos, "only a local stream or table can store a watermark, and %s is not one", object.ObjectName()).
 			Hintf("SET connectors = 'off' makes the streams that are created after it local")
 	}
 	if stream.Watermark == nil {
-		return diag.At(name.Pos, "%s has no watermark to advance", stream.Name).Hintf("add WATERMARK FOR ts LAG 5 SECONDS to its CREATE STREAM")
+		return diag.At(name.Pos, "%s has no watermark to advance", stream.Name).Hintf("add WATERMARK FOR ts LAG 5 SECONDS to its CREATE %s", strings.ToUpper(object.Kind()))
 	}
 	value := &ast.Query{Pos: advance.Pos, Body: &ast.Values{Pos: advance.Pos, Rows: [][]ast.Expr{{advance.To}}}}
 	plan, err := planner.Insert(s.environment(ctx), value, planner.Target{Fields: []column.Field{{Name: stream.Watermark.Column, Type: column.Timestamp}}})

@@ -119,11 +119,12 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 		return err
 	}
 	table := &catalog.Table{Stream: *catalog.NewStream(create.Name.Text, s.objectDir())}
-	if err := readTableOptions(table, s.withoutConnector(create.Options)); err != nil {
+	if err := readTableOptions(table, s.withoutConnector(create.Options), create.Watermark != nil); err != nil {
 		return err
 	}
-	if create.Watermark != nil {
-		return diag.At(create.Watermark.Pos, "a table with a WATERMARK is not supported yet")
+	if connector := table.Options["connector"]; create.Watermark != nil && connector != "" && connector != "kafka" {
+		return diag.At(create.Watermark.Pos, "a table with the connector %s has only its current rows, so it takes no WATERMARK", connector).
+			Hintf("only local and Kafka tables keep versions")
 	}
 	if len(create.PrimaryKey) == 0 {
 		return diag.Errorf("a table needs a PRIMARY KEY").Hintf("add one, as in PRIMARY KEY (id); for rows that are only ever added, use CREATE STREAM")
@@ -139,7 +140,7 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 	for _, i := range key {
 		table.PrimaryKey = append(table.PrimaryKey, fields[i].Name)
 	}
-	if err := s.checkStream(ctx, &table.Stream, nil); err != nil {
+	if err := s.checkStream(ctx, &table.Stream, create.Watermark); err != nil {
 		return err
 	}
 	if old, ok := s.catalog.Lookup(table.Name).(*catalog.Table); ok && old.SQL() != table.SQL() {
@@ -147,6 +148,9 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 		if wasLocal && (!isLocal || !slices.Equal(old.Stored(), fields) || !slices.Equal(old.PrimaryKey, table.PrimaryKey)) {
 			return diag.Errorf("cannot replace %s with a table of other columns, another key or a connector, since its rows would be lost", old.Name).
 				Hintf("DROP TABLE %s first", old.Name)
+		}
+		if wasLocal && (old.Watermark == nil) != (table.Watermark == nil) {
+			return diag.Errorf("cannot add or remove the WATERMARK of %s, since it decides whether versions are kept", old.Name).Hintf("DROP TABLE %s first", old.Name)
 		}
 		reoptioned := *table
 		if reoptioned.Options = old.Options; reoptioned.SQL() != old.SQL() || !hasSameRows(&old.Stream, &table.Stream) {

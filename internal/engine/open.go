@@ -92,7 +92,7 @@ func (s *Session) openRows(r *record) (err error) {
 	table := local.TableSpec{Name: stream.Name, Fields: stream.Stored()}
 	switch o := r.object.(type) {
 	case *catalog.Table:
-		table.Key = o.KeyPlaces()
+		table.Key, table.KeepsHistory, table.Clock = o.KeyPlaces(), o.Watermark != nil, s.config.Clock
 	case *catalog.MaterializedView:
 		table.Relays = stream.Watermark != nil
 	}

@@ -77,7 +77,7 @@ func readStreamOptions(stream *catalog.Stream, options []ast.Option) (err error)
 	return nil
 }
 
-func readTableOptions(table *catalog.Table, options []ast.Option) error {
+func readTableOptions(table *catalog.Table, options []ast.Option, hasWatermark bool) error {
 	if err := readStreamOptions(&table.Stream, options); err != nil {
 		return err
 	}
@@ -87,6 +87,7 @@ func readTableOptions(table *catalog.Table, options []ast.Option) error {
 		case name == "connector" && (connector == "stdin" || connector == "generator"):
 			return diag.At(option.ValuePos, "a table cannot have the connector %s", connector).
 				Hintf("read the rows as a stream, and put them into a table with INSERT or CREATE JOB")
+		case hasWatermark && slices.Contains(streamOptions, name):
 		case name != "on_error" && (connector == "" || slices.Contains(streamOptions, name)):
 			return diag.At(option.Name.Pos, "this table has no option %s", name)
 		}

@@ -99,13 +99,12 @@ func notes(object catalog.Object, i int) (notes []string) {
 		notes = append(notes, "AS "+c.ComputedText)
 	}
 	switch o := object.(type) {
-	case *catalog.Stream:
-		if w := o.Watermark; w != nil && w.Column == c.Name {
-			notes = append(notes, "WATERMARK LAG "+calendar.Span(w.Lag))
-		}
-	case *catalog.Table:
-		if slices.Contains(o.PrimaryKey, c.Name) {
+	case *catalog.Stream, *catalog.Table:
+		if slices.Contains(stream.PrimaryKey, c.Name) {
 			notes = append(notes, "PRIMARY KEY")
+		}
+		if w := stream.Watermark; w != nil && w.Column == c.Name {
+			notes = append(notes, "WATERMARK LAG "+calendar.Span(w.Lag))
 		}
 	case *catalog.MaterializedView:
 		if o.Updates && slices.Contains(slices.Concat(o.Key...), c.Name) {

@@ -46,6 +46,9 @@ func (s *Session) target(name ast.Name, columns []ast.Name) (*target, error) {
 		}
 	case *catalog.Table:
 		t.Key, t.key = o.PrimaryKey, o.KeyPlaces()
+		if o.Watermark != nil && o.Options["connector"] == "" {
+			t.Time = o.Watermark.Column
+		}
 	default:
 		return nil, diag.At(name.Pos, "cannot write to %s: it is a %s, not a stream or a table", object.ObjectName(), object.Kind())
 	}

@@ -53,6 +53,12 @@ func commonType(a, b column.Type) (column.Type, bool) {
 	return b, a.IsNumber() && b.IsNumber() || a.IsTime() && b.IsTime()
 }
 
+// Widens reports whether a value of one type is converted to another when it is compared with that.
+func Widens(from, to column.Type) bool {
+	common, ok := commonType(from, to)
+	return ok && common == to
+}
+
 // Unify converts expressions to their common type. A string literal takes the type of the others,
 // as in PostgreSQL. The error reads "cannot <verb> A and B".
 func Unify(env Env, verb string, exprs ...Expr) ([]Expr, error) {

@@ -93,6 +93,9 @@ func (r *Reader) settleArrivals(s *split, c *Chunk) {
 			arrivals[row] = before
 		}
 	}
+	if scan.Deleted != nil {
+		scan.timeDeletions(c, times, arrivals)
+	}
 	if r.Diagnoses {
 		scan.survey.addLateness(times, arrivals, mark.Lag)
 	}

@@ -114,7 +114,6 @@ func (r *Reader) decode(from *split, c *Chunk, block connector.Block) {
 		faults = s.stamp(c, w, block, faults, r.Clock.Now().UnixMicro())
 	}
 	if s.Position != nil {
-		const placeBits = 40
 		positions := s.vector(c, s.Position)
 		for _, line := range b.Origin.Lines {
 			positions.Ints = append(positions.Ints, int64(from.number)<<placeBits|line)
@@ -144,6 +143,10 @@ func (s *Scan) stamp(c *Chunk, w *worker, block connector.Block, faults []column
 	faults = append(faults, failed...)
 	if own := s.vector(c, mark.Time); own != times {
 		own.AppendRange(times, 0, c.all.Rows)
+		times = own
+	}
+	if s.Deleted != nil {
+		s.noteDeletions(c, times)
 	}
 	if mark.Record != nil {
 		s.vector(c, mark.Record).AppendNulls(c.all.Rows)

@@ -30,7 +30,10 @@ type Spec struct {
 	Watermark *Watermark
 	// Position, if set, numbers the rows by split and then by place.
 	Position *expr.Column
-	// Output is some of Fields, Position and the watermark's columns.
+	// Deleted, if set, takes the place of weights in a log of upserts, which must have a Watermark.
+	// It is true for a deletion, which the scan gives a time that is never behind.
+	Deleted *expr.Column
+	// Output is some of Fields, Position, Deleted and the watermark's columns.
 	Output []*expr.Column
 }
 
@@ -93,7 +96,7 @@ type Scan struct {
 func NewScan(spec Spec, context operator.Context) *Scan {
 	s := &Scan{Spec: spec, Context: context, layout: slices.Clone(spec.Fields)}
 	s.watermark, s.greatest = operator.Start, operator.Start
-	added := []*expr.Column{spec.Position}
+	added := []*expr.Column{spec.Position, spec.Deleted}
 	if w := spec.Watermark; w != nil {
 		added = append(added, w.Time, w.Arrival, w.Record)
 	}

@@ -160,6 +160,8 @@ type Join struct {
 	Using       []Name
 	Within      *Within
 	Last        *Last
+	// AsOf is the time after FOR SYSTEM_TIME AS OF. Right is then a *Table, and there is no Within or Last.
+	AsOf Expr
 }
 
 // Last is LAST n in a join.

@@ -18,8 +18,6 @@ SELECT * FROM DEDUP(t, key => k);
 -- expect error: DEDUP is not supported
 
 -- Statements and types.
-CREATE TABLE u (a INT, ts TIMESTAMP, PRIMARY KEY (a), WATERMARK FOR ts LAG 1 SECOND);
--- expect error: a table with a WATERMARK is not supported
 CREATE TABLE u (a INT, PRIMARY KEY (a)) WITH (connector = 'redis');
 -- expect error: the connector redis is not supported
 UPDATE t SET n = 1;

@@ -41,7 +41,7 @@ func arrange(name string, fields, stored []column.Field) (layout, error) {
 // toStored lends rows that have the layout's fields as stored ones. Further columns, which are of
 // arrival watermarks, stay at the end.
 func (l layout) toStored(b *column.Batch) *column.Batch {
-	rows := &column.Batch{Rows: b.Rows, Columns: make([]*column.Vector, len(l.stored), len(l.stored)+1)}
+	rows := &column.Batch{Rows: b.Rows, Weights: b.Weights, Columns: make([]*column.Vector, len(l.stored), len(l.stored)+1)}
 	typed := func(v column.Vector, t column.Type) *column.Vector {
 		v.Type = t
 		return &v

@@ -13,6 +13,7 @@
 //	table         tableHead: the format's version, the columns and the key
 //	versions      tableState: which file has which versions of the table
 //	rows/…        the files
+//	history/…     if a table keeps its history: a stream of all that was applied, in which deletions have the weight -1
 //
 // In frames, numbers are little-endian, times are in microseconds, and a batch is that of column.AppendBatch.
 //

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/diag"
@@ -21,6 +22,9 @@ type TableSpec struct {
 	Key []int
 	// Relays, for a result, says that the job relays its watermark. See sink.Request.
 	Relays bool
+	// KeepsHistory, for a table with a key, also stores all that is applied as a stream.
+	KeepsHistory bool
+	Clock        clock.Clock
 }
 
 // Table is rows that change, which are in memory as well as in a file. A scan reads them as they are
@@ -33,7 +37,8 @@ type Table struct {
 	layout layout
 	// types has those of the fields and, if the table relays a watermark, one for arrival watermarks.
 	types      []column.Type
-	headStored bool // only turns use it
+	headStored bool    // only turns use it
+	history    *Stream // or nil
 
 	mutex     sync.Mutex
 	rows      contents
@@ -91,7 +96,10 @@ func OpenTable(st *store.Store, prefix string, spec TableSpec) (*Table, error) {
 	if t.rows, err = t.replay(t.state.Files, t.state.version()); err != nil {
 		return nil, err
 	}
-	return t, nil
+	if spec.KeepsHistory {
+		t.history, err = OpenStream(st, prefix+"history/", StreamSpec{Name: spec.Name, Fields: spec.Fields, Partitions: 1, Clock: spec.Clock})
+	}
+	return t, err
 }
 
 func sameFields(a, b []column.Field) bool {
@@ -117,12 +125,18 @@ func (t *Table) Apply(txn *store.Txn, b *column.Batch) error {
 	rows := column.NewBatch(t.types)
 	rows.Append(b)
 	t.turnOf(txn).add(&tablePart{rows: rows, watermark: noWatermark})
+	if t.history != nil {
+		return t.history.Append(txn, b)
+	}
 	return nil
 }
 
 // EndWriter has txn end a result, whose job is its only writer. A table with a key never ends.
-func (t *Table) EndWriter(txn *store.Txn, _ string) error {
+func (t *Table) EndWriter(txn *store.Txn, id string) error {
 	t.turnOf(txn).add(&tablePart{rows: &column.Batch{}, watermark: noWatermark, final: true})
+	if t.history != nil {
+		return t.history.EndWriter(txn, id)
+	}
 	return nil
 }
 

@@ -13,14 +13,17 @@ import (
 const netRows = 1 << 16
 
 // Open implements sink.Sink. The writer holds its changes in memory until they are committed.
-func (t *Table) Open(_ context.Context, request sink.Request) (sink.Writer, error) {
+func (t *Table) Open(ctx context.Context, request sink.Request) (sink.Writer, error) {
 	if !sameFields(request.Fields, t.head.Columns) || t.isResult() && request.Relays != t.head.Relays {
 		return nil, t.changedError()
 	}
 	w := &tableWriter{table: t, id: request.ID, relays: request.Relays, rows: column.NewBatch(t.types), netAt: netRows}
 	t.mutex.Lock()
-	defer t.mutex.Unlock()
 	w.watermark, w.prepared, t.writers[request.ID] = t.state.Watermark, t.state.Watermark, w
+	t.mutex.Unlock()
+	if t.history != nil {
+		return t.withHistory(ctx, w, request)
+	}
 	return w, nil
 }
 

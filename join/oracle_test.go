@@ -134,8 +134,10 @@ func randomShape(random *rand.Rand) shape {
 	return s
 }
 
-func TestChangesAddUpToTheNaiveJoin(t *testing.T) {
-	for seed := range uint64(400) {
+func TestChangesAddUpToTheNaiveJoin(t *testing.T) { compareWithNaiveJoin(t, 400) }
+
+func compareWithNaiveJoin(t *testing.T, seeds uint64) {
+	for seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 1))
 		m := &model{shape: randomShape(random), watermarks: [2]int64{operator.Start, operator.Start}}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -257,4 +259,10 @@ func (got table) diff(want table) (text string) {
 		}
 	}
 	return text
+}
+
+func TestCrowdsChangeNoResult(t *testing.T) {
+	defer func(misses, more int) { crowdMisses, missesPerResult = misses, more }(crowdMisses, missesPerResult)
+	crowdMisses, missesPerResult = 1, 0
+	compareWithNaiveJoin(t, 150)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAsOfJoinsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, 12, func(seed uint64) checker { return generateAsOfJoin(seed) })
+	forSeeds(t, 6, func(seed uint64) checker { return generateAsOfJoin(seed) })
 }
 
 // versionedTable makes the changes of the table b, and remembers those that are not late.

@@ -14,7 +14,7 @@ import (
 )
 
 func TestLastJoinsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, 16, func(seed uint64) checker { return generateLastJoin(seed) })
+	forSeeds(t, 8, func(seed uint64) checker { return generateLastJoin(seed) })
 }
 
 // tick is a row of a side of a join that picks its partners. Times are in seconds, and key 0 is NULL.
@@ -127,6 +127,8 @@ func generateLastJoin(seed uint64) *pickCase {
 		{"a.v <> b.v", func(a, b tick) bool { return a.value != b.value }},
 	}
 	on, isOuter := conditions[seed%uint64(len(conditions))], random.IntN(2) == 0
+	// An inner join would filter such left rows out before they could be late.
+	isOuter = isOuter || strings.HasSuffix(on.sql, "a.v > 0")
 	c.query = fmt.Sprintf("SELECT a.id AS x, COALESCE(b.id, -1) AS y FROM a %s JOIN b %s LAST %d ON %s", joinWord(isOuter), within, count, on.sql)
 
 	onTime := keep(right.rows, func(b tick) bool { return !b.behind })

@@ -30,7 +30,7 @@ SOURCE 'data/jobs/loop.txt';
 SOURCE 'data/jobs/absent.sql';
 -- expect error: cannot read the script
 ADVANCE WATERMARK FOR shops TO '2026-01-01 00:00:00';
--- expect error: only a local stream
+-- expect error: shops has no watermark
 ADVANCE WATERMARK FOR orders TO 'noon';
 -- expect error: noon
 ADVANCE WATERMARK FOR orders TO NULL;

@@ -34,26 +34,33 @@ func (b *binder) versionTime(join *ast.Join, left *relation) (expr.Expr, error) 
 
 // versions binds a table as the log of its versions.
 func (b *binder) versions(from *ast.Table) (*relation, error) {
-	inner := *b
-	inner.readsVersions = true
-	if b.watermark != nil {
-		// A query may change the lag of the versions, but not their time.
-		inner.watermark = &watermarkClause{lag: b.watermark.lag, applied: b.watermark.applied}
+	if b.hasVersions(from) {
+		return b.forVersions().from(from, nil)
 	}
-	if !from.IsPath && !b.isCommonTable(from.Name) {
-		switch object, err := b.Catalog.Find(from.Name); table := object.(type) {
-		case nil:
-			return nil, diag.Locate(err, from.Pos)
-		case *catalog.Table:
-			if table.Watermark != nil {
-				return inner.from(from, nil)
-			}
-			return nil, diag.At(from.Pos, "%s keeps no versions, since it has no WATERMARK", table.Name).
-				Hintf("add WATERMARK FOR ts LAG 5 SECONDS to its CREATE TABLE, or leave %s out to look up the current row", asOfClause)
-		}
+	r, err := b.from(from, nil)
+	if err != nil {
+		return nil, err
+	}
+	if r.scan != nil && r.scan.IsTable {
+		return nil, diag.At(from.Pos, "%s keeps no versions, since it is not a table with a WATERMARK", from.Name).
+			Hintf("add WATERMARK FOR ts LAG 5 SECONDS to a local or Kafka table, or leave %s out to look up the current row", asOfClause)
 	}
 	return nil, diag.At(from.Pos, "%s needs a table with a WATERMARK, and %s is not one", asOfClause, from.Name).
 		Hintf("for the latest row of a stream, write JOIN … LAST 1 ON …")
+}
+
+func (b *binder) hasVersions(from *ast.Table) bool {
+	table, ok := b.Catalog.Lookup(from.Name).(*catalog.Table)
+	return ok && table.Watermark != nil && !from.IsPath && !b.isCommonTable(from.Name)
+}
+
+// forVersions returns the binder of a table's versions. A query may change their lag, but not their time.
+func (b *binder) forVersions() *binder {
+	inner := *b
+	if inner.readsVersions = true; b.watermark != nil {
+		inner.watermark = &watermarkClause{lag: b.watermark.lag, applied: b.watermark.applied}
+	}
+	return &inner
 }
 
 func (b *binder) isCommonTable(name string) bool {

@@ -64,10 +64,11 @@ func (n *Join) choosesByPair() bool {
 	return slices.ContainsFunc(n.Conditions, func(c expr.Expr) bool { return !readsOnly(c, n.Left.Columns()) })
 }
 
-func (n *Join) isAsOf() bool { return n.Last != nil && n.Last.Deleted != nil }
+// IsAsOf reports whether the right side is the versions of a table.
+func (n *Join) IsAsOf() bool { return n.Last != nil && n.Last.Deleted != nil }
 
 func (n *Join) describeLast() string {
-	if n.isAsOf() {
+	if n.IsAsOf() {
 		return " as of " + n.Left.Named.String()
 	}
 	if n.Last.Unbounded {
@@ -79,7 +80,7 @@ func (n *Join) describeLast() string {
 func (n *Join) lastBound() string {
 	text := "keeps left rows " + until(n.Right.EventTime, "is "+calendar.Span(n.Left.Reach)+" past them") + ", and "
 	switch {
-	case n.isAsOf():
+	case n.IsAsOf():
 		text += "each key's last version and those that left rows have yet to reach"
 	case n.choosesByPair():
 		text += "all right rows"
@@ -98,7 +99,7 @@ func (n *Join) lastBound() string {
 func (b *binder) lastWarning(n *Join) string {
 	const advice = "add WITHIN 1 HOUR, or " + ttlAdvice
 	switch {
-	case !n.Last.Unbounded || n.isAsOf() || !b.grows(n.Right.Node):
+	case !n.Last.Unbounded || n.IsAsOf() || !b.grows(n.Right.Node):
 		return ""
 	case n.choosesByPair():
 		return "the state of LAST n can grow without bound, since any right row may be the last to meet its condition; " + advice

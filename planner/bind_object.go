@@ -97,13 +97,20 @@ func (b *binder) makeTable(r *relation, key [][]string) {
 
 // behind binds BEHIND(s): the rows whose time is less than their arrival watermark.
 func (b *binder) behind(from *ast.Behind) (*relation, error) {
-	r, err := b.table(from.Stream, from.Alias.Name.Text)
+	inner := b
+	if b.hasVersions(from.Stream) {
+		inner = b.forVersions()
+	}
+	r, err := inner.table(from.Stream, from.Alias.Name.Text)
 	if err != nil {
 		return nil, diag.Locate(err, from.Stream.Pos)
 	}
 	if len(r.times) == 0 || r.times[0].Arrival == nil {
 		return nil, diag.Errorf("%s has no watermark, so none of its rows is behind", from.Stream.Name).
 			Hintf("add a clause such as WATERMARK FOR ts LAG 5 SECONDS to CREATE STREAM, or to the query just before any ORDER BY")
+	}
+	if inner.readsVersions {
+		r.key = nil // a key may have many
 	}
 	t := r.times[0]
 	isBehind, err := expr.Compare(b.Expr, "<", t.Time, t.Arrival)

@@ -74,7 +74,7 @@ func pushIntoJoin(n *Join, conditions []expr.Expr) (Node, []expr.Expr) {
 	}
 	into(&join.Left, n.Kind.KeepsRight(), n.Kind.KeepsLeft())
 	// A filter above LAST n must not make way for earlier partners, nor any filter for earlier versions.
-	into(&join.Right, n.Kind.KeepsLeft() || n.Last != nil, n.Kind.KeepsRight() || n.isAsOf())
+	into(&join.Right, n.Kind.KeepsLeft() || n.Last != nil, n.Kind.KeepsRight() || n.IsAsOf())
 	return &join, conditions
 }
 

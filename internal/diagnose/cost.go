@@ -58,6 +58,9 @@ func stateRemedy(s *exec.Snapshot, o exec.Operator) string {
 		if n.Lookup {
 			return "Fewer columns or a WHERE on the table would make it smaller."
 		}
+		if n.IsAsOf() {
+			return "Fewer columns or shorter lags would make it smaller."
+		}
 		return "Fewer columns or a narrow WITHIN would make it smaller."
 	}
 	return "Fewer columns or rows would make it smaller."

@@ -75,6 +75,9 @@ SELECT rate FROM orders o JOIN rates FOR SYSTEM_TIME AS OF o.ts USING (currency)
 SELECT source, reason FROM sys.rejected;
 -- expect:
 -- rates | late
+SELECT currency, rate FROM BEHIND(rates);
+-- expect:
+-- EUR | 99
 
 -- A job can write the versions, and passes its watermark on. Keys are widened.
 CREATE STREAM changes (id INT, tier VARCHAR, ts TIMESTAMP, WATERMARK FOR ts LAG 10 SECONDS);

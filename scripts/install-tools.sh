@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Installs pinned development tools into .cache/tools. Running it again changes nothing.
 #
-#   scripts/install-tools.sh [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]    (default: all)
+#   scripts/install-tools.sh [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
+#                            [mariadb] [postgres] [redis]    (default: all)
 #
 # DuckDB, Flink and golangci-lint come from conda-forge, through micromamba; Kafka and
-# Flink's connector for it from Maven Central, through mvn. kcat, Maven, a JDK and
-# GNU time, which the benchmark measures with, come from apt-get if they are missing.
+# Flink's connector for it from Maven Central, through mvn. kcat, the database servers,
+# Maven, a JDK and GNU time, which the benchmark measures with, come from apt-get if they are missing.
 set -euo pipefail
 
 duckdb=duckdb-cli=1.5.1
@@ -51,6 +52,18 @@ apt_install() {
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1"
 }
+
+# apt_install_server PACKAGE WHAT is apt_install that does not start the package's service: the tests start their own.
+apt_install_server() (
+  policy=/usr/sbin/policy-rc.d
+  # A policy that is there already is the administrator's, and stays.
+  if ((EUID == 0)) && command -v apt-get >/dev/null && [[ ! -e $policy ]]; then
+    trap 'rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' >"$policy"
+    chmod +x "$policy"
+  fi
+  apt_install "$@"
+)
 
 need_jdk() {
   command -v javac >/dev/null || apt_install default-jdk-headless "a JDK (17 or 21)"
@@ -104,7 +117,7 @@ install_flink() {
   ln -sfn "$(dirname "$jar")" "$tools/flink/jars"
 }
 
-(($#)) || set -- duckdb flink flink-kafka golangci-lint kafka kcat
+(($#)) || set -- duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
 for tool; do
   case $tool in
   duckdb)
@@ -120,6 +133,12 @@ for tool; do
   flink-kafka) maven_install flink-kafka -DexcludeTransitive=true "$flink_kafka" ;;
   kafka) maven_install kafka -DexcludeTransitive=false "${kafka[@]}" ;;
   kcat) command -v kcat >/dev/null || apt_install kcat kcat ;;
-  *) die "unknown tool '$tool'; choose from duckdb, flink, flink-kafka, golangci-lint, kafka and kcat" ;;
+  mariadb) PATH=$PATH:/usr/sbin command -v mariadbd >/dev/null || apt_install_server mariadb-server MariaDB ;;
+  postgres)
+    command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
+      apt_install_server postgresql PostgreSQL
+    ;;
+  redis) command -v redis-server >/dev/null || apt_install_server redis-server Redis ;;
+  *) die "unknown tool '$tool'; choose from duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
   esac
 done

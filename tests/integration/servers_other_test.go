@@ -1,0 +1,7 @@
+//go:build integration && !linux
+
+package integration
+
+import "syscall"
+
+func serverAttributes(syscall.Signal) *syscall.SysProcAttr { return nil }

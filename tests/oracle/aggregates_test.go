@@ -150,7 +150,7 @@ func (g *generator) statistic(s scope) aggregate {
 		case a.function == "APPROX_PERCENTILE":
 			return percentile(each(values, threeDigits), fraction)
 		case a.function == "MEDIAN" || a.function == "PERCENTILE_CONT":
-			return percentile(each(values, exactly), fraction)
+			return percentile(each(values, hundredths), fraction) / 100
 		default:
 			return spread(each(values, exactly), strings.HasSuffix(a.function, "_POP"), strings.HasPrefix(a.function, "STDDEV"))
 		}
@@ -163,22 +163,25 @@ func exactly(v any) *big.Rat {
 	return r
 }
 
-func threeDigits(v any) *big.Rat {
-	if toFloat(v) == 0 {
-		return new(big.Rat)
+func threeDigits(v any) float64 {
+	x := toFloat(v)
+	if x == 0 {
+		return 0
 	}
-	places := 2 - int(math.Floor(math.Log10(math.Abs(toFloat(v)))))
-	scaled := math.Round(toFloat(v) * math.Pow10(max(places, 0)) / math.Pow10(max(-places, 0)))
-	return exactly(show(scaled) + "e" + strconv.Itoa(-places))
+	places := 2 - int(math.Floor(math.Log10(math.Abs(x))))
+	digits := math.Round(x * math.Pow10(max(places, 0)) / math.Pow10(max(-places, 0)))
+	rounded, _ := strconv.ParseFloat(show(digits)+"e"+strconv.Itoa(-places), 64)
+	return rounded
 }
 
-func percentile(values []*big.Rat, fraction float64) any {
-	slices.SortFunc(values, (*big.Rat).Cmp)
+// hundredths is a whole number, so a percentile of those is exact even where it is near 0.
+func hundredths(v any) float64 { return math.Round(toFloat(v) * 100) }
+
+func percentile(values []float64, fraction float64) float64 {
+	slices.Sort(values)
 	at, part := math.Modf(fraction * float64(len(values)-1))
 	low, high := values[int(at)], values[int(at+math.Ceil(part))]
-	way := new(big.Rat).Sub(high, low)
-	result, _ := way.Add(low, way.Mul(way, exactly(part))).Float64()
-	return result
+	return low + float64((high-low)*part)
 }
 
 func spread(values []*big.Rat, population, root bool) any {

@@ -39,6 +39,9 @@ type Config struct {
 	Rejected func(Rejection)
 	// MaxBadRun, unless it is 0, is how many bad rows in a row fail the job although it skips them.
 	MaxBadRun int
+	// Outlast, if set, is given a try that has failed with a passing error in the middle of a step, by any of
+	// its goroutines. It repeats the try until that is over. Otherwise the step fails.
+	Outlast func(try func() error) error
 	// Store, if set, takes the files of the job's checkpoints, under Prefix. From is one to go on from, or nil.
 	Store  *store.Store
 	Prefix string
@@ -66,6 +69,8 @@ type Job struct {
 	skipped   stats.Rows
 	late      []*lateness
 	matches   map[*planner.Join]*join.Matches
+
+	fetchers map[*planner.Fetch]*fetcher
 
 	journals map[planner.Step]*journal
 	// started says that a step has run, here or before the checkpoint.
@@ -110,7 +115,7 @@ func Start(ctx context.Context, plan *planner.Plan, config Config, write func(*c
 func newJob(plan *planner.Plan, config Config) *Job {
 	j := &Job{
 		Config: config, plan: plan, woken: make(chan struct{}, 1), busy: make(chan struct{}, 1),
-		matches: map[*planner.Join]*join.Matches{}, journals: map[planner.Step]*journal{},
+		matches: map[*planner.Join]*join.Matches{}, fetchers: map[*planner.Fetch]*fetcher{}, journals: map[planner.Step]*journal{},
 	}
 	j.sink = &sink{clock: plan.Stages[len(plan.Stages)-1].Clock, now: j.now, watermark: operator.Start}
 	cores, cancelled := source.NewCores(config.Parallelism), func() error { return j.ctx.Err() }
@@ -166,7 +171,7 @@ func (j *Job) Step() (done bool, err error) {
 		}
 		failure = cmp.Or(failure, err)
 	}
-	if j.wanted.Swap(false) {
+	if j.wanted.Swap(false) || j.mayStall() {
 		j.latest.Store(j.snapshot())
 	}
 	// The rows before a bad one have still gone through. If they were all that a LIMIT wanted,
@@ -220,6 +225,7 @@ func (j *Job) Close() {
 	defer j.lock()()
 	j.latest.Store(j.snapshot())
 	j.reader.Close()
+	j.closeFetchers()
 	j.budget.Close()
 	j.stages, j.budget = nil, nil
 }

@@ -32,6 +32,8 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		}
 	case *planner.Upsert:
 		op = j.newUpsert(s, n, out)
+	case *planner.Fetch:
+		op, keys = j.newFetch(n, out), operator.Indexes(n.Input.Columns(), n.Keys)
 	case *planner.Sort:
 		op = j.newSort(s, n, step.Phase, out)
 	case *planner.Limit:

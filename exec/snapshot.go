@@ -48,6 +48,7 @@ type Operator struct {
 	Input          int
 	HotKeys        []stats.HotKey
 	Matches        *join.Matches
+	Fetches        *join.FetchCounts
 }
 
 // Snapshot returns the job's figures. If a step does not end within patience, they are earlier ones.
@@ -84,6 +85,9 @@ func (j *Job) snapshot() *Snapshot {
 			o := stage.measure(step)
 			if n, ok := o.Node.(*planner.Join); ok {
 				o.Matches = j.matches[n]
+			}
+			if _, ok := o.Node.(*planner.Fetch); ok {
+				o.Fetches = stage.fetchCounts(step)
 			}
 			o.Stage = i + 1
 			s.Operators = append(s.Operators, o)

@@ -80,13 +80,17 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 		side.input.Node = side.computed.over(side.node)
 		node.Output = append(node.Output, side.input.Columns()...)
 	}
+	joined, err := j.orFetch()
+	if err != nil {
+		return nil, diag.Locate(err, join.Right.Position())
+	}
 	times, err := j.resultTimes(&result)
 	left, right = j.sides[0].relation, j.sides[1].relation // a lookup may have swapped them
 	if node.Right.Time != nil {
 		right.order = right.rowOrder() // a row's partners go by their own time first
 	}
 	return &relation{
-		node: result.over(node), scope: j.scope, times: times,
+		node: result.over(joined), scope: j.scope, times: times,
 		order: slices.Concat(left.order, right.order), flow: unordered, key: joinedKey(node, left.key, right.key),
 	}, err
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Keyed is a node of one input whose operator keeps state by key. The rewrites, the stages and EXPLAIN
-// need to know no more of it than this. No filter is moved below it.
+// need to know no more of it than this. No filter is moved below it, unless it is a Fetch.
 type Keyed interface {
 	Node
 	// keys bring the rows that belong together to one partition.

@@ -30,6 +30,8 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		node, conditions = pushThroughProject(n, conditions)
 	case *Upsert:
 		node, conditions = pushThroughUpsert(n, conditions)
+	case *Fetch:
+		node, conditions = pushThroughFetch(n, conditions)
 	case *Union:
 		union := &Union{}
 		for _, branch := range n.Branches {

@@ -11,7 +11,7 @@ import (
 // Keeps reports whether a step's operator remembers anything from one step to the next.
 func (s Step) Keeps() bool {
 	switch s.Node.(type) {
-	case *Scan, *Filter, *Project:
+	case *Scan, *Filter, *Project, *Fetch:
 		return false
 	}
 	return s.Phase == Main
@@ -58,7 +58,7 @@ func shape(node Node, lines []string) []string {
 	}
 	text := node.describe()
 	switch n := node.(type) {
-	case *Changes:
+	case *Changes, *Fetch:
 		return lines
 	case *Aggregate:
 		text += " of " + typesOf(n.Columns())

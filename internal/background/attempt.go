@@ -3,6 +3,7 @@ package background
 import (
 	"cmp"
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +34,8 @@ type attempt struct {
 	// due is the clock's time before which no checkpoint begins unasked. PreparingSince is the
 	// real time at which one began to wait for the job, or zero.
 	due, preparingSince time.Time
+	// standIn is held by the goroutine of a stalled step that does the work of the job's own.
+	standIn sync.Mutex
 }
 
 // open recovers the job from its last checkpoint, if it has one. The attempt must be closed.
@@ -52,6 +55,7 @@ func (j *Job) open(opening context.Context) (_ *attempt, err error) {
 		return nil, err
 	}
 	config := j.Exec
+	config.Outlast = a.outlast
 	if config.Rejected = a.writers.rejecter(j.Target.Request.Name); from != nil {
 		if a.ended = from.Done; a.ended {
 			return a, nil // opening its target has published the rest

@@ -58,6 +58,8 @@ type Job struct {
 	status status
 	// failure has ended the job. Fault is what it is trying to get past.
 	failure, fault error
+	// stalled says that the fault is in the middle of a step.
+	stalled bool
 	// run is nil between attempts. Last is then the figures to show.
 	run  *exec.Job
 	last *exec.Snapshot
@@ -152,6 +154,9 @@ func (j *Job) update(change func()) {
 func (j *Job) Snapshot(patience time.Duration) *exec.Snapshot {
 	j.mu.Lock()
 	run, last := j.run, j.last
+	if j.stalled {
+		patience = 0
+	}
 	j.mu.Unlock()
 	if run == nil {
 		return last

@@ -33,6 +33,8 @@ type Request struct {
 	Zone *time.Location
 	// Follow asks for the rows that are added later too, and not only for what the source holds now.
 	Follow bool
+	// Background says that the scan is a job's, so that nobody is there to be told of an outage.
+	Background bool
 	// Wake, which never blocks, is to be called when the listing may have new splits.
 	Wake func()
 	// Resume, unless it is nil, is what an earlier listing of this source has saved. The scan goes on

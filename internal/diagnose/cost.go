@@ -62,6 +62,8 @@ func stateRemedy(s *exec.Snapshot, o exec.Operator) string {
 			return "Fewer columns or shorter lags would make it smaller."
 		}
 		return "Fewer columns or a narrow WITHIN would make it smaller."
+	case *planner.Fetch:
+		return "Fewer columns or a lower cache_rows would make it smaller."
 	}
 	return "Fewer columns or rows would make it smaller."
 }
@@ -81,6 +83,8 @@ func timeFindings(s *exec.Snapshot) []string {
 		remedy = "name fewer columns, since only those are decoded"
 	case *planner.Filter, *planner.Project:
 		remedy = "simplify its expressions, above all regular ones"
+	case *planner.Fetch:
+		remedy = "raise the table's cache_rows and cache_ttl, or preload it"
 	}
 	return []string{fmt.Sprintf("The slowest operator is the %s, with %s of the time (%s). To speed it up, %s.",
 		place(slowest), percent(float64(slowest.Time)/float64(total)), span(slowest.Time.Microseconds()), remedy)}

@@ -19,7 +19,7 @@ func Findings(s *exec.Snapshot) []string {
 }
 
 func blockers(s *exec.Snapshot) []string {
-	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), watermarkFindings(s))
+	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), fetchFindings(s), watermarkFindings(s))
 }
 
 func faultFindings(s *exec.Snapshot) (findings []string) {

@@ -70,6 +70,9 @@ func operatorLines(s *exec.Snapshot) []string {
 		if o.Matches != nil {
 			note(matchRates(s, o))
 		}
+		if o.Fetches != nil {
+			note(fetchRates(*o.Fetches))
+		}
 	}
 	return lines
 }

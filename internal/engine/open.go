@@ -53,7 +53,7 @@ func (s *Session) load() (err error) {
 			s.store = nil
 		}
 	}()
-	s.sources = &sources{clock: s.config.Clock, stdin: s.stdin, jobs: s.jobs, kept: keptSources{}}
+	s.sources = &sources{clock: s.config.Clock, stdin: s.stdin, jobs: s.jobs, kept: keptSources{}, driver: s.config.Driver}
 	s.sources.rejected, err = local.OpenStream(s.store, rejectedPrefix, local.StreamSpec{
 		Name: rejectedName, Fields: background.RejectedFields, MaxRows: maxRejected, Clock: s.config.Clock,
 	})

@@ -97,13 +97,10 @@ func readTableOptions(table *catalog.Table, options []ast.Option, hasWatermark b
 }
 
 func parseConnector(value string) (string, error) {
-	switch name := strings.ToLower(value); name {
-	case "file", "stdin", "generator", "kafka":
+	if name := strings.ToLower(value); slices.Contains(connectors, name) {
 		return name, nil
-	case "redis", "postgres", "mysql":
-		return "", diag.Errorf("the connector %s is not supported yet", name)
 	}
-	return "", diag.Errorf("unknown connector %s", diag.Quote(value)).Hintf("the connectors are 'file', 'stdin', 'kafka' and 'generator'").Suggest(value, connectors)
+	return "", diag.Errorf("unknown connector %s", diag.Quote(value)).Hintf("the connectors are %s", diag.List(connectors)).Suggest(value, connectors)
 }
 
 func parseSpan(name, value string) (int64, error) {

@@ -35,6 +35,8 @@ type Config struct {
 	Data string
 	// DataFS has that folder, and OutputFS the files that jobs write. Nil is the system's.
 	DataFS, OutputFS vfs.FS
+	// Driver, if set, reads the tables in servers in place of the real ones. It is for tests.
+	Driver Driver
 	// Settings are made before any job starts.
 	Settings map[string]string
 	// StopsWhenCaughtUp ends a query with EMIT once it has read all that there is, as if by Ctrl-C.

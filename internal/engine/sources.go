@@ -27,6 +27,7 @@ type sources struct {
 	jobs     jobs
 	rejected *local.Stream
 	kept     keptSources
+	driver   Driver // that of the Config
 
 	// These are a statement's.
 	ctx  context.Context
@@ -98,6 +99,8 @@ func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
 		return nil, err
 	}
 	switch options["connector"] {
+	case "redis", "postgres", "mysql":
+		return nil, diag.Errorf("the connector %s has tables, not streams", options["connector"]).Hintf("use CREATE TABLE, with a PRIMARY KEY")
 	case "generator":
 		source, err := generator.New(options, s.clock)
 		if err != nil {

@@ -19,7 +19,7 @@ func (r *Reader) list(scan *Scan) (err error) {
 		return nil // it had ended when it was saved
 	}
 	request := connector.Request{
-		Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: r.Zone, Follow: r.Follow,
+		Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: r.Zone, Follow: r.Follow, Background: r.Saves,
 		Resume: scan.resume, Held: scan.Held, Ranges: rangesOf(scan.Filter),
 		Wake: func() {
 			scan.relist.Store(true)

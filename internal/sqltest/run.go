@@ -27,6 +27,8 @@ type Options struct {
 	AllowUnchecked bool
 	// Chaos runs a file that passes again in each of several other ways, which must all pass.
 	Chaos bool
+	// Driver is that of engine.Config.
+	Driver engine.Driver
 }
 
 // Failure is one unmet or malformed expectation.
@@ -74,6 +76,7 @@ func Run(ctx context.Context, source *diag.Source, dir string, options Options) 
 func runSteps(ctx context.Context, source *diag.Source, steps []step, dir string, options Options, v variant) (Result, error) {
 	session, err := engine.Open(engine.Config{
 		Clock: clock.NewManual(startOfTime), Dir: dir, Data: "data", DataFS: vfs.NewMem(), StopsWhenCaughtUp: true, Settings: v.over(options.Settings),
+		Driver: options.Driver,
 	})
 	if err != nil {
 		return Result{}, err

@@ -18,8 +18,6 @@ SELECT * FROM DEDUP(t, key => k);
 -- expect error: DEDUP is not supported
 
 -- Statements and types.
-CREATE TABLE u (a INT, PRIMARY KEY (a)) WITH (connector = 'redis');
--- expect error: the connector redis is not supported
 UPDATE t SET n = 1;
 -- expect error: UPDATE is not supported
 CREATE STREAM u (a ARRAY<INT>);
@@ -28,8 +26,6 @@ CREATE STREAM u (a INT NOT NULL);
 -- expect error: NOT NULL is not supported
 
 -- Sources.
-CREATE STREAM u (a INT) WITH (connector = 'redis');
--- expect error: redis is not supported
 CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet');
 -- expect error: parquet is not supported
 SELECT * FROM 'data/array.json';

@@ -141,10 +141,11 @@ func (c *cursor) Next() (connector.Block, connector.Status, error) {
 }
 
 // isHopeless reports whether the scan has failed. One that follows tries again, unless it has never had any
-// rows and the cause will not pass: that is most likely a mistake in the table's definition.
+// rows and the cause will not pass, which is most likely a mistake in the table's definition, or it would
+// hold up a query in the foreground.
 func (c *cursor) isHopeless() bool {
 	isNew := !c.taken.loaded && c.request.Held == nil
-	return c.taken.err != nil && (!c.request.Follow || isNew && !diag.IsPassing(c.taken.err))
+	return c.taken.err != nil && (!c.request.Follow || c.Stalls && !c.request.Background || isNew && !diag.IsPassing(c.taken.err))
 }
 
 func (c *cursor) status() connector.Status {

@@ -27,7 +27,7 @@ type Reader interface {
 	Close()
 }
 
-// Source is a table that can only be read whole. A scan gives a snapshot and, if it follows, how each
+// Source is a table that is read whole. A scan gives a snapshot and, if it follows, how each
 // later one differs: a row replaces that of its key, and one of weight -1 deletes it.
 type Source struct {
 	Name   string

@@ -190,7 +190,7 @@ func TestOutageKeepsTheRows(t *testing.T) {
 		table := &fake{err: down}
 		source, _ := newSource(table)
 		source.Stalls = stalls
-		f := follow(t, source, connector.Request{Follow: true}, map[int64]int64{})
+		f := follow(t, source, connector.Request{Follow: true, Background: true}, map[int64]int64{})
 		if status := f.expect(hasFault, nil); status.State != connector.Fetching {
 			t.Errorf("a table that has not loaded is in the state %d", status.State)
 		}

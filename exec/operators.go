@@ -36,6 +36,10 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		op, keys = j.newFetch(n, out), operator.Indexes(n.Input.Columns(), n.Keys)
 	case *planner.Sort:
 		op = j.newSort(s, n, step.Phase, out)
+	case *planner.Over:
+		return []*meter{j.newOver(s, n, out)}
+	case *planner.Rank:
+		return []*meter{j.newRank(s, n, out)}
 	case *planner.Limit:
 		op = order.NewLimit(out, n.Start, n.End)
 	case *planner.Top:
@@ -124,7 +128,11 @@ func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operat
 func (j *Job) newSort(s *stage, n *planner.Sort, phase planner.Phase, out operator.Emitter) operator.Operator {
 	layout := n.Input.Columns()
 	if t := n.ByTime; phase == planner.DropBehind {
-		return order.NewDropBehind(out, slices.Index(layout, t.Time), slices.Index(layout, t.Arrival), j.lateCounter(t, "ORDER BY "+t.Named.String(), layout))
+		what := "ORDER BY " + t.Named.String()
+		if n.ByKey {
+			what = "OVER (" + what + ")"
+		}
+		return order.NewDropBehind(out, slices.Index(layout, t.Time), slices.Index(layout, t.Arrival), j.lateCounter(t, what, layout))
 	}
 	return j.newSorter(s, out, order.Spec{
 		Types: expr.Types(layout), Keys: SortKeys(n.Keys, layout), ByTime: n.ByTime != nil, Needed: n.Needed, Retracts: planner.Updates(n.Input),

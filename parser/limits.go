@@ -61,7 +61,7 @@ func children(node ast.Node) []ast.Node {
 		for _, item := range node.Items {
 			all = append(all, item.Expr)
 		}
-		all = appendNodes(append(all, node.From, node.Where, node.Having), node.GroupBy...)
+		all = appendNodes(append(all, node.From, node.Where, node.Having, node.Qualify), node.GroupBy...)
 	case *ast.Union:
 		all = appendNodes(all, node.Branches...)
 	case *ast.Values:

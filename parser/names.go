@@ -13,7 +13,7 @@ var (
 		IN INTERSECT IS JOIN LIKE NOT NULL ON OR SELECT THEN TRUE UNION USING WHEN WHERE WITH`)
 
 	// These are ordinary names, except where an alias without AS could stand.
-	clauseWords = wordSet("ALLOWED EMIT FETCH FOR GROUP LIMIT OFFSET ORDER WATERMARK")
+	clauseWords = wordSet("ALLOWED EMIT FETCH FOR GROUP LIMIT OFFSET ORDER QUALIFY WATERMARK")
 	joinWords   = wordSet("CROSS FULL INNER LEFT OUTER RIGHT WITHIN")
 
 	// No clause starts with a word and then one of these, so such a word is an alias after all.

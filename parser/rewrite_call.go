@@ -56,6 +56,9 @@ func (p *parser) rewriteCall() {
 				p.rewriteSlot(c, p.rewriteExpr, func(filter ast.Expr) { c.call.Filter = filter })
 			})
 		}
+		if p.seesOver() {
+			p.rewriteOver(c, p.posOf(p.next()))
+		}
 	})
 	if p.sees("WITHIN", "GROUP") {
 		p.refuseAny(unsupportedAnywhere)

@@ -151,6 +151,10 @@ func (p *parser) rewriteSelect(pos diag.Pos) {
 	p.timeClauses(block)
 	p.rewriteClause("HAVING")
 	p.timeClauses(block)
+	if p.accept("QUALIFY") {
+		block.Qualify = p.expression() // MySQL has no such clause
+		p.timeClauses(block)
+	}
 }
 
 // rewriteClause rewrites the keyword and its expression if they come next.

@@ -42,7 +42,7 @@ func spelled(name, hint string, list ...string) []feature {
 var (
 	// unsupportedAnywhere is consulted wherever the parser cannot go on, and before it takes an alias.
 	unsupportedAnywhere = slices.Concat(
-		phrases("QUALIFY", "OVER", "WINDOW",
+		phrases("WINDOW",
 			"FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
 			"INTERSECT", "EXCEPT", "WITH ROLLUP", "WITH CUBE", "WITH TIES", "WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS",
 			"AT TIME ZONE", "COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",

@@ -23,6 +23,7 @@ type exprBinder struct {
 	unseenAliases []ast.SelectItem
 	// grouping is nil where aggregates are not allowed.
 	grouping *grouping
+	inOver   bool
 }
 
 func (b *binder) in(clause string, s scope) exprBinder {
@@ -56,6 +57,10 @@ func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
 			return x.bind(&ast.Literal{Pos: e.Pos, Kind: ast.Number, Text: "-" + literal.Text})
 		}
 	case *ast.Call:
+		if e.Over != nil || slices.Contains(overFunctions, e.Name) {
+			bound, err = x.over(e)
+			return bound, diag.Locate(err, e.Pos)
+		}
 		if _, ok := aggregate.Docs[e.Name]; ok {
 			bound, err = x.aggregate(e)
 			return bound, diag.Locate(err, e.Pos)
@@ -225,7 +230,7 @@ func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
 
 // laterFunctions are names that SQL or stream SQL gives a meaning which stsql does not have yet.
 var laterFunctions = strings.Fields(`session cumulate tumble_start tumble_end tumble_rowtime hop_start hop_end
-	hop_rowtime row_number rank lag`)
+	hop_rowtime`)
 
 func checkScalarCall(call *ast.Call) error {
 	name := strings.ToUpper(call.Name)

@@ -53,6 +53,9 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 	if err == nil {
 		r.scope, err = r.rename(cmp.Or(alias.Name.Text, name), alias.Columns)
 	}
+	if err == nil {
+		err = b.limitRankBy(r, where)
+	}
 	return r, diag.Locate(err, from.Position())
 }
 

@@ -19,6 +19,9 @@ type grouping struct {
 	calls  []AggregateCall
 	// order is that of the rows, for the aggregates that depend on it.
 	order []SortKey
+	// overs has the calls with OVER, which follow the grouping, and result the aggregate if there is one.
+	overs  []*overClause
+	result *Aggregate
 	// places has where each column was last named, for the error about one that is not grouped.
 	places map[*expr.Column]diag.Pos
 }
@@ -101,14 +104,21 @@ func (x exprBinder) aggregate(call *ast.Call) (expr.Expr, error) {
 // apply aggregates r, and rewrites the expressions that follow to use the result.
 func (g *grouping) apply(b *binder, r *relation, outputs, order []output, having expr.Expr) (_ *relation, err error) {
 	node := &Aggregate{Input: g.inputs.over(r.node), Keys: g.keys, Window: g.window, Calls: g.calls}
+	g.result = node
+	var later []*expr.Column
+	for _, clause := range g.overs {
+		for _, call := range clause.calls {
+			later = append(later, call.Output)
+		}
+	}
 	for _, list := range [][]output{outputs, order} {
 		for i, o := range list {
-			if list[i].expr, err = g.overResult(o.expr, node); err != nil {
+			if list[i].expr, err = g.afterGrouping(o.expr, later); err != nil {
 				return nil, diag.Locate(err, o.pos)
 			}
 		}
 	}
-	if having, err = g.overResult(having, node); err != nil {
+	if having, err = g.afterGrouping(having, nil); err != nil {
 		return nil, err
 	}
 	result := b.aggregated(r, node)
@@ -116,7 +126,11 @@ func (g *grouping) apply(b *binder, r *relation, outputs, order []output, having
 	return result, nil
 }
 
-func (g *grouping) overResult(e expr.Expr, node *Aggregate) (expr.Expr, error) {
+// afterGrouping rewrites e to use the result, if rows are grouped. It may also use some columns that are added later.
+func (g *grouping) afterGrouping(e expr.Expr, later []*expr.Column) (expr.Expr, error) {
+	if g.result == nil {
+		return e, nil
+	}
 	e = expr.Replace(e, func(part expr.Expr) expr.Expr {
 		if _, isCall := part.(*expr.Call); isCall {
 			for _, key := range g.keys {
@@ -127,7 +141,7 @@ func (g *grouping) overResult(e expr.Expr, node *Aggregate) (expr.Expr, error) {
 		}
 		return nil
 	})
-	available := node.Columns()
+	available := append(g.result.Columns(), later...)
 	for _, c := range expr.Columns(e) {
 		if slices.Contains(available, c) {
 			continue

@@ -78,8 +78,11 @@ func (r *relation) timeOrder(keys []SortKey) *EventTime {
 }
 
 // tieBroken adds the relation's order to keys, so that the result never varies.
-func (r *relation) tieBroken(keys []SortKey) []SortKey {
-	for _, tie := range r.order {
+func (r *relation) tieBroken(keys []SortKey) []SortKey { return thenBy(keys, r.order) }
+
+// thenBy adds to keys those of ties that they lack.
+func thenBy(keys, ties []SortKey) []SortKey {
+	for _, tie := range ties {
 		if !slices.ContainsFunc(keys, func(k SortKey) bool { return k.Column == tie.Column }) {
 			keys = append(slices.Clip(keys), tie)
 		}

@@ -58,8 +58,23 @@ func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relat
 	if err != nil {
 		return nil, nil, err
 	}
+	qualify := output{expr: expr.Bool(true)}
+	if x.clause = "QUALIFY"; block.Qualify != nil {
+		qualify.pos = block.Qualify.Position()
+		if qualify.expr, err = x.condition(block.Qualify); err != nil {
+			return nil, nil, err
+		} else if len(g.overs) == 0 {
+			return nil, nil, diag.At(qualify.pos, "QUALIFY needs a call with OVER").Hintf("put other conditions in WHERE or HAVING")
+		}
+	}
+	order = append(order, qualify) // it is rewritten along with them
 	if len(block.GroupBy) > 0 || block.Having != nil || len(g.calls) > 0 {
 		if r, err = g.apply(b, r, outputs, order, having); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(g.overs) > 0 {
+		if r, err = b.applyOvers(r, g, order[len(orderBy)].expr); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -74,7 +89,7 @@ func (b *binder) project(r *relation, outputs []output, orderBy []ast.OrderItem,
 	}
 	keys := sortKeys(orderBy, order, &computed)
 	r.node, r.times = computed.over(r.node), append(slices.Clip(r.times), computed.clockTimes()...)
-	if !isDistinct {
+	if r.chooseKey(); !isDistinct {
 		return r, keys, nil
 	}
 	for i, key := range keys {

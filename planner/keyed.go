@@ -46,15 +46,26 @@ func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (tur
 		return result, nil
 	}
 	t := r.times[0]
-	if t.Arrival != nil && !dropsBehind {
-		turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
-		if err != nil {
+	if !dropsBehind {
+		var err error
+		if t, err = b.turnOf(t, &x); err != nil {
 			return turns{}, err
 		}
-		t.Time, t.Arrival, t.Record = x.column("$turn", turn), nil, nil
 	}
 	order := r.tieBroken([]SortKey{{Column: t.Time}})
 	return turns{&Sort{Input: x.over(r.node), Keys: order, ByTime: &t, ByKey: true, Within: keys}, t, order, rebase(r.times, r.times[0], 0, 0)}, nil
+}
+
+// turnOf returns t with each behind row at its arrival watermark, so that none is behind.
+func (b *binder) turnOf(t EventTime, x *extension) (EventTime, error) {
+	if t.Arrival == nil {
+		return t, nil
+	}
+	turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
+	if err == nil {
+		t.Time, t.Arrival, t.Record = x.column("$turn", turn), nil, nil
+	}
+	return t, err
 }
 
 func (s *stager) keyed(n Keyed) []*Stage {

@@ -20,6 +20,9 @@ type relation struct {
 	order []SortKey
 	flow  flow
 	key   uniqueKey
+	// spareKey is another key, for when the query selects it and not the first.
+	spareKey uniqueKey
+	ranking  *ranking
 	// scan is set as long as the node only filters and projects the rows of one.
 	scan *Scan
 }

@@ -65,7 +65,9 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 	}
 	if Updates(r.node) {
 		if err := r.checkKey(target); err != nil {
-			return nil, err
+			if r.key = r.spareKey; r.checkKey(target) != nil {
+				return nil, err
+			}
 		}
 	}
 	var relayed *EventTime

@@ -39,6 +39,10 @@ func (b *binder) warningOf(node Node) string {
 			return "these rows are final only when their input ends, so none comes until then and the state can grow without bound; " +
 				"use EMIT CHANGES, or ORDER BY an event time that has a watermark"
 		}
+	case *Over:
+		return b.overWarning(n)
+	case *Rank:
+		return b.rankWarning(n)
 	case *Top:
 		if (Updates(n.Input) || n.End == unlimited) && b.grows(n.Input) {
 			return "the state of LIMIT over an updating result can grow without bound, since any row may move up; apply it when you query a materialized view of the result"
@@ -82,6 +86,8 @@ func (b *binder) grows(node Node) bool {
 		return n.Window != nil && b.isEndless(n)
 	case *Top:
 		return false
+	case *Rank:
+		return n.Closes && b.isEndless(n)
 	}
 	return b.isEndless(node) && slices.ContainsFunc(node.inputs(), b.grows)
 }

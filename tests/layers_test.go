@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"exec"},
 	{"window"},
 	{"join"},
+	{"internal/over"},
 	{"internal/order"},
 	{"internal/group"},
 	{"planner"},

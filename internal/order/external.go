@@ -41,7 +41,7 @@ func NewExternalSort(out operator.Emitter, spec Spec, space *spill.Space) operat
 	e := &external{Emitter: out, Spec: spec, Space: space, passed: operator.Start}
 	types, keys := spec.Types, spec.Keys
 	if spec.Retracts {
-		types, keys = append(slices.Clip(types), column.BigInt), thenOtherColumns(keys, len(spec.Types))
+		types, keys = append(slices.Clip(types), column.BigInt), ThenOtherColumns(keys, len(spec.Types))
 	}
 	e.merger = merger{space: space, keys: keys, nets: spec.Retracts, types: types, gathered: column.NewBatch(types)}
 	e.out.Columns = column.NewBatch(spec.Types).Columns

@@ -22,7 +22,7 @@ type net struct {
 
 // newNet orders rows by the first few of keys, then retractions before additions, then by the rest.
 func newNet(types []column.Type, keys []Key, first int) *net {
-	keys = slices.Insert(thenOtherColumns(keys, len(types)), first, Key{Column: len(types)})
+	keys = slices.Insert(ThenOtherColumns(keys, len(types)), first, Key{Column: len(types)})
 	return &net{Bag: state.NewBag(types), keys: keys, signs: column.Vector{Type: column.BigInt}}
 }
 

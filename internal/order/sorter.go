@@ -14,8 +14,8 @@ type Key struct {
 	Descending, NullsFirst bool
 }
 
-// thenOtherColumns returns keys followed by the columns that they leave out, so that only equal rows tie.
-func thenOtherColumns(keys []Key, columns int) []Key {
+// ThenOtherColumns returns keys followed by the columns that they leave out, so that only equal rows tie.
+func ThenOtherColumns(keys []Key, columns int) []Key {
 	all := slices.Clone(keys)
 	for i := range columns {
 		if !slices.ContainsFunc(keys, func(key Key) bool { return key.Column == i }) {
@@ -27,25 +27,31 @@ func thenOtherColumns(keys []Key, columns int) []Key {
 
 // CompareRows orders row i of a and row j of b.
 func CompareRows(keys []Key, a *column.Batch, i int, b *column.Batch, j int) int {
-	for _, key := range keys {
-		x, y := a.Columns[key.Column], b.Columns[key.Column]
-		order, reversed := 0, key.Descending
-		switch xNull, yNull := x.IsNull(i), y.IsNull(j); {
-		case xNull && yNull:
-		case xNull:
-			order, reversed = 1, key.NullsFirst
-		case yNull:
-			order, reversed = -1, key.NullsFirst
-		default:
-			order = column.Compare(x, i, y, j)
-		}
-		if order != 0 && reversed {
-			return -order
-		} else if order != 0 {
+	for k := range keys {
+		key := &keys[k]
+		if order := CompareValues(key, a.Columns[key.Column], i, b.Columns[key.Column], j); order != 0 {
 			return order
 		}
 	}
 	return 0
+}
+
+// CompareValues orders row i of x and row j of y as a key does those of its column.
+func CompareValues(key *Key, x *column.Vector, i int, y *column.Vector, j int) int {
+	order, reversed := 0, key.Descending
+	switch xNull, yNull := x.IsNull(i), y.IsNull(j); {
+	case xNull && yNull:
+	case xNull:
+		order, reversed = 1, key.NullsFirst
+	case yNull:
+		order, reversed = -1, key.NullsFirst
+	default:
+		order = column.Compare(x, i, y, j)
+	}
+	if reversed {
+		return -order
+	}
+	return order
 }
 
 // sorter sorts rows a key at a time, by a word that stands for the key's value. Only rows that
@@ -77,7 +83,7 @@ func (s *sorter) sortEntries(b *column.Batch, keys []Key, entries []entry) {
 	}
 	key, v := keys[0], b.Columns[keys[0].Column]
 	for i, e := range entries {
-		entries[i].prefix = key.prefix(v, int(e.row))
+		entries[i].prefix = key.Prefix(v, int(e.row))
 	}
 	s.sortByPrefix(entries)
 	prefixIsValue := len(v.Nulls) == 0 && (v.Type.Layout() == column.Ints || v.Type.Layout() == column.Floats)
@@ -97,7 +103,8 @@ func (s *sorter) sortEntries(b *column.Batch, keys []Key, entries []entry) {
 	}
 }
 
-func (k Key) prefix(v *column.Vector, row int) uint64 {
+// Prefix returns a number whose order agrees with the key's wherever two numbers differ.
+func (k Key) Prefix(v *column.Vector, row int) uint64 {
 	prefix, reversed := ^uint64(0), k.NullsFirst
 	if !v.IsNull(row) {
 		prefix, reversed = v.OrderPrefix(row), k.Descending

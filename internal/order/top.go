@@ -56,7 +56,7 @@ func (r *ranked) setCount(id int32, count int64) {
 // NewTop returns the operator that emits, at each Advance, the changes to a range of the sorted
 // rows. It has one partition.
 func NewTop(out operator.Emitter, spec TopSpec) operator.Stateful {
-	held := &ranked{KeyTable: state.NewKeyTable(spec.Types), order: thenOtherColumns(spec.Keys, len(spec.Types))}
+	held := &ranked{KeyTable: state.NewKeyTable(spec.Types), order: ThenOtherColumns(spec.Keys, len(spec.Types))}
 	t := &top{
 		Emitter: out, TopSpec: spec, held: held, end: newPrefix(held, spec.End), changes: newNet(spec.Types, spec.Keys, 0),
 		entering: column.NewBatch(spec.Types), moved: column.NewBatch(spec.Types),

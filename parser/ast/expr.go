@@ -116,6 +116,7 @@ type Call struct {
 	Distinct bool
 	OrderBy  []OrderItem // after the arguments of an aggregate
 	Filter   Expr        // FILTER (WHERE …), or nil
+	Over     *Over       // or nil
 }
 
 // NamedArg is name => value.
@@ -185,6 +186,7 @@ func Operands(e Expr) []Expr {
 			add(item.Expr)
 		}
 		add(e.Filter)
+		add(e.Over.keys()...)
 	}
 	return all
 }

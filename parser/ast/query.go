@@ -51,6 +51,7 @@ type Select struct {
 	Where     Expr
 	GroupBy   []Expr
 	Having    Expr
+	Qualify   Expr
 	Watermark *Watermark
 	// Lateness is the duration of ALLOWED LATENESS.
 	Lateness *Interval

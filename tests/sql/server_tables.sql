@@ -29,3 +29,5 @@ CREATE TABLE t (id INT PRIMARY KEY) WITH (connector = 'redis', url = 'redis://lo
 -- expect error: cache_rows must be a whole number
 CREATE TABLE t (id INT PRIMARY KEY) WITH (connector = 'file', path = 't.csv', lookup = 'on_demand');
 -- expect error: a table in a file cannot be fetched on demand
+CREATE TABLE t (id INT PRIMARY KEY) WITH (connector = 'redis', url = 'redis://localhost', key = 'k:{id}', refesh = '1 second');
+-- expect error: refresh

@@ -39,7 +39,7 @@ func (k Kind) Parse(options map[string]string) (Server, error) {
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if !slices.Contains(names, name) && name != "connector" && name != "on_error" {
 			return Server{}, diag.Errorf("the connector %s has no option %s", k.Schemes[0], name).
-				Hintf("it connects with the options %s", diag.List(names)).Suggest(name, names)
+				Hintf("it connects with the options %s", diag.List(names)).Suggest(name, slices.Concat(names, readingOptions))
 		}
 	}
 	for _, needed := range [][2]string{{"url", k.ExampleURL}, {k.Place, k.ExamplePlace}} {

@@ -19,13 +19,13 @@ type Options struct {
 	CacheTTL  time.Duration
 }
 
-// ReadingOptions are the names of the Options.
-var ReadingOptions = []string{"refresh", "lookup", "cache_rows", "cache_ttl"}
+// readingOptions are the names of the Options.
+var readingOptions = []string{"refresh", "lookup", "cache_rows", "cache_ttl"}
 
 // TakeOptions reads the Options and removes them from given, which leaves the connector's own.
 func TakeOptions(given map[string]string) (Options, error) {
 	o := Options{Refresh: time.Minute, CacheRows: 100_000, CacheTTL: time.Minute}
-	for _, name := range ReadingOptions {
+	for _, name := range readingOptions {
 		if text, ok := given[name]; ok {
 			if err := o.set(name, text); err != nil {
 				return o, err

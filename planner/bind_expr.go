@@ -155,7 +155,10 @@ func (x exprBinder) suggestMore(err error, ref *ast.Column) error {
 	if len(x.scope.matching(ref)) > 0 || ref.Relation != "" {
 		return err
 	}
-	if slices.ContainsFunc(x.unseenAliases, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, ref.Name) }) {
+	if i := slices.IndexFunc(x.unseenAliases, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, ref.Name) }); i >= 0 {
+		if call, ok := x.unseenAliases[i].Expr.(*ast.Call); ok && call.Over != nil {
+			return diag.From(err).Hintf("%s comes before OVER; put the condition in QUALIFY", x.clause)
+		}
 		return diag.From(err).Hintf("%s cannot use a name that SELECT gives; repeat the expression, or use a subquery", x.clause)
 	}
 	names := column.Names(x.scope.fields())

@@ -104,7 +104,7 @@ func (b *binder) showsEarly(r *relation, p *Partitions) bool {
 	if p.Closes {
 		return b.mode == Early || b.mode == Prompt && Updates(r.node)
 	}
-	return b.mode.corrects() && (Updates(r.node) || b.isEndless(r.node))
+	return b.mode.corrects()
 }
 
 // planOver chooses how a node gets each key's rows in order.
@@ -120,7 +120,9 @@ func (b *binder) planOver(r *relation, n Over, onlyRanks bool) (*relation, error
 			return nil, err
 		}
 	}
-	if n.Updates = b.showsEarly(r, &n.Partitions); !n.Updates {
+	// A job that is sure to end can wait for that, and so write to a stream.
+	canWait := b.mode == Prompt && !onlyRanks && !Updates(r.node) && !b.isEndless(r.node)
+	if n.Updates = b.showsEarly(r, &n.Partitions) && !canWait; !n.Updates {
 		n.Input = sort
 	}
 	return n.result(&n, r), nil

@@ -138,4 +138,9 @@ func (a *accumulated) restore(rows []int32, state []*column.Vector) {
 	a.changed, a.changedRuns, a.weights = a.changed[:0], a.changedRuns[:0], a.weights[:0]
 }
 
+func (a *accumulated) reset() {
+	a.spans, a.isAsked = a.spans[:0], a.isAsked[:0]
+	a.groups.Reset()
+}
+
 func (a *accumulated) bytes() int { return a.frames.bytes() + a.groups.Bytes() + len(a.isAsked) }

@@ -14,6 +14,8 @@ type evaluator interface {
 	save(runs []int32, state []*column.Vector)
 	// restore takes rows that have had their results, and the state that was saved beside each.
 	restore(rows []int32, state []*column.Vector)
+	// reset follows that of the history.
+	reset()
 	bytes() int
 }
 

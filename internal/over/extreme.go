@@ -70,4 +70,6 @@ func (e *extreme) dropHead(q *queue) {
 	}
 }
 
+func (e *extreme) reset() { e.spans, e.queues, e.places = e.spans[:0], e.queues[:0], e.places[:0] }
+
 func (e *extreme) bytes() int { return e.frames.bytes() + 8*(len(e.queues)+len(e.places)) }

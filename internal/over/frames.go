@@ -55,6 +55,7 @@ func (f *frames) oldest(run int32) int32 {
 
 func (f *frames) stateTypes() []column.Type      { return nil }
 func (f *frames) save([]int32, []*column.Vector) {}
+func (f *frames) reset()                         { f.spans = f.spans[:0] }
 func (f *frames) bytes() int                     { return 8 * len(f.spans) }
 
 // lag gives the value at the start of a frame of so many rows.

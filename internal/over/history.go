@@ -17,6 +17,8 @@ type history struct {
 	keys    *state.KeyTable
 	current []int32 // each key's latest run
 	vectors []*column.Vector
+
+	evaluators []evaluator // for each call
 }
 
 type link struct {
@@ -34,7 +36,21 @@ type run struct {
 }
 
 func newHistory(spec *Spec) *history {
-	return &history{Spec: spec, rows: nullRow(spec.Types), links: []link{{}}, runs: []run{{}}, keys: newKeyTable(spec.Types, spec.Keys)}
+	h := &history{Spec: spec, rows: nullRow(spec.Types), links: []link{{}}, runs: []run{{}}, keys: newKeyTable(spec.Types, spec.Keys)}
+	for _, call := range spec.Calls {
+		h.evaluators = append(h.evaluators, newEvaluator(h, call))
+	}
+	return h
+}
+
+// reset empties h and keeps its memory.
+func (h *history) reset() {
+	h.rows.Keep([]int32{0})
+	h.keys.Reset()
+	h.links, h.runs, h.current = h.links[:1], h.runs[:1], h.current[:0]
+	for _, e := range h.evaluators {
+		e.reset()
+	}
 }
 
 // add appends the rows of b, which may have further columns, and returns the number of the first.
@@ -75,5 +91,9 @@ func (h *history) isForgotten(id int32, at int64) bool {
 func (h *history) endsPeers(row int32) bool { return !h.links[h.links[row].next].isPeer }
 
 func (h *history) bytes() int {
-	return h.rows.Bytes() + h.keys.Bytes() + 12*len(h.links) + 12*len(h.runs) + 4*len(h.current)
+	size := h.rows.Bytes() + h.keys.Bytes() + 12*len(h.links) + 12*len(h.runs) + 4*len(h.current)
+	for _, e := range h.evaluators {
+		size += e.bytes()
+	}
+	return size
 }

@@ -11,7 +11,8 @@ import (
 type over struct {
 	operator.Emitter
 	*history
-	evaluators []evaluator
+	// spare is what the last compaction has left, for the next to use again. It may be nil.
+	spare *history
 	// waitsForPeers says that a row has its results only once its last peer has come.
 	waitsForPeers bool
 	// unfinished has the runs that may have rows which wait, and earliest is not after the time of any such row.
@@ -23,26 +24,24 @@ type over struct {
 	sweepAt      int64
 	compactBytes int
 
-	ready []int32
-	out   *column.Batch
+	ready  []int32
+	out    *column.Batch
+	saving saving
 }
 
 // New returns the operator that appends a column for each call. It is also an operator.Holder.
 func New(out operator.Emitter, spec Spec) operator.Stateful {
-	o := &over{Emitter: out, watermark: operator.Start, out: column.NewBatch(spec.outputTypes())}
+	o := &over{Emitter: out, history: newHistory(&spec), watermark: operator.Start, out: column.NewBatch(spec.outputTypes())}
 	for _, call := range spec.Calls {
 		o.waitsForPeers = o.waitsForPeers || call.Frame.WithPeers && !spec.NoPeers
 	}
-	o.reset(&spec)
+	o.reset()
 	return o
 }
 
-func (o *over) reset(spec *Spec) {
-	o.history, o.evaluators, o.unfinished = newHistory(spec), nil, nil
-	o.earliest, o.sweepAt, o.compactBytes = operator.End, operator.Start, 0
-	for _, call := range spec.Calls {
-		o.evaluators = append(o.evaluators, newEvaluator(o.history, call))
-	}
+func (o *over) reset() {
+	o.history.reset()
+	o.unfinished, o.earliest, o.sweepAt, o.compactBytes = o.unfinished[:0], operator.End, operator.Start, 0
 }
 
 func (o *over) Push(b *column.Batch) error {
@@ -88,7 +87,7 @@ func (o *over) Advance(watermark int64) error {
 		}
 	}
 	if watermark == operator.End {
-		o.reset(o.Spec)
+		o.reset()
 	} else if o.Keep != Forever && watermark > o.sweepAt {
 		o.sweep()
 	}
@@ -147,19 +146,15 @@ func (o *over) emit(rows []int32) error {
 	return failure
 }
 
-func (o *over) bytes() int {
-	size := o.history.bytes()
-	for _, e := range o.evaluators {
-		size += e.bytes()
-	}
-	return size
-}
-
 func (o *over) Size() stats.Size {
 	if o.rows.Rows == 1 {
 		return stats.Size{}
 	}
-	return stats.Size{Rows: o.rows.Rows - 1, Bytes: o.bytes()}
+	size := stats.Size{Rows: o.rows.Rows - 1, Bytes: o.bytes()}
+	if o.spare != nil {
+		size.Bytes += o.spare.bytes()
+	}
+	return size
 }
 
 func (o *over) Due() int64 { return operator.Shift(o.earliest, 1) }

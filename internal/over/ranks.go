@@ -31,6 +31,7 @@ func (r *ranks) compute(rows []int32, out *column.Vector) []column.Fault {
 
 func (r *ranks) oldest(int32) int32        { return 0 }
 func (r *ranks) stateTypes() []column.Type { return []column.Type{column.BigInt, column.BigInt} }
+func (r *ranks) reset()                    { r.standings = r.standings[:0] }
 func (r *ranks) bytes() int                { return 16 * len(r.standings) }
 
 func (r *ranks) save(runs []int32, state []*column.Vector) {

@@ -8,17 +8,31 @@ import (
 	"stsql/internal/operator"
 )
 
+// saving is the memory that compactions use again.
+type saving struct {
+	rows, done      []int32
+	saved, restored *column.Batch
+}
+
+func (o *over) savedBatch(b **column.Batch) *column.Batch {
+	if *b == nil {
+		types := append(slices.Clone(o.Types), column.Boolean)
+		for _, e := range o.evaluators {
+			types = append(types, e.stateTypes()...)
+		}
+		*b = column.NewBatch(types)
+	}
+	return *b
+}
+
 // Save emits each run's rows in order: those that a frame still has, the last that has had its
 // results, and those that wait. After the input's columns comes one that is true for a row that waits,
 // and then each call's state, which is empty except in that last row.
 func (o *over) Save(emit func(*column.Batch)) {
-	types := append(slices.Clone(o.Types), column.Boolean)
-	for _, e := range o.evaluators {
-		types = append(types, e.stateTypes()...)
-	}
-	saved := column.NewBatch(types)
 	var stateOf []int32
-	for rows := range slices.Chunk(o.neededRows(), o.BatchRows) {
+	o.saving.rows = o.neededRows(o.saving.rows[:0])
+	for rows := range slices.Chunk(o.saving.rows, o.BatchRows) {
+		saved := o.savedBatch(&o.saving.saved)
 		selectRows(saved, o.rows, rows)
 		stateOf = column.Extend(stateOf[:0], len(rows))
 		waits := saved.Columns[len(o.Types)]
@@ -45,8 +59,8 @@ func (o *over) eachState(saved *column.Batch, visit func(evaluator, []*column.Ve
 	}
 }
 
-// neededRows selects the rows to save.
-func (o *over) neededRows() (rows []int32) {
+// neededRows appends the rows to save.
+func (o *over) neededRows(rows []int32) []int32 {
 	firsts := make([]int32, len(o.runs))
 	for id, r := range o.runs {
 		firsts[id] = cmp.Or(r.waiting, r.last)
@@ -65,7 +79,7 @@ func (o *over) neededRows() (rows []int32) {
 
 func (o *over) Restore(b *column.Batch) {
 	first := o.add(b)
-	var done []int32
+	done := o.saving.done[:0]
 	for i, waits := range b.Columns[len(o.Types)].Ints {
 		row := first + int32(i)
 		if run := o.links[row].run; waits == 0 {
@@ -74,21 +88,27 @@ func (o *over) Restore(b *column.Batch) {
 			o.wait(run, row)
 		}
 	}
-	saved := column.NewBatch(b.Types())
-	saved.Select(b, done)
+	saved := o.savedBatch(&o.saving.restored)
+	for i := len(o.Types) + 1; i < len(b.Columns); i++ {
+		saved.Columns[i].Reset()
+		saved.Columns[i].AppendRows(b.Columns[i], done)
+	}
 	for i := range done {
 		done[i] += first
 	}
 	o.eachState(saved, func(e evaluator, state []*column.Vector) { e.restore(done, state) })
-	o.compactBytes = o.bytes()
+	o.saving.done, o.compactBytes = done, o.bytes()
 }
 
 // compact frees the rows and runs that are no longer needed.
 func (o *over) compact() {
 	old := *o
-	o.reset(o.Spec)
+	if o.history, o.spare = o.spare, o.history; o.history == nil {
+		o.history = newHistory(old.Spec)
+	}
+	o.reset()
 	old.Save(o.Restore)
-	o.sweepAt = old.sweepAt
+	o.sweepAt, o.saving.rows, o.saving.saved = old.sweepAt, old.saving.rows, old.saving.saved
 }
 
 // sweep compacts if half of the runs are forgotten. Each run that it looks at has had a row since
@@ -102,6 +122,7 @@ func (o *over) sweep() {
 	}
 	if forgotten > 0 && 2*forgotten >= len(o.runs)-1 {
 		o.compact()
+		o.spare = nil
 	}
 	o.sweepAt = operator.Shift(latest, o.Keep)
 }

@@ -10,6 +10,8 @@ SELECT NTILE(4) OVER () FROM s;
 -- expect error: NTILE is not supported with OVER
 SELECT v FROM s WHERE ROW_NUMBER() OVER () = 1;
 -- expect error: put the condition in QUALIFY
+SELECT ROW_NUMBER() OVER () AS n FROM s WHERE n = 1;
+-- expect error: put the condition in QUALIFY
 SELECT v FROM s QUALIFY v > 1;
 -- expect error: QUALIFY needs a call with OVER
 SELECT SUM(LAG(v) OVER ()) FROM s;

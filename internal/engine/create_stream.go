@@ -153,7 +153,7 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 			return diag.Errorf("cannot add or remove the WATERMARK of %s, since it decides whether versions are kept", old.Name).Hintf("DROP TABLE %s first", old.Name)
 		}
 		reoptioned := *table
-		if reoptioned.Options = old.Options; reoptioned.SQL() != old.SQL() || !hasSameRows(&old.Stream, &table.Stream) {
+		if reoptioned.Options = old.Options; reoptioned.SQL() != old.SQL() || !hasSameRows(&old.Stream, &table.Stream) || s.movesTarget(old, table) {
 			if err := s.refuseInUse(old); err != nil {
 				return err
 			}

@@ -70,7 +70,7 @@ func (s *Session) write(ctx context.Context, t *target, rows *column.Batch, out 
 	return s.writeOutside(ctx, t, out, func(write func(*column.Batch) error) error { return write(rows) })
 }
 
-// writeOutside writes to a file or a topic as a job would that takes just one checkpoint. It is stored as
+// writeOutside writes to a file, a topic or a server as a job would that takes just one checkpoint. It is stored as
 // a job that has been dropped, so that whatever stops it, it is either completed or cleared away.
 func (s *Session) writeOutside(ctx context.Context, t *target, out Output, fill func(write func(*column.Batch) error) error) error {
 	r := s.newRecord(&catalog.Job{Target: t.Name.Text}, false)

@@ -143,6 +143,8 @@ func (s *sources) sink(stream *catalog.Stream, files vfs.FS) (sink.Sink, error) 
 		return file.NewSink(options, stream.Dir, files)
 	case "kafka":
 		return produce.New(options)
+	case "redis", "postgres", "mysql":
+		return externalSink(stream, options)
 	}
 	return nil, diag.Errorf("cannot write to %s: the connector %s only reads", stream.Name, options["connector"])
 }

@@ -106,7 +106,7 @@ next:
 
 // Text spells a value that is not NULL so that a Decoder reads it back.
 func Text(v *column.Vector, row int) string {
-	if v.Type.Layout() == column.Texts {
+	if v.Type == column.Bytes {
 		return string(v.Text(row))
 	}
 	return convert.String(v, row, time.UTC)

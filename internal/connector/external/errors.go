@@ -21,7 +21,7 @@ const (
 // Remedies that all servers have in common.
 const (
 	CheckLogin = "check the user and the password in the option url"
-	CheckValue = "change the remote table so that it takes the value, or the query so that it gives another"
+	CheckValue = "change the remote table so that it takes the row; or change the query, and replace a job WITH (reset = true)"
 )
 
 // Explain turns the error of an attempt under ctx into one for users. Refusal knows a driver's own
@@ -48,12 +48,6 @@ func (s Server) Explain(ctx context.Context, err error, refusal func(error) *dia
 	}
 	reason := diag.Printable(strings.Join(strings.Fields(err.Error()), " "))
 	return diag.Passing(diag.Errorf("cannot reach %s: %s", s.Describe(), reason).Hintf("check that the server is running, and the option url"))
-}
-
-// Fenced is the error of a writer whose progress is no longer its own.
-func (s Server) Fenced() error {
-	return diag.Errorf("another writer has taken over this job's output to %s, or its progress there was changed", s.Describe()).
-		Hintf("a copy of the data folder may be in use; go on with only one, and start the job again")
 }
 
 var errSilent = errors.New("it does not answer in time")

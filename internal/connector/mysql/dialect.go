@@ -46,6 +46,24 @@ func (dialect) Bind(s *sqltable.Statement, c sqltable.Column, v *column.Vector, 
 func (dialect) Match(s *sqltable.Statement, key []sqltable.Column, values []*column.Vector, rows []int32) {
 	s.Write("(", sqltable.Names(key), ") IN (").Tuples(key, values, rows)
 	s.Write(")")
+	if slices.ContainsFunc(key, isCollated) {
+		// The first condition uses the index, and this one tells 'a' from 'A'.
+		s.Write(" AND (", sqltable.List(key, ", ", func(c sqltable.Column) string { return exact(c, c.Quoted) }), ") IN (").Tuples(key, values, rows)
+		s.Write(")")
+	}
+}
+
+// isCollated reports whether the server may take different texts in a column for equal.
+func isCollated(c sqltable.Column) bool {
+	return strings.HasPrefix(strings.TrimPrefix(c.Type, "var"), "char") || strings.HasSuffix(c.Type, "text")
+}
+
+// exact makes a value of a column compare by its bytes.
+func exact(c sqltable.Column, value string) string {
+	if !isCollated(c) {
+		return value
+	}
+	return "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)"
 }
 
 func (dialect) Upsert(ctx context.Context, db *sql.DB, table string, key, others []sqltable.Column) (string, error) {
@@ -55,10 +73,10 @@ func (dialect) Upsert(ctx context.Context, db *sql.DB, table string, key, others
 	}
 	first := key[0].Quoted
 	assignments := []string{first + " = " + first}
-	if hasOtherKeys {
-		// The clause fires for any unique index, and would overwrite a row of another key. A subquery of
-		// two rows is the one way to fail instead.
-		same := sqltable.List(key, " AND ", func(c sqltable.Column) string { return c.Quoted + " = VALUES(" + c.Quoted + ")" })
+	if hasOtherKeys || slices.ContainsFunc(key, isCollated) {
+		// The clause fires for any unique index, and for texts that only the collation makes equal, and
+		// would overwrite a row of another key. A subquery of two rows is the one way to fail instead.
+		same := sqltable.List(key, " AND ", func(c sqltable.Column) string { return exact(c, c.Quoted) + " = " + exact(c, "VALUES("+c.Quoted+")") })
 		assignments[0] = first + " = IF(" + same + ", " + first + ", (SELECT NULL UNION ALL SELECT NULL))"
 	}
 	for _, c := range others {

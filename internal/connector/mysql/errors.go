@@ -54,7 +54,8 @@ func (dialect) Refusal(err error) *diag.Error {
 	case 1153:
 		explained.Hint = remedies[driver.ErrPktTooLarge]
 	case 1242: // see Upsert
-		explained.Message, explained.Hint = "a row has the same value in a unique index as a row of another key", external.CheckValue
+		explained.Message = "a row has the same value in a unique index as a row of another key"
+		explained.Hint = "if keys differ only in case, accents or spaces, give their columns a binary collation such as utf8mb4_bin; else change the index or the row that is in the way"
 	default:
 		if explained.Passing = class == "08" || class == "40"; !explained.Passing {
 			explained.Hint = external.CheckValue

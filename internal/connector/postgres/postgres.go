@@ -12,6 +12,7 @@ import (
 	"stsql/internal/connector/external"
 	"stsql/internal/connector/sqltable"
 	"stsql/internal/diag"
+	"stsql/internal/sink"
 )
 
 var kind = external.Kind{
@@ -26,6 +27,15 @@ func New(options map[string]string, layout external.Layout) (external.Table, err
 		return nil, err
 	}
 	return remote.Reader(layout), nil
+}
+
+// NewSink is New for writing.
+func NewSink(options map[string]string, layout external.Layout) (sink.Sink, error) {
+	remote, err := newRemote(options)
+	if err != nil {
+		return nil, err
+	}
+	return remote.Sink(layout), nil
 }
 
 func newRemote(options map[string]string) (*sqltable.Remote, error) {

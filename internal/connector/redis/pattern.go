@@ -109,3 +109,14 @@ func (p *pattern) key(name string) []string {
 	}
 	return values
 }
+
+// check refuses keys whose names would be read as those of other keys.
+func (p *pattern) check(keys []*column.Vector, rows int) error {
+	for row := range rows {
+		if name, ok := p.name(keys, row); !ok {
+			return diag.Errorf("cannot write a row to Redis as %s, since that name would not give its key back", diag.Quote(name)).
+				Hintf("in the option key, put text between the columns that none of their values has, and start with other text than %s", progressPrefix)
+		}
+	}
+	return nil
+}

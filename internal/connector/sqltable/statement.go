@@ -1,6 +1,8 @@
 package sqltable
 
 import (
+	"context"
+	"database/sql"
 	"iter"
 	"strings"
 
@@ -43,6 +45,20 @@ func (s *Statement) Tuples(columns []Column, values []*column.Vector, rows []int
 		s.Write(")")
 		opening = ",("
 	}
+}
+
+// executor is a pool or a transaction.
+type executor interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// run returns how many rows the statement has found.
+func (s *Statement) run(ctx context.Context, on executor) (rows int64, err error) {
+	result, err := on.ExecContext(ctx, s.text.String(), s.args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 // Names lists columns for use in SQL.

@@ -99,6 +99,7 @@ type world struct {
 	store  *store.Store
 	clock  *clock.Manual
 	server *server
+	keeps  bool // the target is a Keeper
 }
 
 func newWorld(t *testing.T) *world {
@@ -131,6 +132,9 @@ func (w *world) forget() {
 
 func (w *world) tryOpen() (sink.Writer, error) {
 	request := sink.Request{ID: "id", Store: w.store, Prefix: "job/", Fields: []column.Field{{Name: "n", Type: column.BigInt}}, Clock: w.clock}
+	if w.keeps {
+		return Open(w.Context(), request, &keeper{connection{server: w.server}})
+	}
 	return Open(w.Context(), request, &connection{server: w.server})
 }
 

@@ -15,7 +15,10 @@ const (
 	unsent    stage = "unsent"    // the target cannot have it
 	inDoubt   stage = "in doubt"  // only the target knows
 	published stage = "published" // the target has it
+	ended     stage = "ended"     // a Keeper has it, and may have been told to forget its number
 )
+
+func (s stage) hasArrived() bool { return s == published || s == ended }
 
 // entry is the stored record of a writer's last Part. Parts are numbered from 1.
 type entry struct {
@@ -44,7 +47,7 @@ func loadLedger(s *store.Store, prefix string) (l ledger, err error) {
 	case l.Version > version:
 		err = diag.Errorf("the stored output %s has version %d, and this stsql reads up to version %d", l.key, l.Version, version).
 			Hintf("use a newer stsql")
-	case l.Stage != published:
+	case !l.Stage.hasArrived():
 		l.file, err = s.File(l.File)
 	}
 	return l, err

@@ -32,7 +32,7 @@ type publisher struct {
 
 func loadPublisher(request sink.Request, target Target) (*publisher, error) {
 	l, err := loadLedger(request.Store, request.Prefix)
-	return &publisher{clock: request.Clock, target: target, ledger: l, arrived: l.Stage == published}, err
+	return &publisher{clock: request.Clock, target: target, ledger: l, arrived: l.Stage.hasArrived()}, err
 }
 
 // recover fences the earlier writer and publishes what it left.
@@ -119,7 +119,12 @@ func (p *publisher) send(ctx context.Context, number int64, rows Rows) error {
 func (p *publisher) connect(ctx context.Context) error {
 	p.open = true
 	last, err := p.target.Open(ctx)
-	if err == nil {
+	switch {
+	case err != nil:
+	case p.ledger.Stage == ended && last == 0:
+		// The writer is taken up again after all.
+		err = p.send(ctx, p.ledger.Number, noRows())
+	default:
 		err = p.compare(last)
 	}
 	if err != nil {
@@ -130,10 +135,18 @@ func (p *publisher) connect(ctx context.Context) error {
 
 func (p *publisher) compare(last int64) error {
 	number, stage := p.ledger.Number, p.ledger.Stage
+	_, keeps := p.target.(Keeper)
+	least := number - 1
+	if p.arrived {
+		least = number
+	}
 	switch {
 	case last > number || last == number && stage == unsent:
 		return diag.Errorf("the target has output that this job has no record of: %s is %d", p.target.Progress(), last).
 			Hintf("the data folder is an old copy, or a copy of it is in use; go on with the newest, or drop the job and create it again")
+	case keeps && last < least:
+		return diag.Errorf("the target has lost rows that this job has published: %s is %d, not %d", p.target.Progress(), last, least).
+			Hintf("the server may have been restored, or restarted without saving; to write all rows again, replace the job WITH (reset = true); to go on without them, set that number to %d and resume the job", least)
 	case p.arrived || stage == unsent || last == number-1:
 		return nil
 	case last == number:
@@ -147,8 +160,19 @@ func (p *publisher) compare(last int64) error {
 // record notes in the store that the last Part has arrived. If the disk refuses, the rows are
 // published all the same, and the next Part or close makes up for it.
 func (p *publisher) record() {
-	if p.arrived && p.ledger.Stage != published {
+	if p.arrived && !p.ledger.Stage.hasArrived() {
 		_ = p.ledger.advance(published)
+	}
+}
+
+// end follows the publishing of the final Part. A number that it fails to take away does no harm.
+func (p *publisher) end(ctx context.Context) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	keeper, ok := p.target.(Keeper)
+	if ok && p.open && p.ledger.Stage.hasArrived() && (p.ledger.Number == 0 || p.ledger.advance(ended) == nil) {
+		_ = keeper.Forget(ctx)
+		p.disconnect()
 	}
 }
 

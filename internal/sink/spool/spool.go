@@ -35,6 +35,14 @@ type Target interface {
 	Progress() string
 }
 
+// Keeper is a Target that keeps the last number for as long as it keeps the rows, and starts at 0. So a
+// number that has gone back means that rows are lost, and a writer that has ended must take its number away.
+type Keeper interface {
+	Target
+	// Forget deletes the last number. Only Close follows.
+	Forget(ctx context.Context) error
+}
+
 // Rows is what a Part holds.
 type Rows struct {
 	// Bytes is their size in the store.

@@ -44,13 +44,16 @@ func (w *writer) Waiting() (some bool, bytes int64, alarm time.Time) {
 	return true, w.file.Size(), time.Time{}
 }
 
-func (w *writer) Prepare(bool) (sink.Part, error) {
-	if w.file == nil {
-		return emptyPart{}, nil
+func (w *writer) Prepare(final bool) (sink.Part, error) {
+	var next sink.Part = emptyPart{}
+	if w.file != nil {
+		w.last = &part{publisher: w.publisher, file: w.file, rows: w.rows}
+		next, w.file, w.rows = w.last, nil, 0
 	}
-	w.last = &part{publisher: w.publisher, file: w.file, rows: w.rows}
-	w.file, w.rows = nil, 0
-	return w.last, nil
+	if final {
+		return finalPart{next, w.publisher}, nil
+	}
+	return next, nil
 }
 
 func (w *writer) Close() {
@@ -76,6 +79,20 @@ func (p *part) Store(txn *store.Txn) error {
 }
 
 func (p *part) Publish(ctx context.Context) error { return p.publisher.publish(ctx) }
+
+// finalPart ends the writer once it is published.
+type finalPart struct {
+	sink.Part
+	publisher *publisher
+}
+
+func (p finalPart) Publish(ctx context.Context) error {
+	err := p.Part.Publish(ctx)
+	if err == nil {
+		p.publisher.end(ctx)
+	}
+	return err
+}
 
 // emptyPart takes no number and leaves the target alone.
 type emptyPart struct{}

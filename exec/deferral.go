@@ -63,8 +63,8 @@ func (j *Job) mustWorkOff() bool {
 		d.aimed = false
 		return true
 	}
-	// A watermark that follows the clock would overtake deferred rows.
-	return j.goesByClock() || j.reader.CaughtUp() && !time.Now().Before(d.patientUntil)
+	// A watermark that follows the clock would overtake deferred rows, and so would later rows in a sort of each step.
+	return j.goesByClock() || j.sortsSteps() || j.reader.CaughtUp() && !time.Now().Before(d.patientUntil)
 }
 
 func (j *Job) wakesSoon() bool {

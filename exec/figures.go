@@ -14,6 +14,8 @@ type figures struct {
 	Bad     source.Tally
 	// Late has the rows, and how far behind they were, of each counter.
 	Late [][2]int64
+	// Duplicates has the rows that each DEDUP and RESEQUENCE has dropped.
+	Duplicates []int64 `json:",omitempty"`
 	// Rows has, for each stage, the rows that have come into each step and then out of the last.
 	Rows    [][]int64
 	Matches [][2]join.Fates `json:",omitempty"`
@@ -25,6 +27,9 @@ func (j *Job) figures() figures {
 	for _, l := range j.late {
 		rows, behind := l.Total()
 		f.Late = append(f.Late, [2]int64{rows, behind})
+	}
+	for _, d := range j.duplicates {
+		f.Duplicates = append(f.Duplicates, d.Load())
 	}
 	for _, s := range j.stages {
 		rows := make([]int64, len(s.Steps)+1)
@@ -64,6 +69,11 @@ func (j *Job) restoreFigures(f figures) {
 	for i, l := range j.late {
 		if l.Reset(0, 0); len(f.Late) == len(j.late) {
 			l.Reset(f.Late[i][0], f.Late[i][1])
+		}
+	}
+	for i, d := range j.duplicates {
+		if d.Store(0); len(f.Duplicates) == len(j.duplicates) {
+			d.Store(f.Duplicates[i])
 		}
 	}
 	if slices.EqualFunc(f.Rows, j.stages, func(rows []int64, s *stage) bool { return len(rows) == len(s.Steps)+1 }) {

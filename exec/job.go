@@ -65,10 +65,11 @@ type Job struct {
 	woken  chan struct{}
 
 	// replaying says that the operators are being given rows that have been counted before.
-	replaying bool
-	skipped   stats.Rows
-	late      []*lateness
-	matches   map[*planner.Join]*join.Matches
+	replaying  bool
+	skipped    stats.Rows
+	late       []*lateness
+	duplicates []*duplicates
+	matches    map[*planner.Join]*join.Matches
 
 	fetchers map[*planner.Fetch]*fetcher
 

@@ -36,6 +36,12 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		op, keys = j.newFetch(n, out), operator.Indexes(n.Input.Columns(), n.Keys)
 	case *planner.Sort:
 		op = j.newSort(s, n, step.Phase, out)
+	case *planner.Dedup:
+		return []*meter{j.newDedup(s, n, out)}
+	case *planner.Resequence:
+		return []*meter{j.newResequence(s, n, out)}
+	case *planner.CountWindows:
+		return []*meter{j.newCountWindows(s, n, out)}
 	case *planner.Over:
 		return []*meter{j.newOver(s, n, out)}
 	case *planner.Rank:
@@ -133,6 +139,9 @@ func (j *Job) newSort(s *stage, n *planner.Sort, phase planner.Phase, out operat
 			what = "OVER (" + what + ")"
 		}
 		return order.NewDropBehind(out, slices.Index(layout, t.Time), slices.Index(layout, t.Arrival), j.lateCounter(t, what, layout))
+	}
+	if n.EachStep {
+		return j.newStepSort(s, out, order.Spec{Types: expr.Types(layout), Keys: SortKeys(n.Keys, layout)})
 	}
 	return j.newSorter(s, out, order.Spec{
 		Types: expr.Types(layout), Keys: SortKeys(n.Keys, layout), ByTime: n.ByTime != nil, Needed: n.Needed, Retracts: planner.Updates(n.Input),

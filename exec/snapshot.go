@@ -37,6 +37,8 @@ type Operator struct {
 	planner.Step
 	Stage           int // counted from 1
 	RowsIn, RowsOut int64
+	// Duplicates is how many rows a DEDUP or a RESEQUENCE has dropped.
+	Duplicates int64
 	// Partitions has the rows that came into each. It is empty for a scan, which has none of its own.
 	Partitions []int64
 	Time       time.Duration
@@ -88,6 +90,9 @@ func (j *Job) snapshot() *Snapshot {
 			}
 			if _, ok := o.Node.(*planner.Fetch); ok {
 				o.Fetches = stage.fetchCounts(step)
+			}
+			if dropped := j.duplicatesOf(o.Node); dropped != nil {
+				o.Duplicates = dropped.Load()
 			}
 			o.Stage = i + 1
 			s.Operators = append(s.Operators, o)

@@ -70,6 +70,8 @@ func children(node ast.Node) []ast.Node {
 		}
 	case *ast.Subquery:
 		all = append(all, node.Query)
+	case *ast.OrderCall:
+		all = append(all, node.Input) // each argument was measured on its own
 	case *ast.Join:
 		all = append(all, node.Left, node.Right, node.On)
 	}

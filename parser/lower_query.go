@@ -111,6 +111,9 @@ func (l *lowerer) relation(node mysql.ResultSetNode) ast.Relation {
 		case *ast.Subquery:
 			note.Query = l.query(node.Source)
 			return note
+		case *ast.OrderCall:
+			note.Input = l.relation(node)
+			return note
 		case ast.Relation:
 			return note
 		}

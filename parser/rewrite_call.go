@@ -136,8 +136,10 @@ func (p *parser) rewriteArgument(c *callNote) {
 		p.rewriteSlot(c, p.rewriteExpr, c.appendArg)
 	}
 	switch {
-	case p.sees("ROWS") || p.sees("ROW"):
-		p.refuse(pos, "a window of n ROWS")
+	case p.accept("ROWS") || p.accept("ROW"):
+		last := len(c.slots) - 1
+		store := c.slots[last]
+		c.slots[last] = func(count ast.Expr) { store(&ast.Rows{Pos: pos, Count: count}) }
 	case p.sees("ORDER", "BY") && !orderedAggregates[c.call.Name]:
 		p.fail(errUnsupported(p.pos(), "ORDER BY inside this call").Hintf("STRING_AGG, ARRAY_AGG, FIRST_VALUE and LAST_VALUE take one"))
 	case p.sees("SEPARATOR"):

@@ -140,6 +140,8 @@ func (p *parser) rewriteRelation(join *ast.Join) {
 		p.expect(")")
 		rejected.Alias = p.relationAlias()
 		p.writeNoted("t", pos, rejected)
+	case p.sees("DEDUP", "(") || p.sees("RESEQUENCE", "("):
+		p.rewriteOrderCall()
 	case p.sees("LATERAL") && (p.ahead(1).key == "(" || p.ahead(2).key == "("):
 		p.refuse(pos, "LATERAL")
 	case t.kind == wordToken && t.isName() && p.ahead(1).key == "(":
@@ -176,7 +178,7 @@ func errTableFunction(pos diag.Pos, name string) *diag.Error {
 	if windowFunctions[name] || name == "TABLE" {
 		return err.Hintf("a window goes in GROUP BY, such as GROUP BY TUMBLE(ts, 1 MINUTE)")
 	}
-	return err.Suggest(name, []string{"BEHIND", "REJECTED"})
+	return err.Suggest(name, []string{"BEHIND", "REJECTED", "DEDUP", "RESEQUENCE"})
 }
 
 // table reads a name or a quoted path.

@@ -20,7 +20,7 @@ type boundCall struct {
 
 // rowOrder is the order in which FIRST_VALUE, STRING_AGG and the like see r's rows.
 func (r *relation) rowOrder() []SortKey {
-	if !r.hasWatermark() {
+	if !r.hasWatermark() || r.resequenced() != nil {
 		return r.order
 	}
 	return r.tieBroken([]SortKey{{Column: r.times[0].Time}})

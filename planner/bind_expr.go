@@ -105,6 +105,8 @@ func (x exprBinder) apply(e ast.Expr, args []expr.Expr) (expr.Expr, error) {
 		return function.Like(x.env, args[0], args[1], e.Escape, e.IgnoreCase)
 	case *ast.Case:
 		return x.choice(e, args)
+	case *ast.Rows:
+		return nil, diag.Errorf("a number of ROWS cannot stand here").Hintf("%s", countUsage)
 	case *ast.Cast:
 		return x.cast(e, args[0])
 	case *ast.Call:

@@ -46,6 +46,9 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 	case *ast.Rejected:
 		alias, name = from.Alias, defaultAlias(from.Stream)
 		r, err = b.rejected(from)
+	case *ast.OrderCall:
+		alias, name = from.Alias, inputName(from)
+		r, err = b.orderCall(from)
 	case *ast.Subquery:
 		alias = from.Alias
 		r, err = b.nested(alias.Name.Text).query(from.Query)

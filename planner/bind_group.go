@@ -27,7 +27,7 @@ type grouping struct {
 }
 
 func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*grouping, error) {
-	g := &grouping{order: r.rowOrder(), places: map[*expr.Column]diag.Pos{}}
+	g := &grouping{places: map[*expr.Column]diag.Pos{}}
 	x := b.in("GROUP BY", r.scope)
 	x.aliases = block.Items
 	windowed := findWindow(block) != nil
@@ -65,6 +65,7 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 	if block.Lateness != nil && g.window == nil {
 		return nil, diag.At(block.Lateness.Pos, "ALLOWED LATENESS needs a window").Hintf("group by one, as in GROUP BY TUMBLE(ts, 1 MINUTE)")
 	}
+	g.order = r.rowOrder() // which a count window changes
 	return g, nil
 }
 
@@ -121,8 +122,13 @@ func (g *grouping) apply(b *binder, r *relation, outputs, order []output, having
 	if having, err = g.afterGrouping(having, nil); err != nil {
 		return nil, err
 	}
-	result := b.aggregated(r, node)
-	result.node = newFilter(node, expr.Conjuncts(having))
+	var result *relation
+	if g.window == nil || g.window.Count == nil {
+		result = b.aggregated(r, node)
+	} else if result, err = b.counted(r, node); err != nil {
+		return nil, err
+	}
+	result.node = newFilter(result.node, expr.Conjuncts(having))
 	return result, nil
 }
 

@@ -89,9 +89,13 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	if node.Right.Time != nil {
 		right.order = right.rowOrder() // a row's partners go by their own time first
 	}
+	flow := unordered
+	if comesInTurn(node) {
+		flow = grouped // a lookup scatters each key's rows, which must be put back in order
+	}
 	return &relation{
 		node: result.over(joined), scope: j.scope, times: times,
-		order: slices.Concat(left.order, right.order), flow: unordered, key: joinedKey(node, left.key, right.key),
+		order: slices.Concat(left.order, right.order), flow: flow, key: joinedKey(node, left.key, right.key),
 	}, err
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"stsql/internal/diag"
-	"stsql/internal/expr"
-	"stsql/internal/function"
 	"stsql/parser/ast"
 )
 
@@ -114,22 +112,20 @@ func (b *binder) settle(r *relation) (*relation, error) {
 	if r.flow <= sorted && !updates {
 		return r, nil
 	}
+	if n := r.resequenced(); n != nil && n.hasWatermark() {
+		return n.settled(r), nil
+	}
 	if len(r.times) == 0 || !r.times[0].Watermarked || r.times[0].mayBeNull {
 		if !updates && b.isEndless(r.node) && !waitsForEnd(r.node) {
 			return r, nil // with no time to go by, they come as they arrive
 		}
 		return newSort(r, nil, nil), nil
 	}
-	t := r.times[0]
-	if t.Arrival != nil {
-		// A behind row takes its turn at its arrival watermark.
-		turn, err := function.Bind(b.Expr, "greatest", []expr.Expr{t.Time, t.Arrival})
-		if err != nil {
-			return nil, err
-		}
-		var x extension
-		t.Time, t.Arrival, t.Record = x.column("$turn", turn), nil, nil
-		r.node = x.over(r.node)
+	var x extension
+	t, err := b.turnOf(r.times[0], &x)
+	if err != nil {
+		return nil, err
 	}
+	r.node = x.over(r.node)
 	return newSort(r, []SortKey{{Column: t.Time}}, &t), nil
 }

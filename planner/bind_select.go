@@ -158,7 +158,7 @@ func (b *binder) withWatermark(block *ast.Select) (*binder, error) {
 	}
 	named := *inner.watermark
 	inner.watermark = &named
-	if window := findWindow(block); window != nil && len(window.Args) > 0 {
+	if window := findWindow(block); window != nil && len(window.Args) > 0 && !isCountWindow(window) {
 		named.column, _ = window.Args[0].(*ast.Column)
 	} else if named.column != nil {
 		if i := slices.IndexFunc(block.Items, func(item ast.SelectItem) bool { return strings.EqualFold(item.Alias, named.column.Name) }); i >= 0 {

@@ -50,6 +50,9 @@ func newWindow() *Window {
 }
 
 func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *extension) (*Window, error) {
+	if isCountWindow(call) {
+		return b.countWindow(call, block, r)
+	}
 	x := b.in("a window", r.scope)
 	durations, err := windowDurations(x, call)
 	if err != nil {

@@ -152,7 +152,13 @@ func (n *Join) describeBound() string {
 	return fmt.Sprintf(" within (%s, %s) of %s and %s", calendar.Span(n.Right.Reach), calendar.Span(n.Left.Reach), n.Left.Named, n.Right.Named)
 }
 
-func (n *Sort) describe() string { return strings.TrimSpace("Sort " + describeKeys(n.Keys)) }
+func (n *Sort) describe() string {
+	text := strings.TrimSpace("Sort " + describeKeys(n.Keys))
+	if n.EachStep {
+		text += " in each step"
+	}
+	return text
+}
 
 func (n *Top) describe() string {
 	return (&Limit{Start: n.Start, End: n.End}).describe() + " by " + describeKeys(n.Keys) + ", shown as it changes"

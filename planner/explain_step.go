@@ -58,7 +58,9 @@ func (s Step) Bound() string {
 	case *Join:
 		return n.bound()
 	case *Sort:
-		if n.Needed > 0 && !Updates(n.Input) {
+		if n.EachStep {
+			return "keeps rows only within a step"
+		} else if n.Needed > 0 && !Updates(n.Input) {
 			return "keeps the first " + diag.Count(n.Needed, "row")
 		} else if n.ByTime == nil {
 			return "keeps all rows until the input ends"

@@ -11,7 +11,7 @@ type Keyed interface {
 	Node
 	// keys bring the rows that belong together to one partition.
 	keys() []*expr.Column
-	// clock turns the input's watermark, unless the input is a Sort by key, which does that.
+	// clock turns the input's watermark, unless the input is a Sort by key that waits for the watermark, which does that.
 	clock() Clock
 	withInput(input Node) Node
 	// pruned returns the node for when only some of its columns are needed. It prunes its input with prune,
@@ -31,17 +31,22 @@ type turns struct {
 	// order is that of the rows, and times their event times once they have waited for their turn.
 	order []SortKey
 	times []EventTime
+	// isResequenced says that the rows come from a RESEQUENCE of the same keys or fewer, and so need no sort.
+	isResequenced bool
 }
 
 // inTurn orders the rows of each key: by event time and then the relation's order, each once the watermark
 // is past it. A behind row is left out as late if dropsBehind is set, and else takes its turn at its
 // arrival watermark. With no watermark, rows come as they arrive.
 func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (turns, error) {
+	if n := r.resequenced(); n != nil {
+		return b.inTurnAfter(n, r, keys), nil
+	}
 	var x extension
 	if !r.hasWatermark() {
 		result := turns{time: byClock(x.column("$turn", expr.ProcessingTime(b.Expr))), order: r.order}
-		if result.node = x.over(r.node); r.flow > sorted && !b.isEndless(r.node) && len(r.order) > 0 {
-			result.node = &Sort{Input: result.node, Keys: r.order, ByKey: true, Within: keys}
+		if result.node = x.over(r.node); r.flow > sorted && len(r.order) > 0 {
+			result.node = &Sort{Input: result.node, Keys: r.order, ByKey: true, Within: keys, EachStep: b.isEndless(r.node)}
 		}
 		return result, nil
 	}
@@ -53,7 +58,8 @@ func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (tur
 		}
 	}
 	order := r.tieBroken([]SortKey{{Column: t.Time}})
-	return turns{&Sort{Input: x.over(r.node), Keys: order, ByTime: &t, ByKey: true, Within: keys}, t, order, rebase(r.times, r.times[0], 0, 0)}, nil
+	sort := &Sort{Input: x.over(r.node), Keys: order, ByTime: &t, ByKey: true, Within: keys}
+	return turns{node: sort, time: t, order: order, times: rebase(r.times, r.times[0], 0, 0)}, nil
 }
 
 // turnOf returns t with each behind row at its arrival watermark, so that none is behind.
@@ -70,9 +76,12 @@ func (b *binder) turnOf(t EventTime, x *extension) (EventTime, error) {
 
 func (s *stager) keyed(n Keyed) []*Stage {
 	input := n.inputs()[0]
-	open := s.open(input)
-	if sort, ok := input.(*Sort); !ok || !sort.ByKey {
-		open = s.reading([]*Exchange{byKeys(n.keys(), input.Columns())}, turn(open, n.clock()))
+	exchanges := []*Exchange{byKeys(n.keys(), input.Columns())}
+	switch sort, ok := input.(*Sort); {
+	case !ok || !sort.ByKey:
+		return extend(s.reading(exchanges, turn(s.open(input), n.clock())), n, Main)
+	case sort.EachStep:
+		return extend(extend(s.reading(exchanges, turn(s.open(sort.Input), n.clock())), sort, Main), n, Main)
 	}
-	return extend(open, n, Main)
+	return extend(s.open(input), n, Main)
 }

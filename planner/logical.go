@@ -82,6 +82,8 @@ type Window struct {
 	Of               EventTime
 	Start, End, Time *expr.Column
 	Lateness         int64
+	// Count is set, in place of Grid and Of, for a window of ROWS.
+	Count *Count
 }
 
 // Join pairs the rows of two inputs.
@@ -129,6 +131,8 @@ type Sort struct {
 	// ByKey says that only rows which are equal in the columns Within need be in order.
 	ByKey  bool
 	Within []*expr.Column
+	// EachStep sorts only the rows that come in one step, to undo their scattering over partitions.
+	EachStep bool
 }
 
 // SortKey is a column and a direction.

@@ -210,7 +210,7 @@ const windowAdvice = "put window_end in PARTITION BY"
 
 func (b *binder) overWarning(n *Over) string {
 	const grows = "the state of %s can grow without bound, since it keeps %s"
-	if sort, ok := n.Input.(*Sort); n.Closes || !b.grows(n.Input) || ok && sort.ByKey && sort.ByTime == nil {
+	if sort, ok := n.Input.(*Sort); n.Closes || !b.grows(n.Input) || ok && sort.ByKey && sort.ByTime == nil && !sort.EachStep {
 		return ""
 	}
 	if n.Updates {

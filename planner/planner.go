@@ -132,6 +132,9 @@ func CheckStream(env Environment, stream *catalog.Stream) ([]column.Field, error
 
 // complete settles a result that must not show its changes, or whose order would vary for no good reason.
 func (b *binder) complete(r *relation) (*relation, error) {
+	if b.unscatter(r) {
+		return r, nil
+	}
 	if updates := Updates(r.node); updates && b.mode == Final || !updates && r.flow == grouped {
 		return b.settle(r)
 	}

@@ -10,9 +10,11 @@ import (
 
 // Keeps reports whether a step's operator remembers anything from one step to the next.
 func (s Step) Keeps() bool {
-	switch s.Node.(type) {
+	switch n := s.Node.(type) {
 	case *Scan, *Filter, *Project, *Fetch:
 		return false
+	case *Sort:
+		return s.Phase == Main && !n.EachStep
 	}
 	return s.Phase == Main
 }

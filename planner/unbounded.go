@@ -22,6 +22,12 @@ func (b *binder) warningOf(node Node) string {
 	switch n := node.(type) {
 	case *Aggregate:
 		return b.aggregateWarning(n)
+	case *Dedup:
+		return b.dedupWarning(n)
+	case *Resequence:
+		return b.resequenceWarning(n)
+	case *CountWindows:
+		return b.countWarning(n)
 	case *Join:
 		if n.Last != nil {
 			return b.lastWarning(n)
@@ -35,7 +41,7 @@ func (b *binder) warningOf(node Node) string {
 		}
 		return "the state of a join with no time bound can grow without bound, since it keeps both sides; add WITHIN 1 HOUR, or " + ttlAdvice
 	case *Sort:
-		if n.ByTime == nil && b.isEndless(n.Input) && !waitsForEnd(n.Input) {
+		if n.ByTime == nil && !n.EachStep && b.isEndless(n.Input) && !waitsForEnd(n.Input) {
 			return "these rows are final only when their input ends, so none comes until then and the state can grow without bound; " +
 				"use EMIT CHANGES, or ORDER BY an event time that has a watermark"
 		}

@@ -197,3 +197,8 @@ type Relayed interface {
 	// Arrivals appends each row's arrival watermark to dst.
 	Arrivals(dst []int64) []int64
 }
+
+// Ender is a Source that can come to an end even though it is Endless.
+type Ender interface {
+	MayEnd() bool
+}

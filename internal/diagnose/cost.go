@@ -19,7 +19,9 @@ func skewFindings(s *exec.Snapshot) (found []string) {
 			continue
 		}
 		remedy := "Each worker combines its rows first, so this costs little and needs no change."
-		if o.Phase != planner.Combine {
+		if _, isKeyed := o.Node.(planner.Keyed); isKeyed {
+			remedy = "One partition takes all its rows in turn: add a further column to the key, or filter the key out in a subquery if it is a placeholder."
+		} else if o.Phase != planner.Combine {
 			remedy = "One partition does all its work: join on a further column, or leave the key out with WHERE if it is a placeholder."
 		}
 		found = append(found, fmt.Sprintf("The hot key %s has %s of the rows of the %s. %s", diag.Quote(keys[0].Key), percent(keys[0].Share), place(o), remedy))
@@ -51,6 +53,12 @@ func stateRemedy(s *exec.Snapshot, o exec.Operator) string {
 			return "Fewer keys, or a window with a watermark, would make it smaller."
 		}
 		return "Fewer keys, a window or a shorter state_ttl would make it smaller."
+	case *planner.CountWindows:
+		return "Fewer keys or rows, a short timeout or a short state_ttl would make it smaller."
+	case *planner.Dedup:
+		return "Fewer keys or a short within would make it smaller."
+	case *planner.Resequence:
+		return "Fewer columns, a short timeout or a short state_ttl would make it smaller."
 	case *planner.Join:
 		if n.Left.Time != nil && (!n.Left.Watermarked || !n.Right.Watermarked) {
 			return addWatermark

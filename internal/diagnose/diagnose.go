@@ -15,11 +15,11 @@ import (
 // Findings returns what is worth knowing about a query, each with its cause and its remedy.
 // Those that may explain an empty result come first.
 func Findings(s *exec.Snapshot) []string {
-	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), spillFindings(s), timeFindings(s))
+	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), duplicateFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), spillFindings(s), timeFindings(s))
 }
 
 func blockers(s *exec.Snapshot) []string {
-	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), fetchFindings(s), watermarkFindings(s))
+	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), fetchFindings(s), gapFindings(s), watermarkFindings(s))
 }
 
 func faultFindings(s *exec.Snapshot) (findings []string) {
@@ -54,7 +54,7 @@ func Warnings(s *exec.Snapshot) (warnings []string) {
 	for _, late := range s.Late {
 		warnings = append(warnings, lateRows(s, late))
 	}
-	warnings = append(warnings, memoryWarnings(s)...)
+	warnings = slices.Concat(warnings, duplicateWarnings(s), memoryWarnings(s))
 	for i, warning := range warnings {
 		warnings[i] = diag.Printable(warning)
 	}

@@ -49,6 +49,10 @@ func nextResult(o exec.Operator) string {
 	switch n := o.Node.(type) {
 	case *planner.Aggregate:
 		return "The next window of " + n.Window.Text + " closes"
+	case *planner.CountWindows:
+		return "The next window of " + n.Window.Text + " may time out"
+	case *planner.Resequence:
+		return "RESEQUENCE gives up on its next missing number"
 	case *planner.Join:
 		if n.Last != nil {
 			return "The join picks the partners of its next row"

@@ -29,6 +29,7 @@ var (
 	sections = []struct{ title, file string }{
 		{"Queries", "queries.txt"},
 		{"Time", "time.txt"},
+		{"Order", "order.txt"},
 		{"Running values and ranks", "over.txt"},
 		{"Objects and data", "objects.txt"},
 		{"Connectors", "connectors.txt"},

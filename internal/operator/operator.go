@@ -52,6 +52,12 @@ type LateCounter interface {
 	LateDue() int64
 }
 
+// Delayer is a Holder of one input whose rows may wait for any length of time.
+type Delayer interface {
+	// HoldsAt is the watermark beyond which it passes none on while they wait, or End.
+	HoldsAt() int64
+}
+
 // Deferrer is a Holder that keeps state on disk, and may put work off until a later Advance.
 // Meanwhile it holds its watermark back.
 type Deferrer interface {

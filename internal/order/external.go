@@ -205,8 +205,7 @@ func (e *external) Close() {
 }
 
 func (s *sort) sorted(keys []Key) (*column.Batch, []int32) {
-	s.due = column.Sequence(s.due, 0, s.held.Rows)
-	s.sorter.sort(s.held, keys, s.due)
+	s.sorter.sort(s.held, keys, s.live())
 	return s.held, s.due
 }
 

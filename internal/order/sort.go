@@ -1,6 +1,7 @@
 package order
 
 import (
+	"container/heap"
 	"slices"
 
 	"stsql/internal/column"
@@ -31,6 +32,9 @@ type sort struct {
 	worst     int
 	sorter    sorter
 	due, rest []int32
+	// Of the first seen rows that are held, gone have left and the others are in the schedule.
+	seen, gone int
+	schedule   schedule
 }
 
 // NewSort returns the operator that sorts all rows.
@@ -61,14 +65,14 @@ func (s *sort) Restore(b *column.Batch) {
 		}
 		s.held.AppendRows(b, s.due)
 	}
-	if s.Needed > 0 && s.held.Rows/2 >= s.Needed {
+	if s.Needed > 0 && (s.held.Rows-s.gone)/2 >= s.Needed {
 		s.dropUnneeded()
 	}
 }
 
 func (s *sort) dropUnneeded() {
-	s.due = column.Sequence(s.due, 0, s.held.Rows)
-	s.sorter.sort(s.held, s.Keys, s.due)
+	s.sorter.sort(s.held, s.Keys, s.live())
+	s.seen, s.schedule = 0, nil
 	s.out.Select(s.held, s.due[:s.Needed])
 	s.held, s.out, s.worst = s.out, s.held, s.Needed-1
 }
@@ -83,16 +87,11 @@ func (s *sort) Advance(watermark int64) error {
 }
 
 func (s *sort) release(watermark int64) error {
-	s.due, s.rest, s.earliest, s.worst = column.Sequence(s.due, 0, s.held.Rows), s.rest[:0], operator.End, -1
-	if watermark != operator.End {
-		s.due = s.due[:0]
-		for row, t := range s.held.Columns[s.Keys[0].Column].Ints {
-			if t < watermark {
-				s.due = append(s.due, int32(row))
-			} else {
-				s.rest, s.earliest = append(s.rest, int32(row)), min(s.earliest, t)
-			}
-		}
+	s.rest, s.earliest, s.worst = s.rest[:0], operator.End, -1
+	if watermark == operator.End {
+		s.due, s.schedule = s.live(), nil
+	} else {
+		s.findDue(watermark)
 	}
 	s.sorter.sort(s.held, s.Keys, s.due)
 	for rows := range slices.Chunk(s.due, s.BatchRows) {
@@ -101,17 +100,63 @@ func (s *sort) release(watermark int64) error {
 			return err
 		}
 	}
-	s.held.Keep(s.rest)
+	s.keepRest()
 	return nil
 }
 
+// findDue lists the rows before watermark as due, and the others that are not yet scheduled as the rest.
+func (s *sort) findDue(watermark int64) {
+	times := s.held.Columns[s.Keys[0].Column].Ints
+	s.due = s.schedule.take(s.due[:0], times, watermark)
+	if slices.Sort(s.due); len(s.schedule) > 0 {
+		s.earliest = s.schedule[0].earliest
+	}
+	for row := s.seen; row < len(times); row++ {
+		if times[row] < watermark {
+			s.due = append(s.due, int32(row))
+		} else {
+			s.rest, s.earliest = append(s.rest, int32(row)), min(s.earliest, times[row])
+		}
+	}
+}
+
+// keepRest ends a release. If few rows stay, it looks at them again next time. Many are scheduled,
+// so that a step under a long lag costs only as much as its own rows.
+func (s *sort) keepRest() {
+	const few = 8 // for each row that has left
+	if len(s.schedule) == 0 && len(s.rest) <= few*len(s.due) {
+		s.held.Keep(s.rest)
+		s.seen, s.gone = 0, 0
+		return
+	}
+	if len(s.rest) > 0 {
+		s.sorter.sort(s.held, s.Keys[:1], s.rest)
+		heap.Push(&s.schedule, shift{slices.Clone(s.rest), s.held.Columns[s.Keys[0].Column].Ints[s.rest[0]]})
+	}
+	if s.seen, s.gone = s.held.Rows, s.gone+len(s.due); 2*s.gone >= s.held.Rows {
+		s.live()
+	}
+}
+
+// live frees the rows that have left, and lists the others. The list is borrowed.
+func (s *sort) live() []int32 {
+	if s.gone > 0 {
+		s.held.Keep(append(s.schedule.compact(s.seen), column.Sequence(nil, s.seen, s.held.Rows)...))
+		s.seen, s.gone = s.seen-s.gone, 0
+	}
+	s.due = column.Sequence(s.due, 0, s.held.Rows)
+	return s.due
+}
+
 func (s *sort) Save(emit func(*column.Batch)) {
-	for rows := range slices.Chunk(column.Sequence(nil, 0, s.held.Rows), s.BatchRows) {
+	for rows := range slices.Chunk(s.live(), s.BatchRows) {
 		s.out.Select(s.held, rows)
 		emit(s.out)
 	}
 }
 
-func (s *sort) Size() stats.Size { return stats.Size{Rows: s.held.Rows, Bytes: s.held.Bytes()} }
+func (s *sort) Size() stats.Size {
+	return stats.Size{Rows: s.held.Rows - s.gone, Bytes: s.held.Bytes() + 4*s.seen}
+}
 
 func (s *sort) Due() int64 { return operator.Shift(s.earliest, 1) }

@@ -25,6 +25,8 @@ type bucket struct {
 	backlog   log
 	// at is how far the state has been advanced, and due from where on that would have an effect.
 	at, due watermarks
+	// holdsAt is that of an operator.Delayer, or else End. It is Start from a restore or a split until the next visit.
+	holdsAt int64
 	// currentAt is how many bytes the operator had received when the bucket was last not behind.
 	currentAt int
 
@@ -38,7 +40,7 @@ func (b *bucket) canSplit() bool { return (b.ones&b.zeros&(1<<maxDepth-1))>>b.de
 
 // isBehind reports whether a visit would have anything to do.
 func (b *bucket) isBehind(now watermarks) bool {
-	if !b.backlog.isEmpty() {
+	if !b.backlog.isEmpty() || b.holdsAt == operator.Start {
 		return true
 	}
 	// An operator with no keys may have a result even with no state.
@@ -70,6 +72,9 @@ func (b *bucket) advance(to watermarks) error {
 		return err
 	}
 	b.at = to
+	if delayer, ok := b.inner[0].(operator.Delayer); ok {
+		b.holdsAt = delayer.HoldsAt()
+	}
 	for i, input := range b.inner {
 		b.due[i] = input.(operator.Holder).Due()
 		if counter, ok := input.(operator.LateCounter); ok {

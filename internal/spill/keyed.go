@@ -9,7 +9,8 @@ import (
 const maxInputs = 2
 
 // Spec describes an operator whose results for a key depend only on that key's rows, and not on
-// how they are cut into steps. The watermark that it passes on must depend only on those that it is given.
+// how they are cut into steps. The watermark that it passes on must depend only on those that it is given,
+// unless it is an operator.Delayer.
 type Spec struct {
 	// New returns the inputs of an empty operator. Each is also an operator.Holder.
 	New func(out operator.Emitter) []operator.Stateful
@@ -111,6 +112,9 @@ func (in input) Restore(b *column.Batch) {
 	in.route(in.number, b, in.directory, 0, func(to *bucket, rows []int32) {
 		to.saved.add(in.number, b, rows)
 		to.due = both(operator.Start)
+		if _, delays := in.pilot[0].(operator.Delayer); delays {
+			to.holdsAt = operator.Start
+		}
 	})
 	in.limitBuffers(0)
 }

@@ -94,6 +94,7 @@ func (k *keyed) reunite() {
 		if !b.saved.isEmpty() {
 			root.due = watermarks{min(root.due[0], b.due[0]), min(root.due[1], b.due[1])}
 		}
+		root.holdsAt = min(root.holdsAt, b.holdsAt)
 		root.saved.takeOver(&b.saved)
 	}
 	k.setBuckets(root)
@@ -101,7 +102,7 @@ func (k *keyed) reunite() {
 
 // newRoot returns an empty bucket for all keys. Rows are not hashed to get there, so they are taken to differ.
 func (k *keyed) newRoot() *bucket {
-	root := k.newBucket(&bucket{at: k.now, due: both(operator.End), currentAt: k.received}, 0, 0)
+	root := k.newBucket(&bucket{at: k.now, due: both(operator.End), holdsAt: operator.End, currentAt: k.received}, 0, 0)
 	if len(k.Keys[0]) > 0 {
 		root.ones, root.zeros = ^uint64(0), ^uint64(0)
 	}

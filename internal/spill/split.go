@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"stsql/internal/column"
+	"stsql/internal/operator"
 	"stsql/internal/state"
 )
 
@@ -25,6 +26,9 @@ func (k *keyed) split(parent *bucket) error {
 	children := make([]*bucket, 1<<more)
 	for i := range children {
 		children[i] = k.newBucket(parent, parent.depth+more, parent.bits|i<<parent.depth)
+		if parent.holdsAt != operator.End {
+			children[i].holdsAt = operator.Start // any of them may have the row that waits
+		}
 	}
 	// The parent leaves the list first, so that its logs are not flushed while they are read.
 	k.setBuckets(append(slices.DeleteFunc(k.buckets, func(b *bucket) bool { return b == parent }), children...)...)
@@ -49,7 +53,7 @@ func (k *keyed) split(parent *bucket) error {
 // newBucket returns an empty cold bucket that has come as far as like.
 func (k *keyed) newBucket(like *bucket, depth, ending int) *bucket {
 	return &bucket{
-		depth: depth, bits: ending, at: like.at, due: like.due, currentAt: like.currentAt,
+		depth: depth, bits: ending, at: like.at, due: like.due, holdsAt: like.holdsAt, currentAt: like.currentAt,
 		saved: log{logs: &k.logs, pile: k.NewPile()}, backlog: log{logs: &k.logs, pile: k.NewPile()},
 	}
 }

@@ -17,6 +17,7 @@ func (k *keyed) endStep() error {
 	least, wanted := k.now, 0
 	k.deferred = false
 	for _, b := range k.buckets {
+		least[0] = min(least[0], b.holdsAt)
 		if wanted += k.need(b); !b.isBehind(k.now) {
 			b.at, b.currentAt = k.now, k.received
 			continue

@@ -177,6 +177,8 @@ func Operands(e Expr) []Expr {
 		add(e.Else)
 	case *Cast:
 		add(e.Operand)
+	case *Rows:
+		add(e.Count)
 	case *Call:
 		add(e.Args...)
 		for _, arg := range e.Named {

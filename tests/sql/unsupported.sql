@@ -12,8 +12,6 @@ SELECT k FROM t WHERE n IN (SELECT 1);
 -- expect error: IN with a subquery is not supported
 WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
 -- expect error: WITH RECURSIVE is not supported
-SELECT * FROM DEDUP(t, key => k);
--- expect error: DEDUP is not supported
 
 -- Statements and types.
 UPDATE t SET n = 1;

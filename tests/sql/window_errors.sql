@@ -63,12 +63,8 @@ SELECT COUNT(*) FROM s GROUP BY SESSION(ts, 1 MINUTE);
 -- expect error: SESSION is not supported yet
 SELECT COUNT(*) FROM s GROUP BY CUMULATE(ts, 1 MINUTE, 1 HOUR);
 -- expect error: CUMULATE is not supported yet
-SELECT COUNT(*) FROM s GROUP BY TUMBLE(10 ROWS);
--- expect error: not supported yet
 SELECT * FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE));
 -- expect error: not supported yet
-SELECT * FROM DEDUP(s, key => k);
--- expect error: DEDUP
 
 SELECT 1 FROM (VALUES (1)) ORDER BY 1 WATERMARK LAG 1 SECOND;
 -- expect error: before ORDER BY

@@ -110,6 +110,9 @@ func (s *Source) Endless() bool {
 	return slices.ContainsFunc(entries, entry.isLive)
 }
 
+// MayEnd implements connector.Ender: a pipe ends when its writer closes it.
+func (s *Source) MayEnd() bool { return !s.options.follow }
+
 // List returns a split for each file. The listing is a connector.Saver unless it has a pipe.
 func (s *Source) List(request connector.Request) (connector.Listing, error) {
 	shared := newScan(s, request)

@@ -30,6 +30,8 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		} else if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
 			keys = operator.Indexes(n.Input.Columns(), n.Keys)
 		}
+	case *planner.Windows:
+		op = j.newWindows(s, n, step.Phase, out)
 	case *planner.Upsert:
 		op = j.newUpsert(s, n, out)
 	case *planner.Fetch:
@@ -110,7 +112,10 @@ var shows = map[planner.Showing]window.Show{planner.WhenFinal: window.WhenFinal,
 func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operator.Emitter) operator.Operator {
 	layout, w := n.Input.Columns(), n.Window
 	spec, keys := group.Spec{Keys: expr.Types(n.Keys), Retracts: planner.Updates(n.Input), TTL: n.TTL}, operator.Indexes(layout, n.Keys)
-	if w != nil {
+	expiry := n.Expiry
+	if w != nil && w.Gap > 0 {
+		spec.TTL, expiry = w.Gap, w.Of
+	} else if w != nil {
 		// Assigning windows appends each row's first and last one.
 		spec.Keys, keys = append(spec.Keys, column.BigInt, column.BigInt), append(keys, len(layout), len(layout)+1)
 	}
@@ -119,14 +124,16 @@ func (j *Job) newAggregate(n *planner.Aggregate, phase planner.Phase, out operat
 		spec.Functions, args = append(spec.Functions, call.Function), append(args, slices.Index(layout, call.Arg))
 	}
 	switch {
-	case phase == planner.AssignWindows:
-		return window.NewAssign(out, w.Grid, w.Lateness, slices.Index(layout, w.Of.Time), slices.Index(layout, w.Of.Arrival), j.lateCounter(&w.Of, w.Text, layout))
-	case phase == planner.Combine && n.TTL > 0:
-		return group.NewExpiringCombine(out, spec, keys, args, slices.Index(layout, n.Expiry.Time), slices.Index(layout, n.Expiry.Arrival))
+	case phase == planner.AssignWindows || phase == planner.DropBehind:
+		return j.newBeforeWindow(w, layout, out)
+	case phase == planner.Combine && spec.TTL > 0:
+		return group.NewExpiringCombine(out, spec, keys, args, slices.Index(layout, expiry.Time), slices.Index(layout, expiry.Arrival))
 	case phase == planner.Combine:
 		return group.NewCombine(out, spec, keys, args)
+	case w != nil && w.Gap > 0:
+		return group.NewSessions(out, spec, n.Shows != planner.WhenFinal)
 	case w != nil:
-		return window.NewAggregate(out, w.Grid, spec, window.Timing{Lateness: w.Lateness, Show: shows[n.Shows]})
+		return window.NewAggregate(out, seriesOf(w), spec, window.Timing{Lateness: w.Lateness, Show: shows[n.Shows]})
 	}
 	return group.NewTotal(out, spec, n.Shows != planner.WhenFinal)
 }

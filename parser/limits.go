@@ -68,6 +68,8 @@ func children(node ast.Node) []ast.Node {
 		for _, row := range node.Rows {
 			all = appendNodes(all, row...)
 		}
+	case *ast.Windows:
+		all = append(all, node.Input, node.Call)
 	case *ast.Subquery:
 		all = append(all, node.Query)
 	case *ast.OrderCall:

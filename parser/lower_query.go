@@ -108,6 +108,9 @@ func (l *lowerer) relation(node mysql.ResultSetNode) ast.Relation {
 		switch note := note.(type) {
 		case noRelation:
 			return nil
+		case *ast.Windows:
+			note.Input = l.relation(node)
+			return note
 		case *ast.Subquery:
 			note.Query = l.query(node.Source)
 			return note

@@ -131,6 +131,9 @@ func (p *parser) itemAlias() ast.Name {
 func (p *parser) relationAlias() ast.Alias {
 	key := p.peek().key
 	startsClause := clauseWords[key] || joinWords[key] || p.unsupportedHere() != nil || p.seesLastN()
+	if p.sees("PARTITION", "BY") {
+		return ast.Alias{}
+	}
 	name := p.alias(!startsClause || afterRelationAlias[p.ahead(1).key] && key != "WITHIN")
 	if name.Text == "" {
 		return ast.Alias{}

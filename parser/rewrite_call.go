@@ -131,7 +131,7 @@ func (p *parser) rewriteArgument(c *callNote) {
 		p.expect("=>")
 		p.rewriteSlot(c, p.rewriteExpr, func(value ast.Expr) { c.call.Named[index].Value = value })
 	case index > 0:
-		p.fail(diag.At(pos, "an argument without a name cannot follow one with a name").Hintf("write name => value, or move it forward"))
+		p.fail(errUnnamedArgument(pos))
 	default:
 		p.rewriteSlot(c, p.rewriteExpr, c.appendArg)
 	}
@@ -147,6 +147,10 @@ func (p *parser) rewriteArgument(c *callNote) {
 	case p.sees("TO") && p.ahead(1).isUnit():
 		p.fail(errUnsupported(p.pos(), "rounding TO a unit of time").Hintf("use date_trunc"))
 	}
+}
+
+func errUnnamedArgument(pos diag.Pos) *diag.Error {
+	return diag.At(pos, "an argument without a name cannot follow one with a name").Hintf("write name => value, or move it forward")
 }
 
 // timePart reads a word such as YEAR or EPOCH, which may be a string already, as a string in lower case.

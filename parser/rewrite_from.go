@@ -130,6 +130,8 @@ func (p *parser) rewriteRelation(join *ast.Join) {
 		if alias := p.relationAlias(); alias.Name.Text != "" {
 			p.refuse(alias.Name.Pos, "an alias for a join in parentheses")
 		}
+	case p.seesWindows():
+		p.rewriteWindows()
 	case p.accept("BEHIND", "("):
 		behind := &ast.Behind{Pos: pos, Stream: p.table()}
 		p.expect(")")
@@ -175,8 +177,9 @@ func errTableFunction(pos diag.Pos, name string) *diag.Error {
 		return diag.At(pos, "VALUES in FROM needs parentheses").Hintf("write (VALUES (…), …) AS name (columns)")
 	}
 	err := errUnsupported(pos, "the table function "+name)
-	if windowFunctions[name] || name == "TABLE" {
-		return err.Hintf("a window goes in GROUP BY, such as GROUP BY TUMBLE(ts, 1 MINUTE)")
+	if name == "TABLE" {
+		return diag.At(pos, "TABLE(…) can hold only TUMBLE, HOP, CUMULATE or SESSION").
+			Hintf("write TABLE(TUMBLE(TABLE stream, DESCRIPTOR(ts), INTERVAL '1' MINUTE))")
 	}
 	return err.Suggest(name, []string{"BEHIND", "REJECTED", "DEDUP", "RESEQUENCE"})
 }

@@ -12,18 +12,7 @@ import (
 func (b *binder) aggregated(input *relation, node *Aggregate) *relation {
 	r := &relation{node: node, flow: grouped, key: keyOf(node.Keys)}
 	if w := node.Window; w != nil {
-		r.order, r.key = []SortKey{{Column: w.Time}}, append(uniqueKey{{w.Start, w.End, w.Time}}, r.key...)
-		r.times = []EventTime{{Named: w.Time, Time: w.Time}}
-		if w.Of.Watermarked {
-			r.times = []EventTime{
-				{Named: w.Time, Time: w.Time, Watermarked: true, punctual: true},
-				{Named: w.End, Time: w.End, Watermarked: true, punctual: true, Low: 1, High: 1},
-				{Named: w.Start, Time: w.Start, Watermarked: true, punctual: true, Low: 1 - w.Grid.Longest()},
-			}
-			if w.Grid.Slide <= w.Grid.Size {
-				r.times[2].startOf = &w.Grid
-			}
-		}
+		r.order, r.key, r.times = []SortKey{{Column: w.Time}}, append(uniqueKey{w.identity()}, r.key...), w.times()
 		if b.mode == Early {
 			node.Shows = AtOnce
 		} else if b.mode == Prompt && w.Lateness > 0 {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
 		if _, ok := aggregate.Docs[e.Name]; ok {
 			bound, err = x.aggregate(e)
 			return bound, diag.Locate(err, e.Pos)
+		}
+		if isWindowBound(e) {
+			return x.windowBound(e)
 		}
 		if err := checkScalarCall(e); err != nil {
 			return nil, err
@@ -233,19 +237,13 @@ func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
 	return cast, err
 }
 
-// laterFunctions are names that SQL or stream SQL gives a meaning which stsql does not have yet.
-var laterFunctions = strings.Fields(`session cumulate tumble_start tumble_end tumble_rowtime hop_start hop_end
-	hop_rowtime`)
-
 func checkScalarCall(call *ast.Call) error {
 	name := strings.ToUpper(call.Name)
 	switch {
 	case isWindow(call):
 		return diag.At(call.Pos, "%s belongs in GROUP BY", name).Hintf("select the window as window_start or window_end")
-	case slices.Contains(laterFunctions, call.Name):
-		return diag.At(call.Pos, "%s is not supported yet", name)
 	case !function.Exists(call.Name):
-		names := slices.Concat(aggregate.Names(), []string{"tumble", "hop"}, function.Names())
+		names := slices.Concat(aggregate.Names(), slices.Sorted(maps.Keys(windowParameters)), function.Names())
 		return diag.At(call.Pos, "unknown function %s", call.Name).Hintf("SHOW FUNCTIONS lists them all").Suggest(call.Name, names)
 	case call.Star || call.Distinct || call.Filter != nil:
 		return diag.At(call.Pos, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER", call.Name)

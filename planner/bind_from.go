@@ -40,6 +40,12 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 			alias.Name.Text = cmp.Or(alias.Name.Text, name)
 		}
 		r, err = b.table(from, alias.Name.Text)
+	case *ast.Windows:
+		alias, name = from.Alias, windowsName(from)
+		r, err = b.windows(from)
+	case groupedWindows:
+		name = windowsName(from.Windows)
+		r, err = b.windowsInput(from.Windows)
 	case *ast.Behind:
 		alias, name = from.Alias, defaultAlias(from.Stream)
 		r, err = b.behind(from)

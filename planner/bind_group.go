@@ -16,7 +16,9 @@ type grouping struct {
 	inputs extension
 	keys   []*expr.Column
 	window *Window
-	calls  []AggregateCall
+	// windowOwner is the table function that has moved to GROUP BY, whose name may qualify the window's columns.
+	windowOwner string
+	calls       []AggregateCall
 	// order is that of the rows, for the aggregates that depend on it.
 	order []SortKey
 	// overs has the calls with OVER, which follow the grouping, and result the aggregate if there is one.
@@ -31,6 +33,9 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 	x := b.in("GROUP BY", r.scope)
 	x.aliases = block.Items
 	windowed := findWindow(block) != nil
+	if call, ok := block.From.(groupedWindows); ok {
+		g.windowOwner = windowsName(call.Windows)
+	}
 	for _, e := range block.GroupBy {
 		i, err := ordinal(e, "GROUP BY", len(items))
 		if err != nil {
@@ -51,7 +56,7 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 			}
 			continue
 		}
-		if ref, ok := item.Expr.(*ast.Column); ok && windowed && isWindowColumn(ref.Name) && ref.Relation == "" {
+		if ref, ok := item.Expr.(*ast.Column); ok && windowed && g.namesWindow(ref) {
 			continue // the window groups by these already
 		}
 		key, err := item.bind(x)
@@ -63,6 +68,10 @@ func (b *binder) groupBy(block *ast.Select, items []selectItem, r *relation) (*g
 		}
 	}
 	if block.Lateness != nil && g.window == nil {
+		if _, ok := block.From.(*ast.Windows); ok {
+			return nil, diag.At(block.Lateness.Pos, "ALLOWED LATENESS cannot apply to the rows of a table function").
+				Hintf("group by window_start and window_end, and keep them out of WHERE and of aggregates")
+		}
 		return nil, diag.At(block.Lateness.Pos, "ALLOWED LATENESS needs a window").Hintf("group by one, as in GROUP BY TUMBLE(ts, 1 MINUTE)")
 	}
 	g.order = r.rowOrder() // which a count window changes

@@ -75,6 +75,7 @@ func (b *binder) join(join *ast.Join, where *whereClause) (*relation, error) {
 	if err := j.checkAsOf(join, right); err != nil {
 		return nil, err
 	}
+	j.findWindowBound()
 	j.timeContinuous()
 	for _, side := range j.sides {
 		side.input.Node = side.computed.over(side.node)

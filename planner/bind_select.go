@@ -26,6 +26,7 @@ type whereClause struct {
 
 // selectBlock binds a SELECT and the keys of its ORDER BY, which may use the columns of FROM.
 func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relation, []SortKey, error) {
+	block = withWindowInGroupBy(block, orderBy)
 	r, err := b.fromWhere(block)
 	if err != nil {
 		return nil, nil, err

@@ -12,13 +12,12 @@ import (
 	"stsql/parser/ast"
 )
 
-// maxWindowsPerRow bounds size/slide, and with it the output that one row can cause.
-const maxWindowsPerRow = 1_000_000
-
 var windowColumns = []string{"window_start", "window_end", "window_time"}
 
-// windowParameters has each window's parameters after its time. The last is optional.
-var windowParameters = map[string][]string{"tumble": {"size", "offset"}, "hop": {"slide", "size", "offset"}}
+// windowParameters has each window's parameters after its time. An offset is optional.
+var windowParameters = map[string][]string{
+	"tumble": {"size", "offset"}, "hop": {"slide", "size", "offset"}, "cumulate": {"step", "size", "offset"}, "session": {"gap"},
+}
 
 func isWindow(call *ast.Call) bool { return windowParameters[call.Name] != nil }
 
@@ -35,10 +34,14 @@ func findWindow(block *ast.Select) *ast.Call {
 
 // windowColumn returns the column of the window that ref names, or nil.
 func (g *grouping) windowColumn(ref *ast.Column) *expr.Column {
-	if g == nil || g.window == nil || ref.Relation != "" || !isWindowColumn(ref.Name) {
+	if g == nil || g.window == nil || !g.namesWindow(ref) {
 		return nil
 	}
-	return []*expr.Column{g.window.Start, g.window.End, g.window.Time}[slices.Index(windowColumns, strings.ToLower(ref.Name))]
+	return g.window.columns()[slices.Index(windowColumns, strings.ToLower(ref.Name))]
+}
+
+func (g *grouping) namesWindow(ref *ast.Column) bool {
+	return isWindowColumn(ref.Name) && (ref.Relation == "" || strings.EqualFold(ref.Relation, g.windowOwner))
 }
 
 func newWindow() *Window {
@@ -53,24 +56,22 @@ func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *
 	if isCountWindow(call) {
 		return b.countWindow(call, block, r)
 	}
-	x := b.in("a window", r.scope)
-	durations, err := windowDurations(x, call)
-	if err != nil {
-		return nil, err
-	}
-	time, err := x.value(call.Args[0])
+	time, durations, err := windowArguments(b.in("a window", r.scope), call)
 	if err != nil {
 		return nil, err
 	}
 	w := newWindow()
-	parts := []string{time.String()}
-	for _, name := range windowParameters[call.Name] {
-		if d, given := durations[name]; given {
-			parts = append(parts, d.String())
-		}
+	w.Text = windowText(call.Name, time, durations)
+	switch call.Name {
+	case "session":
+		w.Gap, err = sessionGap(durations["gap"], r)
+	case "cumulate":
+		w.Step = durations["step"]
+		w.Grid, err = b.cumulatedGrid(durations, w.Text)
+	default:
+		w.Grid, err = b.grid(durations, w.Text)
 	}
-	w.Text = strings.ToUpper(call.Name) + "(" + strings.Join(parts, ", ") + ")"
-	if w.Grid, err = b.grid(durations, w.Text); err != nil {
+	if err != nil {
 		return nil, diag.Locate(err, call.Pos)
 	}
 	if w.Of, err = b.eventTime(r, r.sameTime(time), inputs); err != nil {
@@ -80,13 +81,43 @@ func (b *binder) window(call *ast.Call, block *ast.Select, r *relation, inputs *
 		return nil, diag.At(block.Watermark.Pos, "this WATERMARK clause cannot apply, since %s is not the event time of a stream", time).
 			Hintf("window by a stream's own column; to compute one, declare it in CREATE STREAM as name AS expression")
 	}
-	if lateness := block.Lateness; lateness != nil {
-		var fixed bool
-		if w.Lateness, fixed = lateness.Value.Fixed(); !fixed || w.Lateness < 0 {
-			return nil, diag.At(lateness.Pos, "ALLOWED LATENESS cannot be negative, or in months or years")
-		}
+	if err := w.allow(block.Lateness); err != nil {
+		return nil, err
 	}
 	return w, diag.Locate(b.requireWatermark(w.Text, r, w.Of), call.Args[0].Position())
+}
+
+func windowArguments(x exprBinder, call *ast.Call) (time expr.Expr, durations map[string]calendar.Duration, err error) {
+	if durations, err = windowDurations(x, call); err == nil {
+		time, err = x.value(call.Args[0])
+	}
+	return time, durations, err
+}
+
+func windowText(name string, time expr.Expr, durations map[string]calendar.Duration) string {
+	parts := []string{time.String()}
+	for _, parameter := range windowParameters[name] {
+		if d, given := durations[parameter]; given {
+			parts = append(parts, d.String())
+		}
+	}
+	return strings.ToUpper(name) + "(" + strings.Join(parts, ", ") + ")"
+}
+
+// allow applies ALLOWED LATENESS, which may be nil.
+func (w *Window) allow(lateness *ast.Interval) error {
+	if lateness == nil {
+		return nil
+	}
+	if w.Gap > 0 {
+		return diag.At(lateness.Pos, "SESSION takes no ALLOWED LATENESS, since it leaves out every behind row").
+			Hintf("use a longer lag, and EMIT CHANGES to see sessions before they close")
+	}
+	var fixed bool
+	if w.Lateness, fixed = lateness.Value.Fixed(); !fixed || w.Lateness < 0 {
+		return diag.At(lateness.Pos, "ALLOWED LATENESS cannot be negative, or in months or years")
+	}
+	return nil
 }
 
 // sameTime returns the event time of an outer join if e spells it out as COALESCE(a.ts, b.ts).
@@ -99,36 +130,12 @@ func (r *relation) sameTime(e expr.Expr) expr.Expr {
 	return e
 }
 
-func (b *binder) grid(durations map[string]calendar.Duration, text string) (calendar.Grid, error) {
-	size := durations["size"]
-	slide, hops := durations["slide"]
-	if !hops {
-		slide = size
-	}
-	offset, fixed := durations["offset"].Fixed()
-	if !fixed {
-		return calendar.Grid{}, diag.Errorf("a window's offset cannot be in months or years").Hintf("write it in days")
-	}
-	grid, ok := calendar.NewGrid(slide, size, offset, b.Expr.Zone)
-	switch {
-	case !ok:
-		return grid, diag.Errorf("a window cannot mix months or years with shorter units, since their length varies").Hintf("write both in days")
-	case grid.Size/grid.Slide > maxWindowsPerRow:
-		return grid, diag.Errorf("each row would be in %d windows, and the limit is %d", grid.Size/grid.Slide, maxWindowsPerRow).
-			Hintf("use a longer slide")
-	case grid.Slide > grid.Size:
-		b.warnings = append(b.warnings, fmt.Sprintf(
-			"%s has a slide longer than its size, so rows in the gaps are in no window; the order is HOP(time, slide, size)", text))
-	}
-	return grid, nil
-}
-
 // windowDurations returns the arguments of a window after its time, by name.
 func windowDurations(x exprBinder, call *ast.Call) (map[string]calendar.Duration, error) {
 	parameters := windowParameters[call.Name]
-	required := parameters[:len(parameters)-1]
+	required := slices.DeleteFunc(slices.Clone(parameters), func(p string) bool { return p == "offset" })
 	name := strings.ToUpper(call.Name)
-	usage := fmt.Sprintf("write %s(time, %s [, offset]), with durations such as 5 MINUTES", name, strings.Join(required, ", "))
+	usage := fmt.Sprintf("write %s(time, %s), with durations such as 5 MINUTES", name, strings.Replace(strings.Join(parameters, ", "), ", offset", " [, offset]", 1))
 	if len(call.Args) == 0 || len(call.Args) > 1+len(parameters) || call.Distinct || call.Filter != nil {
 		return nil, diag.At(call.Pos, "wrong arguments for %s", name).Hintf("%s", usage)
 	}

@@ -130,7 +130,9 @@ func (n *Join) describe() string {
 	if n.Lookup {
 		text += " lookup"
 	}
-	if n.Last != nil {
+	if n.InWindow {
+		text += " inside each window"
+	} else if n.Last != nil {
 		text += n.describeLast()
 	} else if n.Left.Time != nil {
 		text += n.describeBound()

@@ -16,6 +16,8 @@ func (s Step) Name() string {
 		return n.name()
 	case *Scan:
 		return "scan"
+	case *Windows:
+		return "window rows"
 	case *Aggregate:
 		if n.Window != nil {
 			return "window"
@@ -55,6 +57,8 @@ func (s Step) Bound() string {
 		return n.bound()
 	case *Aggregate:
 		return n.bound() + n.collected()
+	case *Windows:
+		return n.bound()
 	case *Join:
 		return n.bound()
 	case *Sort:
@@ -83,6 +87,8 @@ func (s Step) Bound() string {
 
 func (n *Aggregate) bound() string {
 	switch w := n.Window; {
+	case w != nil && w.Gap > 0:
+		return "keeps each session " + until(w.Of, "is past its end")
 	case w != nil && w.Lateness > 0:
 		return "keeps each key's panes " + until(w.Of, "is "+calendar.Span(w.Lateness)+" past the end of their last window")
 	case w != nil:
@@ -110,6 +116,9 @@ func (n *Aggregate) collected() string {
 }
 
 func (n *Join) bound() string {
+	if n.InWindow {
+		return "keeps each side's rows until the other side has closed their window"
+	}
 	if n.Lookup {
 		return "keeps the rows of the right side, and none of the left"
 	}

@@ -75,10 +75,14 @@ type AggregateCall struct {
 	Distinct bool
 }
 
-// Window is a TUMBLE or a HOP.
+// Window is a TUMBLE, a HOP, a CUMULATE or a SESSION.
 type Window struct {
-	Text             string
-	Grid             calendar.Grid
+	Text string
+	// Grid has the windows or, of a CUMULATE, the longest ones, up to which the others grow by Step.
+	Grid calendar.Grid
+	Step calendar.Duration
+	// Gap is set, in place of Grid, for a SESSION.
+	Gap              int64
 	Of               EventTime
 	Start, End, Time *expr.Column
 	Lateness         int64
@@ -94,6 +98,8 @@ type Join struct {
 	Output      []*expr.Column
 	// Lookup says that the right input is a table, and that left rows are not kept.
 	Lookup bool
+	// InWindow says that the time bound comes from keys that are bounds of windows.
+	InWindow bool
 	// Early gives an unmatched outer row at once, and takes it back if a partner comes.
 	Early bool
 	// ByTTL says that the time bound is not the query's own, but state_ttl.

@@ -32,9 +32,9 @@ type Phase int
 // The phases. All but Main run before the exchange.
 const (
 	Main          Phase = iota
-	AssignWindows       // of an Aggregate
+	AssignWindows       // of a window
 	Combine             // of an Aggregate
-	DropBehind          // of a Sort
+	DropBehind          // of a Sort or a session
 )
 
 // Grouping is how an exchange shares out rows.
@@ -81,6 +81,8 @@ func (s *stager) open(node Node) []*Stage {
 		return open
 	case *Aggregate:
 		return s.aggregate(n)
+	case *Windows:
+		return s.windows(n)
 	case *Join:
 		return s.join(n)
 	case *Upsert:
@@ -155,10 +157,19 @@ func byKeys(keys, layout []*expr.Column) *Exchange {
 	return exchange
 }
 
+// beforeWindow adds what the node of a window does to each row before any exchange.
+func beforeWindow(open []*Stage, n Node, w *Window) {
+	if turn(open, w.Of.clock()); w.Gap == 0 {
+		extend(open, n, AssignWindows)
+	} else if w.Of.Arrival != nil {
+		extend(open, n, DropBehind)
+	}
+}
+
 func (s *stager) aggregate(n *Aggregate) []*Stage {
 	open := s.open(n.Input)
 	if n.Window != nil {
-		extend(turn(open, n.Window.Of.clock()), n, AssignWindows)
+		beforeWindow(open, n, n.Window)
 	} else if n.TTL > 0 {
 		turn(open, n.Expiry.clock())
 	}

@@ -41,6 +41,8 @@ func prune(node Node, needed columnSet) Node {
 		return project
 	case *Aggregate:
 		return pruneAggregate(n, needed)
+	case *Windows:
+		needed = needed.with(n.Keys...).with(n.Window.Of.columns()...)
 	case *Join:
 		return pruneJoin(n, needed)
 	case *Union:

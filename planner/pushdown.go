@@ -28,6 +28,8 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		node = &scan
 	case *Project:
 		node, conditions = pushThroughProject(n, conditions)
+	case *Windows:
+		node, conditions = n.pushThrough(conditions)
 	case *Upsert:
 		node, conditions = pushThroughUpsert(n, conditions)
 	case *Fetch:
@@ -117,6 +119,8 @@ func withInput(node, input Node) Node {
 		aggregate := *n
 		aggregate.Input = input
 		return &aggregate
+	case *Windows:
+		return &Windows{input, n.Window, n.Keys}
 	case *Top:
 		return &Top{input, n.Keys, n.Start, n.End}
 	case *Sort:

@@ -15,6 +15,8 @@ func (s Step) Keeps() bool {
 		return false
 	case *Sort:
 		return s.Phase == Main && !n.EachStep
+	case *Windows:
+		return n.Window.Gap > 0 && s.Phase == Main
 	}
 	return s.Phase == Main
 }
@@ -71,6 +73,12 @@ func shape(node Node, lines []string) []string {
 		text += " of " + typesOf(n.Left.Columns()) + " and " + typesOf(n.Right.Columns())
 	case *Top, *Upsert, Keyed:
 		text += " of " + typesOf(n.Columns())
+	case *Windows:
+		if n.Window.Gap > 0 {
+			text += " of " + typesOf(n.Columns())
+		} else if !Updates(n) {
+			return lines
+		}
 	case *Sort, *Limit:
 	default:
 		if !Updates(node) {

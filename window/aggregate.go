@@ -3,7 +3,6 @@ package window
 import (
 	"slices"
 
-	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/group"
 	"stsql/internal/operator"
@@ -31,7 +30,7 @@ const (
 // merger keeps the windows from next on as panes, and those before it that are not yet final as drafts.
 type merger struct {
 	operator.Emitter
-	grid   calendar.Grid
+	grid   Series
 	timing Timing
 	panes  *panes
 	slider *slider // nil unless windows overlap
@@ -44,7 +43,7 @@ type merger struct {
 // NewAggregate returns the operator that merges partial results and emits those of each window.
 // The last two keys of spec are the columns that NewAssign adds. Its output has the other keys,
 // window_start, window_end, window_time and the results. The operator is also an operator.Holder.
-func NewAggregate(out operator.Emitter, grid calendar.Grid, spec group.Spec, timing Timing) operator.Stateful {
+func NewAggregate(out operator.Emitter, grid Series, spec group.Spec, timing Timing) operator.Stateful {
 	a := &merger{
 		Emitter: out, grid: grid, timing: timing, panes: newPanes(spec, out.BatchRows), out: newOutput(grid, spec),
 		next: operator.Start, final: operator.Start,
@@ -54,8 +53,8 @@ func NewAggregate(out operator.Emitter, grid calendar.Grid, spec group.Spec, tim
 	}
 	if timing.Show == Early {
 		a.next = operator.End
-	} else if grid.Size > grid.Slide {
-		a.slider = newSlider(spec, a.panes, grid.Size/grid.Slide)
+	} else if grid.Overlaps() {
+		a.slider = newSlider(spec, a.panes, grid)
 	}
 	return a
 }

@@ -1,4 +1,4 @@
-// Package window aggregates rows into tumbling and hopping windows of event time.
+// Package window aggregates rows into tumbling, hopping and cumulating windows of event time.
 // It is not part of stsql's public API.
 //
 // Windows are numbered. A row counts in a range of them, from the first that ends after both its
@@ -8,15 +8,26 @@
 package window
 
 import (
-	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/operator"
 	"stsql/internal/stats"
 )
 
+// Series is numbered windows whose starts and ends never go back: a calendar.Grid or a calendar.Cumulation.
+type Series interface {
+	Start(k int64) int64
+	End(k int64) int64
+	// First is the first window that ends after an instant, and Last the last that starts at or before it.
+	First(instant int64) int64
+	Last(instant int64) int64
+	Overlaps() bool
+	// Beyond returns a number after k. An instant whose first window lies between the two is in all from there up to that number.
+	Beyond(k int64) int64
+}
+
 type assign struct {
 	operator.Emitter
-	grid          calendar.Grid
+	grid          Series
 	lateness      int64
 	time, arrival int
 	late          *stats.Late
@@ -32,7 +43,7 @@ type assign struct {
 // NewAssign returns the operator that adds two columns to each row: its first and its last window.
 // It drops rows that are in none. Time and arrival are columns of its input; arrival is -1 if
 // the input has no watermark. A window takes rows until lateness after its end.
-func NewAssign(out operator.Emitter, grid calendar.Grid, lateness int64, time, arrival int, late *stats.Late) operator.Operator {
+func NewAssign(out operator.Emitter, grid Series, lateness int64, time, arrival int, late *stats.Late) operator.Operator {
 	return &assign{
 		Emitter: out, grid: grid, lateness: lateness, time: time, arrival: arrival, late: late,
 		first: column.NewVector(column.BigInt), last: column.NewVector(column.BigInt),

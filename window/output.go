@@ -3,21 +3,20 @@ package window
 import (
 	"slices"
 
-	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/group"
 )
 
 // output is the batch in which results are emitted: keys, the window's bounds, and the results.
 type output struct {
-	grid  calendar.Grid
+	grid  Series
 	keys  int // not counting the span
 	batch *column.Batch
 }
 
 var boundTypes = []column.Type{column.Timestamp, column.Timestamp, column.Timestamp}
 
-func newOutput(grid calendar.Grid, spec group.Spec) *output {
+func newOutput(grid Series, spec group.Spec) *output {
 	keys := len(spec.Keys) - 2
 	return &output{grid, keys, column.NewBatch(slices.Concat(spec.Keys[:keys], boundTypes, spec.ResultTypes()))}
 }

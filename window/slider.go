@@ -18,7 +18,7 @@ import (
 type slider struct {
 	spec   group.Spec
 	panes  *panes
-	period int64 // windows between two rebuilds
+	grid   Series
 	frames []frame
 
 	keys *state.KeyTable // numbers the slots
@@ -31,9 +31,9 @@ type slider struct {
 	active     []int32
 }
 
-func newSlider(spec group.Spec, panes *panes, period int64) *slider {
+func newSlider(spec group.Spec, panes *panes, grid Series) *slider {
 	s := &slider{
-		spec: spec, panes: panes, period: period, rebuildAt: operator.Start,
+		spec: spec, panes: panes, grid: grid, rebuildAt: operator.Start,
 		keys: state.NewKeyTable(spec.Keys[:len(spec.Keys)-2]), leaving: map[int64][]*pane{},
 	}
 	for i := range spec.Functions {
@@ -101,7 +101,7 @@ func (s *slider) reset() {
 
 func (s *slider) rebuild(window int64) {
 	s.reset()
-	s.rebuildAt = window + s.period
+	s.rebuildAt = s.grid.Beyond(window)
 	for _, p := range s.panesInWindow() {
 		s.add(p, byLeaving)
 	}

@@ -36,11 +36,19 @@ func (g Grid) Start(k int64) int64 { return g.instant(k * g.Slide) }
 // End returns the instant after period k.
 func (g Grid) End(k int64) int64 { return g.instant(k*g.Slide + g.Size) }
 
-func (g Grid) instant(position int64) int64 {
+// Overlaps reports whether an instant can be in several periods.
+func (g Grid) Overlaps() bool { return g.Size > g.Slide }
+
+// Beyond returns the number after the last period that starts at least a slide before the end of period k.
+func (g Grid) Beyond(k int64) int64 { return k + g.Size/g.Slide }
+
+func (g Grid) instant(position int64) int64 { return FromWall(g.wall(position), g.Zone) }
+
+func (g Grid) wall(position int64) int64 {
 	if g.Monthly {
 		position = MonthStart(position) * Day
 	}
-	return FromWall(position+g.Offset, g.Zone)
+	return position + g.Offset
 }
 
 // Last returns the last period that starts at or before an instant.

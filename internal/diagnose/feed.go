@@ -40,7 +40,11 @@ func stageFeeds(plan *planner.Plan, stage *planner.Stage) []feed {
 		switch n := step.Node.(type) {
 		case *planner.Aggregate:
 			if n.Window != nil && step.Phase == planner.Main {
-				all = shifted(all, -n.Window.Lateness)
+				all = shifted(all, -n.Window.Delay())
+			}
+		case *planner.Windows:
+			if step.Phase == planner.Main {
+				all = shifted(all, -n.Window.Delay())
 			}
 		case *planner.Join:
 			if n.Lookup {

@@ -36,6 +36,8 @@ func memoryWarnings(s *exec.Snapshot) (warnings []string) {
 			warn("the rows of one key cannot be divided", most.Indivisible, "join on a further column, or leave the key out with WHERE if it is a placeholder")
 		case *planner.Aggregate:
 			warn("the state of one group cannot be divided", most.Indivisible, "group by the value as well in a subquery, and aggregate its rows")
+		case *planner.Windows:
+			warn("the rows of one key's open sessions cannot be divided", most.Indivisible, "shorten the gap, or move SESSION to GROUP BY, which keeps no rows")
 		case *planner.Top:
 			warn("a changing ranking does not go to disk", most.Bytes, "filter rows out before it, or leave ORDER BY to the queries that read the result")
 		case *planner.Changes:

@@ -53,6 +53,8 @@ func nextResult(o exec.Operator) string {
 		return "The next window of " + n.Window.Text + " may time out"
 	case *planner.Resequence:
 		return "RESEQUENCE gives up on its next missing number"
+	case *planner.Windows:
+		return "The next window of " + n.Window.Text + " closes"
 	case *planner.Join:
 		if n.Last != nil {
 			return "The join picks the partners of its next row"
@@ -119,7 +121,7 @@ func idleAdvice(s *exec.Snapshot, scan exec.Scan, split source.SplitReport, hold
 func lagFindings(s *exec.Snapshot) (found []string) {
 	for _, o := range s.Operators {
 		n, ok := o.Node.(*planner.Aggregate)
-		if !ok || o.Phase != planner.Main || n.Window == nil || n.Window.Of.Lag <= n.Window.Grid.Longest() {
+		if !ok || o.Phase != planner.Main || n.Window == nil || n.Window.Gap > 0 || n.Window.Of.Lag <= n.Window.Grid.Longest() {
 			continue
 		}
 		of := n.Window.Of

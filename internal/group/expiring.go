@@ -69,7 +69,9 @@ func (e *expiring) Advance(watermark int64) error {
 }
 
 func (e *expiring) expire(cutoff int64) {
-	e.expired = e.runs.expire(cutoff, e.expired[:0])
+	ids := e.runs.expire(cutoff, e.expired[:0])
+	e.expired = e.runs.appendKeys(ids[:0], ids)
+	slices.Sort(e.expired)
 	e.touch(e.expired)
 	// The end of a run makes certain the one after it, if there is one.
 	for i, key := range e.expired {
@@ -98,10 +100,4 @@ func (e *expiring) begin(keys []int32) *column.Batch {
 func (e *expiring) Save(emit func(*column.Batch)) { e.runs.save(e.BatchRows, emit) }
 func (e *expiring) Restore(b *column.Batch)       { e.runs.restore(b) }
 func (e *expiring) Size() stats.Size              { return e.runs.size() }
-
-func (e *expiring) Due() int64 {
-	if len(e.runs.deadlines) == 0 {
-		return operator.End
-	}
-	return operator.Shift(e.runs.deadlines[0].last, e.runs.spec.TTL+1)
-}
+func (e *expiring) Due() int64                    { return e.runs.due() }

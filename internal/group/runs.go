@@ -1,10 +1,12 @@
 package group
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 
 	"stsql/internal/column"
+	"stsql/internal/operator"
 	"stsql/internal/state"
 	"stsql/internal/stats"
 )
@@ -16,6 +18,7 @@ import (
 type runs struct {
 	spec, shape Spec // the second is that of the partial results
 	keys        *state.KeyTable
+	trees       []int32 // each key's runs
 	latest      []int32 // each key's latest run
 	all         []run   // run 0 is empty, and stands for none
 	states      accumulators
@@ -23,15 +26,15 @@ type runs struct {
 
 	live, compactBytes int
 	partials           *column.Batch
-	picked             []int32
+	picked, near       []int32
 }
 
 type run struct {
-	first, last int64 // turns
-	key         int32
-	earlier     int32 // the key's previous run; once joined is set, the run that took this one in
-	dead        bool
-	joined      bool
+	first, last    int64 // turns
+	key            int32
+	earlier, later int32 // the subtrees
+	joined         int32 // the run that took this one in, or 0
+	dead           bool
 }
 
 func newRuns(spec Spec) *runs {
@@ -47,7 +50,7 @@ func newRuns(spec Spec) *runs {
 // insert returns the number of each row's key, which is borrowed until the next call.
 func (r *runs) insert(partials *column.Batch) []int32 {
 	keys := r.keys.Insert(partials.Columns[:len(r.spec.Keys)], partials.Rows)
-	r.latest = column.Extend(r.latest, r.keys.Len())
+	r.trees, r.latest = column.Extend(r.trees, r.keys.Len()), column.Extend(r.latest, r.keys.Len())
 	return keys
 }
 
@@ -68,8 +71,8 @@ func (r *runs) merge(keys []int32, partials *column.Batch, fresh []int32) []int3
 		r.picked = append(r.picked, r.place(key, firsts.Ints[row], lasts.Ints[row]))
 	}
 	for row, id := range r.picked {
-		for r.all[id].joined {
-			id = r.all[id].earlier
+		for r.all[id].joined != 0 {
+			id = r.all[id].joined
 		}
 		r.picked[row] = id
 	}
@@ -80,66 +83,103 @@ func (r *runs) merge(keys []int32, partials *column.Batch, fresh []int32) []int3
 
 // place returns the run of a key's turns from first to last, after making, extending or joining runs.
 func (r *runs) place(key int32, first, last int64) int32 {
-	link := &r.latest[key]
-	for *link != 0 && r.all[*link].first-last > r.spec.TTL {
-		link = &r.all[*link].earlier
+	if id := r.latest[key]; id != 0 && first >= r.all[id].first && first-r.all[id].last <= r.spec.TTL {
+		r.all[id].last = max(last, r.all[id].last)
+		return id
 	}
-	id := *link
-	if !r.reaches(id, first) {
-		fresh := int32(len(r.all))
-		*link = fresh
-		r.all = append(r.all, run{first: first, last: last, key: key, earlier: id})
-		r.deadlines.add(deadline{last, fresh})
-		r.live++
-		return fresh
+	r.near = r.appendNear(r.near[:0], key, first, last)
+	if len(r.near) == 0 {
+		return r.add(key, first, last)
 	}
-	last = max(last, r.all[id].last)
-	for ; r.reaches(r.all[id].earlier, first); id = r.all[id].earlier {
-		r.joinEarlier(id)
+	// The longest run stays, since it is likely to have the most state.
+	id := slices.MaxFunc(r.near, func(a, b int32) int { return cmp.Compare(r.all[a].last-r.all[a].first, r.all[b].last-r.all[b].first) })
+	first, last = min(first, r.all[r.near[0]].first), max(last, r.all[r.near[len(r.near)-1]].last)
+	r.all[id].first = first
+	if len(r.near) == 1 {
+		r.all[id].last = last
+		return id
 	}
-	*link, r.all[id].first, r.all[id].last = id, min(first, r.all[id].first), last
+	for _, other := range r.near {
+		if other != id {
+			r.join(other, id)
+		}
+	}
+	r.link(id, last)
 	return id
 }
 
-func (r *runs) reaches(id int32, turn int64) bool {
-	return id != 0 && turn-r.all[id].last <= r.spec.TTL
+func (r *runs) add(key int32, first, last int64) int32 {
+	id := int32(len(r.all))
+	r.all = append(r.all, run{first: first, key: key})
+	r.deadlines.add(deadline{last, id})
+	r.live++
+	r.link(id, last)
+	return id
 }
 
-func (r *runs) joinEarlier(id int32) {
-	r.all[id].dead, r.all[id].joined = true, true
+// link makes a run end at last, and puts it in its key's tree in place of those that it covers.
+func (r *runs) link(id int32, last int64) {
+	linked := &r.all[id]
+	before, rest := r.split(r.trees[linked.key], linked.first)
+	_, after := r.split(rest, last+1)
+	linked.last, linked.earlier, linked.later = last, 0, 0
+	r.trees[linked.key] = r.concat(r.concat(before, id), after)
+	if after == 0 {
+		r.latest[linked.key] = id
+	}
+}
+
+func (r *runs) join(id, into int32) {
+	r.all[id].dead, r.all[id].joined = true, into
 	r.live--
 	r.states.grow(len(r.all))
 	r.partials.Reset()
 	r.states.export([]int32{id}, r.partials, r.shape)
-	r.states.merge([]int32{r.all[id].earlier}, r.partials, r.shape)
+	r.states.merge([]int32{into}, r.partials, r.shape)
 }
 
-// expire kills the runs whose last turn is before cutoff, and appends their keys, one for each run,
-// in order. The runs still count until their keys are pruned.
-func (r *runs) expire(cutoff int64, keys []int32) []int32 {
+// expire kills the runs whose last turn is before cutoff, and appends them to ids.
+// They still count until their keys are pruned.
+func (r *runs) expire(cutoff int64, ids []int32) []int32 {
 	for len(r.deadlines) > 0 && r.deadlines[0].last < cutoff {
-		top := &r.all[r.deadlines[0].run]
+		id := r.deadlines[0].run
+		top := &r.all[id]
 		if !top.dead && top.last >= cutoff {
 			r.deadlines[0].last = top.last
 			heap.Fix(&r.deadlines, 0)
 			continue
 		}
 		if r.deadlines.removeTop(); !top.dead {
-			top.dead, keys = true, append(keys, top.key)
+			top.dead, ids = true, append(ids, id)
 			r.live--
 		}
 	}
-	slices.Sort(keys)
+	return ids
+}
+
+// due returns the least watermark at which a run may expire.
+func (r *runs) due() int64 {
+	if len(r.deadlines) == 0 {
+		return operator.End
+	}
+	return operator.Shift(r.deadlines[0].last, r.spec.TTL+1)
+}
+
+func (r *runs) appendKeys(keys, ids []int32) []int32 {
+	for _, id := range ids {
+		keys = append(keys, r.all[id].key)
+	}
 	return keys
 }
 
 // prune unlinks a key's expired runs, and reports whether it has any other.
 func (r *runs) prune(key int32) bool {
-	link := &r.latest[key]
-	for !r.all[*link].dead {
-		link = &r.all[*link].earlier
+	for id := r.firstFrom(r.trees[key], operator.Start); id != 0 && r.all[id].dead; id = r.firstFrom(r.trees[key], operator.Start) {
+		_, r.trees[key] = r.split(r.trees[key], r.all[id].last+1)
 	}
-	*link = 0
+	if r.trees[key] == 0 {
+		r.latest[key] = 0
+	}
 	return r.latest[key] != 0
 }
 
@@ -158,10 +198,7 @@ func (r *runs) save(batchRows int, emit func(*column.Batch)) {
 	periods := r.partials.Columns[len(r.spec.Keys)]
 	firsts, lasts := turnsOf(r.partials)
 	for ids := range slices.Chunk(live, batchRows) {
-		r.picked = r.picked[:0]
-		for _, id := range ids {
-			r.picked = append(r.picked, r.all[id].key)
-		}
+		r.picked = r.appendKeys(r.picked[:0], ids)
 		r.states.export(ids, withKeys(r.partials, r.keys.Keys.Columns, r.picked), r.shape)
 		periods.AppendNulls(len(ids))
 		for _, id := range ids {
@@ -185,5 +222,5 @@ func (r *runs) compacted(batchRows int) *runs {
 }
 
 func (r *runs) size() stats.Size {
-	return stats.Size{Rows: r.live, Bytes: r.keys.Bytes() + r.states.bytes() + 4*len(r.latest) + 32*len(r.all) + 16*len(r.deadlines)}
+	return stats.Size{Rows: r.live, Bytes: r.keys.Bytes() + r.states.bytes() + 8*len(r.latest) + 40*len(r.all) + 16*len(r.deadlines)}
 }

@@ -93,7 +93,7 @@ func (l Language) words(before []token, typed string, statement []token) []strin
 	if typed == "" {
 		return words
 	}
-	if slices.ContainsFunc(statement, func(t token) bool { return t.is("TUMBLE HOP") }) {
+	if slices.ContainsFunc(statement, func(t token) bool { return t.is("TUMBLE HOP CUMULATE SESSION") }) {
 		words = append(words, "window_start", "window_end", "window_time")
 	}
 	for _, name := range slices.Concat(aggregate.Names(), function.Names()) {

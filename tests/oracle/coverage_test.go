@@ -16,6 +16,7 @@ var features = []string{
 	"TUMBLE", "HOP", "HOP with gaps", "HOP with many windows", "HOP of uneven size", "window offset",
 	"window with 0 keys", "window with 1 keys", "window with 2 keys", "WATERMARK LAG",
 	"window over UNION ALL", "window over a window",
+	"SESSION", "CUMULATE", "table function", "SESSION in FROM", "GROUP BY over a table function", "join inside a window",
 
 	"INNER JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "symmetric join", "asymmetric join", "join by BETWEEN",
 	"join on 0 keys", "join on 1 keys", "join on 2 keys", "ON condition on one side", "ON condition on both sides",
@@ -30,6 +31,7 @@ var liveFeatures = []string{
 	"created midway", "PAUSE", "ADVANCE WATERMARK midway", "exact midway", "append-only midway", "closed windows midway",
 
 	"ALLOWED LATENESS", "GROUP BY a bound of a window", "query over an aggregate", "window over a window",
+	"SESSION", "CUMULATE", "table function", "join inside a window",
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",

@@ -23,7 +23,11 @@ func (g *generator) anyQuery(depth int) query {
 		return pick(g, g.grouped, g.projection)(g.changingInput(depth))
 	case g.sometimes(8, "GROUP BY a bound of a window"):
 		return g.perWindow()
-	case g.chance(45):
+	case g.sometimes(10, "table function"):
+		return g.overWindowRows()
+	case g.sometimes(7, "join inside a window"):
+		return pick(g, g.projection, func(in input) query { return g.windowed(in, false) })(g.windowJoin())
+	case g.chance(48):
 		return g.windowed(g.timedInput(), false)
 	case g.chance(30):
 		return g.grouped(g.anyInput(depth))
@@ -103,6 +107,8 @@ func (g *generator) windowed(in input, passTime bool) *selection {
 	_, bounds, _ := s.grouping.columns()
 	if passTime {
 		g.output(s, bounds[2])
+	} else if w := s.grouping.window; w.session || w.cumulate {
+		g.output(s, pick(g, bounds[:2], bounds)...) // the last must be both a key and an event time
 	} else {
 		g.output(s, pick(g, bounds[:1], bounds[:2], bounds[1:2], bounds)...)
 	}
@@ -122,6 +128,9 @@ func (g *generator) perWindow() query {
 func (g *generator) window(in input) *window {
 	side := g.random.IntN(len(in.times))
 	g.noteIf(side > 0, "window on another side's time")
+	if w := g.otherWindow(in, in.times[side]); w != nil {
+		return w
+	}
 	w := &window{time: in.times[side], hop: g.sometimes(55, "HOP"), size: g.ticks(1, 15)}
 	switch {
 	case g.noteIf(!w.hop, "TUMBLE"):

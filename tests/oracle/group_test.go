@@ -69,13 +69,13 @@ func (g *grouping) eval(rows []row, t *tally) []row {
 		heads = []row{{}} // this group exists even if it is empty
 	}
 	members := map[string][]row{}
-	for _, r := range rows {
-		for _, head := range g.groupsOf(r, t) {
+	for i, groups := range g.groupsOf(rows, t) {
+		for _, head := range groups {
 			key := head.key()
 			if members[key] == nil && len(head) > 0 {
 				heads = append(heads, head)
 			}
-			members[key] = append(members[key], r)
+			members[key] = append(members[key], rows[i])
 		}
 	}
 	if g.expiry != nil {
@@ -90,57 +90,15 @@ func (g *grouping) eval(rows []row, t *tally) []row {
 	})
 }
 
-func (g *grouping) groupsOf(r row, t *tally) []row {
-	keys := evalAll(g.keys, r)
-	if g.window == nil {
-		return []row{keys}
-	}
-	ends, late := g.window.openEnds(g.window.time.eval(r).(stamp))
-	if late {
-		t.lateInWindows++
-	}
-	if last := g.window.shownUpTo; last != nil {
-		ends = keep(ends, func(end int64) bool { return end <= *last })
-	}
-	return each(ends, func(end int64) row {
-		return slices.Concat(keys, row{onTime(end - g.window.size), onTime(end), onTime(end - 1)})
-	})
-}
-
-type window struct {
-	time                expr
-	hop                 bool
-	slide, size, offset int64
-	lateness            int64
-	// shownUpTo, if set, is the end of the last window that has a result so far.
-	shownUpTo *int64
-}
-
-func (w *window) sql() string {
-	sql := "TUMBLE(" + w.time.sql
-	if w.hop {
-		sql = "HOP(" + w.time.sql + ", " + durationSQL(w.slide)
-	}
-	sql += ", " + durationSQL(w.size)
-	if w.offset != 0 {
-		sql += ", " + durationSQL(w.offset)
-	}
-	return sql + ")"
-}
-
-// openEnds returns the ends of the windows that count a row, and whether it missed any.
-func (w *window) openEnds(s stamp) (ends []int64, late bool) {
-	// Division rounds towards zero, so begin one slide too far on and skip what starts after the row.
-	for start := ((s.at-w.offset)/w.slide+1)*w.slide + w.offset; start+w.size > s.at; start -= w.slide {
-		switch end := start + w.size; {
-		case start > s.at:
-		case end+w.lateness > s.watermark:
-			ends = append(ends, end)
-		default:
-			late = true
+// groupsOf returns the first columns of each group that each row is in.
+func (g *grouping) groupsOf(rows []row, t *tally) [][]row {
+	groups := each(rows, func(r row) []row { return []row{evalAll(g.keys, r)} })
+	if g.window != nil {
+		for i, spans := range g.window.spans(rows, g.keys, t) {
+			groups[i] = each(spans, func(s span) row { return slices.Concat(groups[i][0], s.bounds()) })
 		}
 	}
-	return ends, late
+	return groups
 }
 
 type aggregate struct {

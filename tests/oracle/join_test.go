@@ -26,7 +26,9 @@ type join struct {
 	asBetween     bool
 	// boundless says that the SQL has no time bound. The sides then have one constant time, or the bound is state_ttl.
 	boundless bool
-	on        []expr // over the left columns followed by the right ones
+	// inWindow says that ON equates the sides' times, which are those of windows.
+	inWindow bool
+	on       []expr // over the left columns followed by the right ones
 }
 
 type side struct {
@@ -40,7 +42,7 @@ func (j *join) from(p *printer) string {
 	before, after := durationSQL(j.before), durationSQL(j.after)
 	on := j.on
 	switch {
-	case j.boundless:
+	case j.boundless || j.inWindow:
 	case j.asBetween:
 		bounds := fmt.Sprintf("%s BETWEEN %s - INTERVAL %s AND %[2]s + INTERVAL %[4]s",
 			j.right.time.sql, j.left.time.sql, before, after)

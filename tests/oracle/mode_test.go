@@ -52,6 +52,8 @@ func traitsOf(node any, m mode) (t traits) {
 			m = n.mode
 		}
 		t = traitsOf(n.query, m)
+	case windowRows:
+		t = traitsOf(n.source, m).with(traits{waits: true})
 	case sorted:
 		t = traitsOf(n.query, m).changing(m)
 	case unionAll:

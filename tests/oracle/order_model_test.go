@@ -35,7 +35,7 @@ func (r *turnRules) forgets(from, to int) bool { return r.ttl > 0 && r.passed(r.
 // closes reports whether what waits with a timeout has left by the end of the case.
 func (r *turnRules) closes(timeout int) bool { return r.ends || r.timed && timeout+r.ttl > 0 }
 
-func byKey(events []event, key int) (groups [][]event) {
+func eventsByKey(events []event, key int) (groups [][]event) {
 	found := map[int][]event{}
 	for _, e := range events {
 		found[e.keys[key]] = append(found[e.keys[key]], e)
@@ -59,7 +59,7 @@ func (r *turnRules) dedup(events []event, key, within int) (kept []event) {
 }
 
 func (r *turnRules) resequence(events []event, key, first, timeout int) (out []event) {
-	for _, group := range byKey(events, key) {
+	for _, group := range eventsByKey(events, key) {
 		var waiting []event // by number
 		next, reached, last := first, 0, group[0].turn
 		release := func(givesUp func(event) bool) {
@@ -93,7 +93,7 @@ const countResults = "COUNT(*) AS n, SUM(id) AS total, MIN(id) AS least, MAX(seq
 
 // countWindows returns the key and the countResults of each window.
 func (r *turnRules) countWindows(events []event, key, slide, size, timeout int) (out [][]string) {
-	for _, group := range byKey(events, key) {
+	for _, group := range eventsByKey(events, key) {
 		var run []event
 		show := func(end int) {
 			if rows := run[min(max(end-size, 0), len(run)):]; len(rows) > 0 {

@@ -16,6 +16,9 @@ CREATE VIEW answers AS
   SELECT 'join' AS query, COUNT(*) AS n, SUM(paid) AS total FROM orders o LEFT JOIN payments p WITHIN 5 SECONDS ON p.order_id = o.order_id
   UNION ALL SELECT 'keys', COUNT(*), SUM(most) FROM (SELECT user_id, MAX(amount) AS most FROM orders GROUP BY user_id)
   UNION ALL SELECT 'windows', COUNT(*), SUM(most) FROM (SELECT MAX(amount) AS most FROM orders GROUP BY user_id, HOP(ts, 5 SECONDS, 10 SECONDS))
+  UNION ALL SELECT 'sessions', COUNT(*), SUM(most) FROM (SELECT MAX(amount) AS most FROM orders GROUP BY user_id % 500, SESSION(ts, 2 SECONDS))
+  UNION ALL SELECT 'session rows', COUNT(DISTINCT window_end), SUM(amount) FROM SESSION(orders PARTITION BY user_id, ts, 2 SECONDS)
+  UNION ALL SELECT 'cumulate', COUNT(*), SUM(most) FROM (SELECT MAX(amount) AS most FROM orders GROUP BY user_id, CUMULATE(ts, 5 SECONDS, 10 SECONDS))
   UNION ALL SELECT 'sort', COUNT(*), SUM(amount) FROM (SELECT amount FROM orders ORDER BY shop, user_id LIMIT 500 OFFSET 1000);
 
 -- The answers with no limit are those with one.
@@ -28,6 +31,9 @@ SELECT a.query, a.n > 100, a.n = u.n AND a.total = u.total FROM answers a JOIN u
 -- join | true | true
 -- keys | true | true
 -- windows | true | true
+-- sessions | true | true
+-- session rows | true | true
+-- cumulate | true | true
 -- sort | true | true
 EXPLAIN ANALYZE SELECT order_id, COUNT(*) FROM orders GROUP BY order_id;
 -- expect contains: on disk, to stay within the memory_limit of 64.0 KiB

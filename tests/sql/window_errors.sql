@@ -58,14 +58,6 @@ SELECT 1 FROM s JOIN s WITHIN 1 MINUTE ON true;
 SELECT COUNT(*) FROM two GROUP BY TUMBLE(closed, 1 MINUTE);
 -- expect error: NULL
 
--- What is not there yet is refused by name.
-SELECT COUNT(*) FROM s GROUP BY SESSION(ts, 1 MINUTE);
--- expect error: SESSION is not supported yet
-SELECT COUNT(*) FROM s GROUP BY CUMULATE(ts, 1 MINUTE, 1 HOUR);
--- expect error: CUMULATE is not supported yet
-SELECT * FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE));
--- expect error: not supported yet
-
 SELECT 1 FROM (VALUES (1)) ORDER BY 1 WATERMARK LAG 1 SECOND;
 -- expect error: before ORDER BY
 

@@ -42,7 +42,7 @@ func TestANarrowTerminalLosesNothing(t *testing.T) {
 └───┴────────────────────────┘
 (1 row)`)
 	term.enter("SELECT 1000000001 AS a, 1000000002 AS b, 1000000003 AS c;", "\na │ 1000000001\nb │ 1000000002\nc │ 1000000003\n…(1 row)")
-	term.enter("help", "\n  select, group by, order\n    by, …")
+	term.enter("help", "\n  set, source, test, advance\n    watermark, …")
 }
 
 func TestDataCannotSteerTheTerminal(t *testing.T) {

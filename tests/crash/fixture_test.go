@@ -79,7 +79,7 @@ func TestAStoredDataFolderGoesOn(t *testing.T) {
 		}
 	}
 	for _, q := range statefulQueries {
-		if strings.Contains(string(script), "VIEW "+q.name+" ") && len(stored.rowsOf(q.name)) == 0 {
+		if len(stored.rowsOf(q.name)) == 0 {
 			t.Errorf("%s has no rows to compare", q.name)
 		}
 	}

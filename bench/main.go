@@ -6,6 +6,8 @@
 //	go run ./bench -engines stsql,duckdb tumble join              # some of them
 //	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
 //	go run ./bench -memory                                        # peak memory as the data grows
+//	go run ./bench -operators                                     # each operator's time as the data grows
+//	go run ./bench -skew                                          # aggregates with and without a hot key
 //	go run ./bench -spill 128                                     # jobs of large state, with and without a memory_limit
 //	go run ./bench -checkpoints                                   # jobs with and without checkpoints
 //	go run ./bench -kafka                                         # a topic, read by stsql and by Flink
@@ -67,6 +69,10 @@ func run(ctx context.Context, o options) error {
 		return runSpill(ctx, o, engines[0])
 	case o.checkpoints:
 		return runCheckpoints(ctx, o, root, engines[0])
+	case o.operators:
+		return runOperators(ctx, o, engines[0])
+	case o.skew:
+		return runSkew(ctx, o, engines[0])
 	case o.kafka:
 		return runKafka(ctx, o, root, buildDir, engines)
 	case o.delay > 0:
@@ -75,7 +81,7 @@ func run(ctx context.Context, o options) error {
 
 	sizes := []int{o.orders}
 	if o.memory {
-		sizes = append(sizes, o.orders*memoryGrowth)
+		sizes = append(sizes, o.orders*growth)
 	}
 	data := make([]workload.Dataset, len(sizes))
 	outcomes := make([][]race.Outcome, len(sizes))

@@ -15,14 +15,15 @@ import (
 	"stsql/bench/workload"
 )
 
-// memoryGrowth is how many times larger the second data set of -memory is.
-const memoryGrowth = 10
+// growth is how many times larger the second data set of -memory and -operators is.
+const growth = 10
 
 type options struct {
 	orders, files, runs        int
 	spill                      int // a memory limit in megabytes, or 0
 	seed                       uint64
 	memory, checkpoints, kafka bool
+	operators, skew            bool
 	delay                      time.Duration // how long to send at each rate, or 0
 	engines                    []string      // nil means those that are installed
 	parallelism                []int
@@ -38,11 +39,13 @@ func parseOptions(args []string) (options, error) {
 		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
 		flags.PrintDefaults()
 	}
-	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory 2000000; with -checkpoints 20000000; with -spill 110000 for each megabyte)")
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -operators 1000000; with -memory 2000000; with -checkpoints or -skew 20000000; with -spill 110000 for each megabyte)")
 	flags.IntVar(&o.files, "files", 2, "files in each stream, or partitions in each topic")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -checkpoints or -kafka 1)")
 	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
+	flags.BoolVar(&o.operators, "operators", false, "time a query for each operator of stsql at -orders and at ten times as many")
+	flags.BoolVar(&o.skew, "skew", false, "time aggregates on stsql with even keys, and with 30% of the rows on one")
 	flags.IntVar(&o.spill, "spill", 0, "run the jobs join and aggregate on stsql with no memory_limit, and with one of these `megabytes`")
 	flags.BoolVar(&o.checkpoints, "checkpoints", false, "run the queries as jobs of stsql with one-second checkpoints, with none, and with no --data")
 	flags.BoolVar(&o.kafka, "kafka", false, "read the streams from a Kafka broker (default: filter and tumble, on stsql and flink)")
@@ -54,14 +57,20 @@ func parseOptions(args []string) (options, error) {
 		return o, err
 	}
 
-	modes := slices.DeleteFunc([]bool{o.memory, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
+	modes := slices.DeleteFunc([]bool{o.memory, o.operators, o.skew, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
 	if len(modes) > 1 {
-		return o, errors.New("choose one of -memory, -spill, -checkpoints, -kafka and -delay")
+		return o, errors.New("choose one of -memory, -operators, -skew, -spill, -checkpoints, -kafka and -delay")
 	}
 	orders, runs, queries := 5_000_000, 3, known
 	switch {
 	case o.memory:
 		orders, *engines = 2_000_000, cmp.Or(*engines, "stsql")
+	case o.operators:
+		known = workload.Operators(0).Queries
+		orders, queries, *engines = 1_000_000, known, "stsql"
+	case o.skew:
+		known = workload.Skew(0, 0).Queries
+		orders, queries, *engines = 20_000_000, known, "stsql"
 	case o.spill > 0:
 		const ordersPerMegabyte = 110_000 // for state of at least ten times the limit
 		known = workload.LargeState(0).Queries

@@ -46,27 +46,55 @@ type Outcome struct {
 // Run runs the query the given number of times on every entrant. They take
 // turns, so that a slow spell of the machine does not fall on one of them.
 func Run(ctx context.Context, data workload.Dataset, query string, entrants []Entrant, runs int) (Outcome, error) {
-	results := make([]Result, len(entrants))
-	costs := make([][]engine.Cost, len(entrants))
-	var reference *answer.Answer
+	shared := &course{data: data}
+	lanes := make([]lane, len(entrants))
+	for i, entrant := range entrants {
+		lanes[i] = lane{entrant, shared}
+	}
+	return takeTurns(ctx, query, lanes, runs)
+}
+
+// Across is Run for one entrant on several data sets. It has a result for each.
+func Across(ctx context.Context, data []workload.Dataset, query string, entrant Entrant, runs int) (Outcome, error) {
+	lanes := make([]lane, len(data))
+	for i, d := range data {
+		lanes[i] = lane{entrant, &course{data: d}}
+	}
+	return takeTurns(ctx, query, lanes, runs)
+}
+
+// A course is a data set, and the first answer that was got from it.
+type course struct {
+	data      workload.Dataset
+	reference *answer.Answer
+}
+
+type lane struct {
+	entrant Entrant
+	*course
+}
+
+func takeTurns(ctx context.Context, query string, lanes []lane, runs int) (Outcome, error) {
+	results := make([]Result, len(lanes))
+	costs := make([][]engine.Cost, len(lanes))
 	for range runs {
-		for i, entrant := range entrants {
-			cost, rows, err := runOnce(ctx, data, query, entrant)
+		for i, l := range lanes {
+			cost, rows, err := runOnce(ctx, l.data, query, l.entrant)
 			if err != nil {
-				return Outcome{}, fmt.Errorf("%s on %s: %w", query, entrant, err)
+				return Outcome{}, fmt.Errorf("%s on %s: %w", query, l.entrant, err)
 			}
-			if reference == nil {
-				reference = rows
+			if l.reference == nil {
+				l.reference = rows
 			}
 			costs[i] = append(costs[i], cost)
 			if r := &results[i]; r.Mismatch == "" {
 				r.Rows = rows.Len()
-				r.Mismatch = answer.Diff("the first run of "+entrants[0].String(), reference, entrant.String(), rows)
+				r.Mismatch = answer.Diff("the first run of "+lanes[0].entrant.String(), l.reference, l.entrant.String(), rows)
 			}
 		}
 	}
-	for i, entrant := range entrants {
-		results[i].Entrant = entrant
+	for i, l := range lanes {
+		results[i].Entrant = l.entrant
 		results[i].Cost = engine.Cost{
 			Wall:        median(costs[i], func(c engine.Cost) time.Duration { return c.Wall }),
 			CPU:         median(costs[i], func(c engine.Cost) time.Duration { return c.CPU }),

@@ -51,6 +51,15 @@ func Growth(w io.Writer, smallSize int, small []race.Outcome, largeSize int, lar
 	}
 }
 
+// Contrast prints the two wall times of each outcome, and the second as a multiple of the first.
+func Contrast(w io.Writer, labels [2]string, outcomes []race.Outcome) {
+	header(w, labels[0], labels[1], "ratio", "peak memory, "+labels[1])
+	for _, o := range outcomes {
+		first, second := o.Results[0].Cost, o.Results[1].Cost
+		row(w, o.Query, o.Results[0].Entrant, seconds(first.Wall), seconds(second.Wall), ratio(second.Wall, first.Wall), mebibytes(second.PeakBytes))
+	}
+}
+
 func header(w io.Writer, figures ...string) {
 	fmt.Fprintf(w, "| query | engine | parallelism | %s |\n", strings.Join(figures, " | "))
 	fmt.Fprintf(w, "| --- | --- | ---: |%s\n", strings.Repeat(" ---: |", len(figures)))

@@ -1,10 +1,6 @@
 package workload
 
-import (
-	"fmt"
-	"strconv"
-	"strings"
-)
+import "fmt"
 
 // largeState has queries that keep something for every order, and have few rows of results.
 const largeState = `
@@ -24,8 +20,7 @@ FROM (SELECT order_id, COUNT(*) AS copies, SUM(amount) AS total, MAX(city) AS ci
 GROUP BY city, copies;
 `
 
-// LargeState returns the workload for stsql's memory_limit. Its rows come from the generator, so it has no files.
+// LargeState returns the workload for stsql's memory_limit.
 func LargeState(orders int) Workload {
-	s := parseScript(strings.ReplaceAll(largeState, "$ROWS", strconv.Itoa(orders)))
-	return Workload{Title: fmt.Sprintf("%d generated orders, and as many payments", orders), Queries: s.names, scripts: map[string]script{"stsql": s}}
+	return generated(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, largeState)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -23,6 +24,12 @@ type Workload struct {
 
 	scripts  map[string]script // by dialect
 	generate func(ctx context.Context, dir string) error
+}
+
+// generated returns a workload for stsql alone. Its script reads $ROWS rows from the generator, so it has no files.
+func generated(title string, rows int, text string) Workload {
+	s := parseScript(strings.ReplaceAll(text, "$ROWS", strconv.Itoa(rows)))
+	return Workload{Title: title, Queries: s.names, scripts: map[string]script{"stsql": s}}
 }
 
 // A Dataset is a workload whose files are on disk.

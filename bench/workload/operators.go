@@ -1,0 +1,25 @@
+package workload
+
+import (
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+//go:embed operators/operators.sql
+var operators string
+
+//go:embed operators/skew.sql
+var skew string
+
+// Operators returns a query for each operator that keeps state.
+func Operators(orders int) Workload {
+	return generated(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, operators)
+}
+
+// Skew returns aggregates by user, in which one user has the given percentage of the orders.
+func Skew(orders, hotPercent int) Workload {
+	title := fmt.Sprintf("%d generated orders, %d%% of them by one user", orders, hotPercent)
+	return generated(title, orders, strings.ReplaceAll(skew, "$HOT", strconv.Itoa(hotPercent)))
+}

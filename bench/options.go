@@ -39,7 +39,7 @@ func parseOptions(args []string) (options, error) {
 		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
 		flags.PrintDefaults()
 	}
-	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -operators 1000000; with -memory 2000000; with -checkpoints or -skew 20000000; with -spill 110000 for each megabyte)")
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory or -operators 2000000; with -checkpoints or -skew 20000000; with -spill 110000 for each megabyte)")
 	flags.IntVar(&o.files, "files", 2, "files in each stream, or partitions in each topic")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -checkpoints or -kafka 1)")
@@ -67,7 +67,7 @@ func parseOptions(args []string) (options, error) {
 		orders, *engines = 2_000_000, cmp.Or(*engines, "stsql")
 	case o.operators:
 		known = workload.Operators(0).Queries
-		orders, queries, *engines = 1_000_000, known, "stsql"
+		orders, queries, *engines = 2_000_000, known, "stsql"
 	case o.skew:
 		known = workload.Skew(0, 0).Queries
 		orders, queries, *engines = 20_000_000, known, "stsql"

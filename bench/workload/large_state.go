@@ -22,5 +22,5 @@ GROUP BY city, copies;
 
 // LargeState returns the workload for stsql's memory_limit.
 func LargeState(orders int) Workload {
-	return generated(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, largeState)
+	return fromGenerator(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, largeState)
 }

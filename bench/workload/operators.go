@@ -15,11 +15,11 @@ var skew string
 
 // Operators returns a query for each operator that keeps state.
 func Operators(orders int) Workload {
-	return generated(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, operators)
+	return fromGenerator(fmt.Sprintf("%d generated orders, and as many payments", orders), orders, operators)
 }
 
 // Skew returns aggregates by user, in which one user has the given percentage of the orders.
 func Skew(orders, hotPercent int) Workload {
 	title := fmt.Sprintf("%d generated orders, %d%% of them by one user", orders, hotPercent)
-	return generated(title, orders, strings.ReplaceAll(skew, "$HOT", strconv.Itoa(hotPercent)))
+	return fromGenerator(title, orders, strings.ReplaceAll(skew, "$HOT", strconv.Itoa(hotPercent)))
 }

@@ -26,8 +26,8 @@ type Workload struct {
 	generate func(ctx context.Context, dir string) error
 }
 
-// generated returns a workload for stsql alone. Its script reads $ROWS rows from the generator, so it has no files.
-func generated(title string, rows int, text string) Workload {
+// fromGenerator returns a workload for stsql alone. Its script reads $ROWS rows from the generator, so it has no files.
+func fromGenerator(title string, rows int, text string) Workload {
 	s := parseScript(strings.ReplaceAll(text, "$ROWS", strconv.Itoa(rows)))
 	return Workload{Title: title, Queries: s.names, scripts: map[string]script{"stsql": s}}
 }

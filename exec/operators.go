@@ -30,6 +30,11 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 		} else if op = j.newAggregate(n, step.Phase, out); step.Phase == planner.Combine {
 			keys = operator.Indexes(n.Input.Columns(), n.Keys)
 		}
+	case *planner.Unnest:
+		layout := n.Input.Columns()
+		op = operator.NewUnnest(out, operator.UnnestSpec{
+			Input: expr.Types(layout), Array: slices.Index(layout, n.Array), Kept: operator.Indexes(layout, n.Kept), Outer: n.Outer,
+		})
 	case *planner.Windows:
 		op = j.newWindows(s, n, step.Phase, out)
 	case *planner.Upsert:

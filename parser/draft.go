@@ -77,10 +77,13 @@ func (p *parser) query() *ast.Query {
 }
 
 // expression parses an expression that is not part of a query's draft.
-func (p *parser) expression() ast.Expr {
+func (p *parser) expression() ast.Expr { return p.separately(p.rewriteExpr) }
+
+// separately parses what rewrite writes as a draft of its own.
+func (p *parser) separately(rewrite func()) ast.Expr {
 	d := p.newDraft(func() {
 		p.write("SELECT")
-		p.rewriteExpr()
+		rewrite()
 	})
 	// Most values of a long INSERT are lone constants, which leave TiDB nothing to do.
 	if len(d.notes) == 1 {

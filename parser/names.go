@@ -110,10 +110,7 @@ func (p *parser) column() *ast.Column {
 	column := &ast.Column{Pos: first.Pos, Name: first.Text}
 	if p.accept(".") {
 		column.Relation, column.Name = first.Text, p.anyName("a column name").Text
-		switch {
-		case p.sees("."):
-			p.refuse(first.Pos, "a name of three parts")
-		case p.sees("("):
+		if p.sees("(") {
 			p.refuse(first.Pos, "a function name with a dot")
 		}
 	}

@@ -173,16 +173,7 @@ func (p *parser) rewriteOperand() {
 		}
 	default:
 		p.rewritePrimary()
-		p.rewriteCasts()
-	}
-}
-
-// rewriteCasts writes :: as COLLATE, the MySQL suffix that binds tighter than a sign.
-func (p *parser) rewriteCasts() {
-	for p.sees("::") {
-		pos := p.posOf(p.next())
-		name := p.typeName()
-		p.writeOperator("COLLATE binary", pos, func(x []ast.Expr) ast.Expr { return &ast.Cast{Pos: pos, Operand: x[0], Type: name} })
+		p.rewriteSuffixes()
 	}
 }
 
@@ -206,6 +197,10 @@ func (p *parser) rewritePrimary() {
 				}
 			})
 		})
+	case t.key == "[" || p.sees("ARRAY", "["):
+		p.rewriteArray()
+	case t.key == "{" || p.sees("ROW", "("):
+		p.rewriteRow()
 	case t.key == "CASE":
 		p.rewriteCase()
 	case t.key == "CURRENT_TIMESTAMP" || t.key == "CURRENT_DATE":

@@ -144,6 +144,9 @@ func (p *parser) rewriteRelation(join *ast.Join) {
 		p.writeNoted("t", pos, rejected)
 	case p.sees("DEDUP", "(") || p.sees("RESEQUENCE", "("):
 		p.rewriteOrderCall()
+	case p.sees("UNNEST", "(") || p.sees("LATERAL", "UNNEST", "("):
+		p.accept("LATERAL")
+		p.writeNoted("t", pos, p.unnest())
 	case p.sees("LATERAL") && (p.ahead(1).key == "(" || p.ahead(2).key == "("):
 		p.refuse(pos, "LATERAL")
 	case t.kind == wordToken && t.isName() && p.ahead(1).key == "(":
@@ -181,7 +184,7 @@ func errTableFunction(pos diag.Pos, name string) *diag.Error {
 		return diag.At(pos, "TABLE(…) can hold only TUMBLE, HOP, CUMULATE or SESSION").
 			Hintf("write TABLE(TUMBLE(TABLE stream, DESCRIPTOR(ts), INTERVAL '1' MINUTE))")
 	}
-	return err.Suggest(name, []string{"BEHIND", "REJECTED", "DEDUP", "RESEQUENCE"})
+	return err.Suggest(name, []string{"BEHIND", "REJECTED", "DEDUP", "RESEQUENCE", "UNNEST"})
 }
 
 // table reads a name or a quoted path.

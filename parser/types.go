@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	nestedTypes = wordSet("ARRAY ROW MAP STRUCT MULTISET")
+	unsupportedTypes = wordSet("MAP MULTISET")
 
 	// literalTypes can stand before a string. Any other word there is more likely a mistake.
 	literalTypes = wordSet("TIMESTAMP TIMESTAMPTZ DATETIME DATE TIME DECIMAL NUMERIC JSON")
@@ -19,11 +19,51 @@ var (
 	}
 )
 
-func (p *parser) typeName() ast.TypeName {
+func (p *parser) typeName() (name ast.TypeName) {
+	if p.sees("ARRAY") || p.sees("ROW") || p.sees("STRUCT") {
+		p.nested(func() { name = p.nestedType() })
+	} else {
+		name = p.scalarType()
+	}
+	for depth := 1; p.accept("[", "]") || p.accept("ARRAY"); depth++ {
+		if depth > maxDepth {
+			p.fail(errTooDeep(p.pos()))
+		}
+		name = ast.TypeName{Pos: name.Pos, Name: "ARRAY", Members: []ast.TypeMember{{Type: name}}}
+	}
+	return name
+}
+
+// nestedType reads ARRAY<T> or ROW<name T, …>, also with parentheses or as STRUCT.
+func (p *parser) nestedType() ast.TypeName {
+	name := ast.TypeName{Pos: p.pos(), Name: "ROW"}
+	members := func() {
+		p.list(func() {
+			name.Members = append(name.Members, ast.TypeMember{Name: p.anyName("the name of a field"), Type: p.typeName()})
+		})
+	}
+	if p.next().key == "ARRAY" {
+		name.Name, members = "ARRAY", func() { name.Members = []ast.TypeMember{{Type: p.typeName()}} }
+	}
+	if p.sees("(") {
+		p.parenthesised(members)
+		return name
+	}
+	p.expect("<")
+	members()
+	if t := &p.tokens[min(p.at, len(p.tokens)-1)]; t.key == ">>" {
+		t.key, t.start = ">", t.start+1 // the second half closes the outer type
+	} else {
+		p.expect(">")
+	}
+	return name
+}
+
+func (p *parser) scalarType() ast.TypeName {
 	first := p.peek()
 	switch {
-	case nestedTypes[first.key]:
-		p.refuse(p.pos(), "the type "+first.key)
+	case unsupportedTypes[first.key]:
+		p.fail(errUnsupported(p.pos(), "the type "+first.key).Hintf("use JSON"))
 	case first.kind != wordToken || reserved[first.key]:
 		p.unexpected("a type")
 	}
@@ -34,9 +74,6 @@ func (p *parser) typeName() ast.TypeName {
 			p.list(func() { name.Args = append(name.Args, int(p.wholeNumber(32))) })
 		})
 		name.Name += p.typeEnding()
-	}
-	if p.sees("[") || p.sees("ARRAY") {
-		p.refuse(p.pos(), "the type ARRAY")
 	}
 	return name
 }

@@ -54,12 +54,8 @@ var (
 		spelled("an index hint", "", "USE INDEX", "USE KEY", "FORCE INDEX", "FORCE KEY", "IGNORE INDEX", "IGNORE KEY"),
 		spelled("ISNULL or NOTNULL after a value", "write IS NULL or IS NOT NULL", "ISNULL", "NOTNULL"),
 		spelled("an operator for regular expressions", "use regexp_matches", "REGEXP", "RLIKE", "NOT REGEXP", "NOT RLIKE", "~", "! ~"),
-		spelled("an array or a subscript", "", "["),
-		spelled("a value in braces", "", "{"),
 		spelled("a parameter", "write the value in the statement", "?", "$", ":"),
 		spelled("a variable", "", "@", ":="),
-		spelled("the operator ->", "", "->"),
-		spelled("the operator ->>", "", "->>"),
 		spelled("the operator <=>", "write IS NOT DISTINCT FROM", "<=>"),
 		spelled("the operator &&", "write AND", "&&"),
 		spelled("the operator !", "write NOT", "!"),
@@ -90,9 +86,7 @@ var (
 	unsupportedOperands = slices.Concat(
 		spelled("EXISTS", "use a join", "EXISTS ("),
 		spelled("a comparison with ANY, SOME or ALL", "", "ANY (", "SOME (", "ALL ("),
-		spelled("ARRAY", "", "ARRAY [", "ARRAY ("),
-		spelled("ROW", "", "ROW ("),
-		spelled("UNNEST", "", "UNNEST ("),
+		spelled("ARRAY(…)", "write ARRAY[a, b], or use ARRAY_AGG", "ARRAY ("),
 	)
 
 	unsupportedGroupings = slices.Concat(

@@ -109,6 +109,12 @@ func (x exprBinder) apply(e ast.Expr, args []expr.Expr) (expr.Expr, error) {
 		return function.Like(x.env, args[0], args[1], e.Escape, e.IgnoreCase)
 	case *ast.Case:
 		return x.choice(e, args)
+	case *ast.Field:
+		return function.Field(x.env, args[0], e.Name)
+	case *ast.Subscript:
+		return function.Subscript(x.env, args[0], args[1])
+	case *ast.Row:
+		return function.Row(e.Names, args)
 	case *ast.Rows:
 		return nil, diag.Errorf("a number of ROWS cannot stand here").Hintf("%s", countUsage)
 	case *ast.Cast:
@@ -138,6 +144,9 @@ func (x exprBinder) column(ref *ast.Column) (expr.Expr, error) {
 	if e := x.aliased(ref); e != nil {
 		x.aliases = nil
 		return x.bind(e)
+	}
+	if owner := (&ast.Column{Pos: ref.Pos, Name: ref.Relation}); x.scope.isField(ref) {
+		return x.bind(&ast.Field{Pos: ref.Pos, Operand: owner, Name: ref.Name})
 	}
 	c, err := x.scope.resolve(ref)
 	if err != nil {
@@ -223,9 +232,9 @@ func (x exprBinder) choice(e *ast.Case, args []expr.Expr) (_ expr.Expr, err erro
 }
 
 func (x exprBinder) cast(e *ast.Cast, operand expr.Expr) (expr.Expr, error) {
-	to, err := column.ParseType(e.Type.Name, e.Type.Args)
+	to, err := Type(e.Type)
 	if err != nil {
-		return nil, diag.Locate(err, e.Type.Pos)
+		return nil, err
 	}
 	if e.Try {
 		return expr.TryCast(x.env, operand, to)
@@ -242,6 +251,9 @@ func checkScalarCall(call *ast.Call) error {
 	switch {
 	case isWindow(call):
 		return diag.At(call.Pos, "%s belongs in GROUP BY", name).Hintf("select the window as window_start or window_end")
+	case call.Name == unnestName:
+		return diag.At(call.Pos, "UNNEST of one array can stand in FROM, or as a whole item of a SELECT without GROUP BY").
+			Hintf("write FROM orders, UNNEST(items) AS item")
 	case !function.Exists(call.Name):
 		names := slices.Concat(aggregate.Names(), slices.Sorted(maps.Keys(windowParameters)), function.Names())
 		return diag.At(call.Pos, "unknown function %s", call.Name).Hintf("SHOW FUNCTIONS lists them all").Suggest(call.Name, names)

@@ -33,7 +33,12 @@ func (b *binder) from(from ast.Relation, where *whereClause) (r *relation, err e
 	var name string
 	switch from := from.(type) {
 	case *ast.Join:
+		if unnest, ok := from.Right.(*ast.Unnest); ok {
+			return b.joinUnnest(from, unnest, where)
+		}
 		return b.join(from, where)
+	case *ast.Unnest:
+		return b.unnest(b.constantRows(nil, &column.Batch{Rows: 1}), from, false)
 	case *ast.Table:
 		alias, name = from.Alias, defaultAlias(from)
 		if b.inJoin {

@@ -35,6 +35,11 @@ func (b *binder) selectBlock(block *ast.Select, orderBy []ast.OrderItem) (*relat
 	if err != nil {
 		return nil, nil, err
 	}
+	if len(block.GroupBy) == 0 && block.Qualify == nil {
+		if r, err = b.unnestItem(r, items); err != nil {
+			return nil, nil, err
+		}
+	}
 	g, err := b.groupBy(block, items, r)
 	if err != nil {
 		return nil, nil, err
@@ -186,6 +191,10 @@ func expandStars(items []ast.SelectItem, s scope) (expanded []selectItem, err er
 		columns := s
 		if item.Relation != "" {
 			if columns, err = s.of(item.Relation, item.Pos); err != nil {
+				if fields := fieldItems(item, s); fields != nil {
+					expanded = append(expanded, fields...)
+					continue
+				}
 				return nil, err
 			}
 		}
@@ -199,6 +208,17 @@ func expandStars(items []ast.SelectItem, s scope) (expanded []selectItem, err er
 	return expanded, nil
 }
 
+// fieldItems returns an item for each field of name.*, or nil unless that is a ROW column.
+func fieldItems(star ast.SelectItem, s scope) (items []selectItem) {
+	owner := &ast.Column{Pos: star.Pos, Name: star.Relation}
+	if c, err := s.resolve(owner); err == nil && c.Type().IsRow() {
+		for _, field := range c.Type().Fields() {
+			items = append(items, selectItem{SelectItem: ast.SelectItem{Pos: star.Pos, Expr: &ast.Field{Pos: star.Pos, Operand: owner, Name: field.Name}}})
+		}
+	}
+	return items
+}
+
 func (item selectItem) bind(x exprBinder) (o output, err error) {
 	o = output{name: cmp.Or(item.Alias, item.Text), pos: item.Pos}
 	if item.starred != nil {
@@ -210,6 +230,8 @@ func (item selectItem) bind(x exprBinder) (o output, err error) {
 		if matches := x.scope.matching(ref); len(matches) > 0 {
 			o.name = matches[0].name
 		}
+	} else if field, ok := item.Expr.(*ast.Field); ok && item.Alias == "" {
+		o.name = field.Name
 	}
 	o.expr, err = x.value(item.Expr)
 	return o, err

@@ -16,6 +16,8 @@ func (s Step) Name() string {
 		return n.name()
 	case *Scan:
 		return "scan"
+	case *Unnest:
+		return "unnest"
 	case *Windows:
 		return "window rows"
 	case *Aggregate:

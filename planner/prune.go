@@ -43,6 +43,8 @@ func prune(node Node, needed columnSet) Node {
 		return pruneAggregate(n, needed)
 	case *Windows:
 		needed = needed.with(n.Keys...).with(n.Window.Of.columns()...)
+	case *Unnest:
+		return n.pruned(needed)
 	case *Join:
 		return pruneJoin(n, needed)
 	case *Union:

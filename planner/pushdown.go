@@ -30,6 +30,8 @@ func pushDown(node Node, conditions []expr.Expr) Node {
 		node, conditions = pushThroughProject(n, conditions)
 	case *Windows:
 		node, conditions = n.pushThrough(conditions)
+	case *Unnest:
+		node, conditions = n.pushThrough(conditions)
 	case *Upsert:
 		node, conditions = pushThroughUpsert(n, conditions)
 	case *Fetch:

@@ -86,7 +86,7 @@ func (r *relation) resequenced() *Resequence {
 			if !n.Lookup {
 				return nil
 			}
-		case *Project, *Filter, *Sort, Keyed:
+		case *Project, *Filter, *Unnest, *Sort, Keyed:
 		default:
 			return nil
 		}
@@ -99,7 +99,7 @@ func inSequence(node Node) *Resequence {
 	switch n := node.(type) {
 	case *Resequence:
 		return n
-	case *Project, *Filter:
+	case *Project, *Filter, *Unnest:
 		return inSequence(n.inputs()[0])
 	case Keyed:
 		if found := inSequence(n.inputs()[0]); found != nil && len(setOf(found.Keys...).among(n.keys())) == len(n.keys()) {

@@ -2,7 +2,7 @@ package planner
 
 import "slices"
 
-// beforeLookups returns the node whose rows reach node through filters, projections and lookups alone,
+// beforeLookups returns the node whose rows reach node through filters, projections, UNNEST and lookups alone,
 // and whether there is a lookup among those. That shares rows out by its own key, and so loses their order.
 func beforeLookups(node Node) (source Node, isScattered bool) {
 	for {
@@ -14,7 +14,7 @@ func beforeLookups(node Node) (source Node, isScattered bool) {
 			isScattered = true
 		case *Fetch:
 			isScattered = true
-		case *Project, *Filter:
+		case *Project, *Filter, *Unnest:
 		default:
 			return node, isScattered
 		}

@@ -88,6 +88,16 @@ func (s scope) matching(ref *ast.Column) scope {
 	return matches
 }
 
+// isField reports whether a.b is no column of a relation a, but may be a field of a column a.
+func (s scope) isField(ref *ast.Column) bool {
+	if ref.Relation == "" || len(s.matching(ref)) > 0 {
+		return false
+	}
+	owners := s.matching(&ast.Column{Name: ref.Relation})
+	_, notRelation := s.of(ref.Relation, ref.Pos)
+	return len(owners) > 0 && (notRelation != nil || owners[0].column.Type().IsNested())
+}
+
 func (s scope) resolve(ref *ast.Column) (*expr.Column, error) {
 	matches := s.matching(ref)
 	if len(matches) == 0 {
@@ -110,9 +120,7 @@ func (s scope) unknown(ref *ast.Column) error {
 	candidates, written := s, ref.Name
 	if ref.Relation != "" {
 		var err error
-		if candidates, err = s.of(ref.Relation, ref.Pos); err != nil && len(s.matching(&ast.Column{Name: ref.Relation})) > 0 {
-			return diag.At(ref.Pos, "%s is a column, and reading a nested field of one is not supported yet", ref.Relation)
-		} else if err != nil {
+		if candidates, err = s.of(ref.Relation, ref.Pos); err != nil {
 			return err
 		}
 		written = ref.Relation + "." + ref.Name

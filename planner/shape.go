@@ -11,7 +11,7 @@ import (
 // Keeps reports whether a step's operator remembers anything from one step to the next.
 func (s Step) Keeps() bool {
 	switch n := s.Node.(type) {
-	case *Scan, *Filter, *Project, *Fetch:
+	case *Scan, *Filter, *Project, *Fetch, *Unnest:
 		return false
 	case *Sort:
 		return s.Phase == Main && !n.EachStep

@@ -44,6 +44,13 @@ func AppendBatch(dst []byte, b *Batch) []byte {
 func appendType(dst []byte, t Type) []byte {
 	if dst = append(dst, byte(t.Kind)); t.IsArray() {
 		return appendType(dst, t.Element())
+	} else if t.IsRow() {
+		fields := t.Fields()
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(len(fields)))
+		for _, field := range fields {
+			dst = appendType(append(binary.LittleEndian.AppendUint32(dst, uint32(len(field.Name))), field.Name...), field.Type)
+		}
+		return dst
 	}
 	return append(dst, byte(t.Precision), byte(t.Scale))
 }
@@ -146,29 +153,38 @@ func (d *batchDecoder) batch(b *Batch) {
 }
 
 func (d *batchDecoder) columnType() Type {
-	depth := 0
-	for ; len(d.data) > 0 && Kind(d.data[0]) == KindArray; depth++ {
-		d.data = d.data[1:]
+	kind := d.take(1, 1)
+	switch {
+	case d.short:
+		return Null
+	case Kind(kind[0]) == KindArray:
+		return Array(d.columnType())
+	case Kind(kind[0]) == KindRow:
+		var fields []Field
+		for n := d.count(); uint64(len(fields)) < n && !d.short; {
+			fields = append(fields, Field{string(d.take(d.count(), 1)), d.columnType()})
+		}
+		return Row(fields...)
 	}
-	stored := d.take(3, 1)
+	stored := d.take(2, 1)
 	if d.short {
 		return Null
 	}
-	t := Type{Kind: Kind(stored[0]), Precision: int(stored[1]), Scale: int(stored[2])}
-	d.short = t.Kind > KindInterval || t.Precision > decimal.MaxDigits || t.Kind != KindDecimal && t != (Type{Kind: t.Kind})
-	for range depth {
-		t = Array(t)
-	}
+	t := Type{Kind: Kind(kind[0]), Precision: int(stored[0]), Scale: int(stored[1])}
+	d.short = t.Kind > KindJSON || t.Precision > decimal.MaxDigits || t.Kind != KindDecimal && t != (Type{Kind: t.Kind})
 	return t
 }
 
-func (d *batchDecoder) column(v *Vector, rows uint64) {
-	t, header := d.columnType(), d.take(1, 4)
-	if d.short {
-		return
+func (d *batchDecoder) count() uint64 {
+	if stored := d.take(1, 4); !d.short {
+		return uint64(binary.LittleEndian.Uint32(stored))
 	}
-	nullRows := uint64(binary.LittleEndian.Uint32(header))
-	if d.short = nullRows > rows; d.short {
+	return 0
+}
+
+func (d *batchDecoder) column(v *Vector, rows uint64) {
+	t, nullRows := d.columnType(), d.count()
+	if d.short = d.short || nullRows > rows; d.short {
 		return
 	}
 	v.Type, v.Offsets = t, v.Offsets[:0]

@@ -2,7 +2,6 @@
 package column
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"unique"
@@ -28,13 +27,15 @@ const (
 	KindTimestamp
 	KindInterval
 	KindArray
+	KindRow
+	KindJSON
 )
 
 // Type is a SQL type. Only DECIMAL has a precision and a scale. Equal types are ==.
 type Type struct {
 	Kind             Kind
 	Precision, Scale int
-	element          unique.Handle[Type] // of an ARRAY
+	members          unique.Handle[member] // of an ARRAY or a ROW
 }
 
 // The types that have no parameters.
@@ -49,21 +50,13 @@ var (
 	Date      = Type{Kind: KindDate}
 	Timestamp = Type{Kind: KindTimestamp}
 	Interval  = Type{Kind: KindInterval}
+	// JSON is well-formed text with no white space between its tokens.
+	JSON = Type{Kind: KindJSON}
 )
 
 // Decimal returns DECIMAL(precision, scale), with the precision cut to the most there can be.
 func Decimal(precision, scale int) Type {
 	return Type{Kind: KindDecimal, Precision: min(precision, decimal.MaxDigits), Scale: scale}
-}
-
-func (t Type) String() string {
-	if t.IsArray() {
-		return "ARRAY<" + t.Element().String() + ">"
-	}
-	if t.Kind == KindDecimal {
-		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
-	}
-	return [...]string{"NULL", "BOOLEAN", "INT", "BIGINT", "", "DOUBLE", "VARCHAR", "BYTES", "DATE", "TIMESTAMP", "INTERVAL"}[t.Kind]
 }
 
 // IsInteger reports whether t is INT or BIGINT.
@@ -117,7 +110,7 @@ func (t Type) Layout() Layout {
 	switch {
 	case t.Kind == KindDouble:
 		return Floats
-	case t.Kind == KindVarchar || t.Kind == KindBytes || t.Kind == KindArray:
+	case t.Kind == KindVarchar || t.Kind == KindBytes || t.Kind >= KindArray:
 		return Texts
 	case t.Precision > decimal.NarrowDigits:
 		return Wides
@@ -132,20 +125,21 @@ var typesByName = map[string]Type{
 	"DECIMAL": Decimal(18, 3), "NUMERIC": Decimal(18, 3),
 	"VARCHAR": Varchar, "STRING": Varchar, "TEXT": Varchar, "CHAR": Varchar, "CHARACTER VARYING": Varchar,
 	"BYTES": Bytes, "BYTEA": Bytes, "BLOB": Bytes, "VARBINARY": Bytes,
+	"JSON": JSON, "JSONB": JSON,
 	"DATE":      Date,
 	"TIMESTAMP": Timestamp, "DATETIME": Timestamp, "TIMESTAMPTZ": Timestamp, "TIMESTAMP_LTZ": Timestamp,
 	"TIMESTAMP WITH TIME ZONE": Timestamp, "TIMESTAMP WITHOUT TIME ZONE": Timestamp, "TIMESTAMP WITH LOCAL TIME ZONE": Timestamp,
 }
 
-// ParseType resolves a type's name, in upper case, and its arguments.
+// ParseType resolves a scalar type's name, in upper case, and its arguments.
 func ParseType(name string, args []int) (Type, error) {
 	t, known := typesByName[name]
 	switch {
-	case name == "JSON" || name == "ARRAY" || name == "ROW" || name == "TIME" || name == "INTERVAL":
+	case name == "TIME" || name == "INTERVAL":
 		return t, diag.Errorf("the type %s is not supported yet", name).Hintf("use VARCHAR to keep its text")
 	case !known:
 		return t, diag.Errorf("unknown type %s", name).
-			Hintf("the types are BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL(p,s), VARCHAR, BYTES, DATE and TIMESTAMP").
+			Hintf("the types are BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL(p,s), VARCHAR, BYTES, DATE, TIMESTAMP, JSON, ARRAY<T> and ROW<name T, …>").
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))
 	case len(args) == 0 || len(args) == 1 && (t.Layout() == Texts || t == Timestamp):
 		return t, nil

@@ -21,12 +21,14 @@ func Append(dst []byte, v *column.Vector, row int, zone *time.Location) []byte {
 		return v.Exact(row).Append(dst, v.Type.Scale)
 	case column.KindDouble:
 		return appendFloat(dst, v.Floats[row])
-	case column.KindVarchar:
+	case column.KindVarchar, column.KindJSON:
 		return append(dst, v.Text(row)...)
 	case column.KindBytes:
 		return hex.AppendEncode(append(dst, `\x`...), v.Text(row))
 	case column.KindArray:
 		return appendArray(dst, v, row, zone)
+	case column.KindRow:
+		return appendRow(dst, v, row, zone)
 	case column.KindDate:
 		return calendar.AppendDate(dst, v.Ints[row])
 	case column.KindTimestamp:

@@ -9,9 +9,21 @@ import (
 	"stsql/internal/column"
 )
 
-// appendArray writes a row of arrays as JSON.
+// AppendJSON writes a row, which may be NULL, as JSON.
+func AppendJSON(dst []byte, v *column.Vector, row int, zone *time.Location) []byte {
+	switch {
+	case v.IsNull(row):
+		return append(dst, "null"...)
+	case v.Type == column.Varchar:
+		return AppendJSONString(dst, v.Text(row))
+	case IsBareInJSON(v, row):
+		return Append(dst, v, row, zone)
+	}
+	var text [64]byte
+	return AppendJSONString(dst, Append(text[:0], v, row, zone))
+}
+
 func appendArray(dst []byte, arrays *column.Vector, row int, zone *time.Location) []byte {
-	var text []byte
 	elements := column.NewVector(arrays.Type.Element())
 	elements.AppendElements(arrays, row)
 	dst = append(dst, '[')
@@ -19,17 +31,23 @@ func appendArray(dst []byte, arrays *column.Vector, row int, zone *time.Location
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		switch {
-		case elements.IsNull(i):
-			dst = append(dst, "null"...)
-		case IsBareInJSON(elements, i):
-			dst = Append(dst, elements, i, zone)
-		default:
-			text = Append(text[:0], elements, i, zone)
-			dst = AppendJSONString(dst, text)
-		}
+		dst = AppendJSON(dst, elements, i, zone)
 	}
 	return append(dst, ']')
+}
+
+func appendRow(dst []byte, rows *column.Vector, row int, zone *time.Location) []byte {
+	fields := rows.Type.Fields()
+	values := column.NewBatch(column.Types(fields)).Columns
+	column.AppendFields(values, rows, row)
+	dst = append(dst, '{')
+	for i, field := range fields {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = AppendJSON(append(AppendJSONString(dst, []byte(field.Name)), ':'), values[i], 0, zone)
+	}
+	return append(dst, '}')
 }
 
 // IsBareInJSON reports whether a value's text is JSON as it stands.
@@ -37,7 +55,7 @@ func IsBareInJSON(v *column.Vector, row int) bool {
 	if v.Type.Kind == column.KindDouble {
 		return !math.IsNaN(v.Floats[row]) && !math.IsInf(v.Floats[row], 0)
 	}
-	return v.Type.Kind == column.KindBoolean || v.Type.IsExact() || v.Type.IsArray()
+	return v.Type.Kind == column.KindBoolean || v.Type.IsExact() || v.Type.IsNested()
 }
 
 // AppendJSONString quotes text. JSON cannot hold invalid UTF-8, so such a byte becomes U+FFFD.

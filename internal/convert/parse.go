@@ -30,6 +30,10 @@ type Parser struct {
 	// Layout, if it is not nil, is tried first for times. Numbers are then epochs only if EpochUnit
 	// is set, so that a mistyped 20261399 is not taken for one.
 	Layout *calendar.Layout
+	// Unsampled is told of the keys of objects that a ROW has no field for.
+	Unsampled *Unsampled
+
+	nested *valueReader
 }
 
 // NewParser returns a parser that takes times with no zone to be in zone.
@@ -43,6 +47,8 @@ func (p *Parser) Column(out *column.Vector, data []byte, spans []Span, faults []
 	switch t := out.Type; {
 	case t == column.Varchar:
 		return parseVarchars(out, data, spans, faults)
+	case t.IsNested():
+		return p.parseNested(out, data, spans, faults)
 	case t.IsExact() && t.Layout() == column.Ints:
 		return p.parseNarrowNumbers(out, data, spans, faults)
 	case t == column.Double:

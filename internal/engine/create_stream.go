@@ -170,8 +170,8 @@ func defineColumns(stream *catalog.Stream, definitions []ast.ColumnDef) error {
 		c := catalog.Column{Field: column.Field{Name: d.Name.Text}, Computed: d.Computed, ComputedText: d.ComputedText}
 		if d.Computed == nil {
 			var err error
-			if c.Type, err = column.ParseType(d.Type.Name, d.Type.Args); err != nil {
-				return diag.Locate(err, d.Type.Pos)
+			if c.Type, err = planner.Type(d.Type); err != nil {
+				return err
 			}
 		}
 		stream.Columns = append(stream.Columns, c)

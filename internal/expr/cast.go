@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"math"
+	"strings"
 	"time"
 
 	"stsql/internal/calendar"
@@ -24,14 +25,14 @@ func Cast(env Env, e Expr, to column.Type) (Expr, error) {
 	if err := RequireValue(e); err != nil {
 		return nil, err
 	}
-	fn := Function{Name: "CAST", Template: "CAST(%s AS " + to.String() + ")", Result: to}
+	fn := Function{Name: "CAST", Template: castTemplate("CAST", to), Result: to}
 	fn.NewKernel, fn.CanFail = castKernel(from, to, env.Zone)
 	if fn.NewKernel == nil {
 		err := diag.Errorf("cannot cast %s to %s", Describe(e), to)
 		if from.IsTime() && to.IsNumber() {
 			err.Hint = "use epoch(…) for seconds or epoch_ms(…) for milliseconds"
-		} else if to.IsArray() {
-			err.Hint = "reading an array from text is not supported yet; CAST the array to VARCHAR instead"
+		} else if from.IsRow() && to.IsRow() {
+			err.Hint = "fields are matched by name or, if no name is in both, by position"
 		}
 		return nil, err
 	}
@@ -39,6 +40,10 @@ func Cast(env Env, e Expr, to column.Type) (Expr, error) {
 		fn.NewKernel = naming(e, fn.NewKernel)
 	}
 	return Apply(fn, e)
+}
+
+func castTemplate(name string, to column.Type) string {
+	return name + "(%s AS " + strings.ReplaceAll(to.String(), "%", "%%") + ")"
 }
 
 // naming makes the errors of a cast say what was cast.
@@ -68,7 +73,7 @@ func TryCast(env Env, e Expr, to column.Type) (Expr, error) {
 	if !canFail || e.Type() == to {
 		return Cast(env, e, to)
 	}
-	return Apply(Function{Name: "TRY_CAST", Template: "TRY_CAST(%s AS " + to.String() + ")", Result: to, NewKernel: func() Kernel {
+	return Apply(Function{Name: "TRY_CAST", Template: castTemplate("TRY_CAST", to), Result: to, NewKernel: func() Kernel {
 		cast := newKernel()
 		return func(f *Frame) {
 			cast(f)
@@ -81,10 +86,20 @@ func castKernel(from, to column.Type, zone *time.Location) (newKernel func() Ker
 	switch {
 	case from == column.Null:
 		return Stateless(func(f *Frame) { f.Out.Reset(); f.Out.AppendNulls(f.Rows) }), false
-	case from == column.Varchar && !to.IsArray():
-		return func() Kernel { return newTextParser(zone) }, true
+	case to == column.Null:
+		return nil, false
+	case from == column.Varchar:
+		return func() Kernel { return newTextParser(convert.NewParser(zone).Column) }, true
 	case to == column.Varchar:
 		return Stateless(formatValues(zone)), false
+	case from == column.JSON:
+		return func() Kernel { return newTextParser(convert.NewParser(zone).FromJSON) }, true
+	case to == column.JSON:
+		return Stateless(formatJSON(zone)), false
+	case from.IsArray() && to.IsArray():
+		return arrayCast(from, to, zone)
+	case from.IsRow() && to.IsRow():
+		return rowCast(from, to, zone)
 	case from == column.Int && to == column.BigInt, from == column.Boolean && to.IsInteger():
 		return Stateless(func(f *Frame) { copy(f.Out.Ints, f.Args[0].Ints) }), false
 	case from.IsExact() && to.IsExact():
@@ -114,8 +129,7 @@ func (f *Frame) OutOfRange(row int) {
 	}
 }
 
-func newTextParser(zone *time.Location) Kernel {
-	parser := convert.NewParser(zone)
+func newTextParser(parse func(*column.Vector, []byte, []convert.Span, []column.Fault) []column.Fault) Kernel {
 	var spans []convert.Span
 	return func(f *Frame) {
 		texts := f.Args[0]
@@ -129,7 +143,7 @@ func newTextParser(zone *time.Location) Kernel {
 				spans[row] = convert.Missing
 			}
 		}
-		f.faults = parser.Column(f.Out, texts.Bytes, spans, f.faults)
+		f.faults = parse(f.Out, texts.Bytes, spans, f.faults)
 	}
 }
 

@@ -46,6 +46,8 @@ func commonType(a, b column.Type) (column.Type, bool) {
 	switch {
 	case a == b || a == column.Null:
 		return b, true
+	case a.Kind == b.Kind && a.IsNested():
+		return commonNestedType(a, b)
 	case a.IsExact() && b.Kind == column.KindDecimal:
 		scale := max(a.Scale, b.Scale)
 		return column.Decimal(max(a.WholeDigits(), b.WholeDigits())+scale, scale), true
@@ -88,8 +90,11 @@ func widest(verb string, exprs []Expr, skipStrings bool) (column.Type, error) {
 		}
 		wider, ok := commonType(common, e.Type())
 		if !ok {
-			return common, diag.Errorf("cannot %s %s and %s", verb, Describe(witness), Describe(e)).
-				Hintf("convert one of them with CAST(… AS type)")
+			err := diag.Errorf("cannot %s %s and %s", verb, Describe(witness), Describe(e))
+			if common == column.JSON || e.Type() == column.JSON {
+				return common, err.Hintf("take the value out of the JSON with ->> for text, or CAST(… AS type)")
+			}
+			return common, err.Hintf("convert one of them with CAST(… AS type)")
 		}
 		common, witness = wider, e
 	}
@@ -97,7 +102,9 @@ func widest(verb string, exprs []Expr, skipStrings bool) (column.Type, error) {
 }
 
 // Describe names an expression and its type for a message.
-func Describe(e Expr) string { return diag.Shorten(e.String(), 60) + " (" + e.Type().String() + ")" }
+func Describe(e Expr) string {
+	return diag.Shorten(e.String(), 60) + " (" + diag.Shorten(e.Type().String(), 80) + ")"
+}
 
 // adoptLiteral reads a string literal as a value like those of type t, losing no digit of it.
 // It returns any other expression as it is.

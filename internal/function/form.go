@@ -52,6 +52,22 @@ func parameterOf(word string) parameter {
 		return func(_ expr.Env, arg expr.Expr) (expr.Expr, bool, error) {
 			return arg, arg.Type() == column.Interval, nil
 		}
+	case "ARRAY":
+		return func(_ expr.Env, arg expr.Expr) (expr.Expr, bool, error) {
+			if arg.Type() == column.Null {
+				return expr.Null(column.Array(column.Null)), true, nil
+			}
+			return arg, arg.Type().IsArray(), nil
+		}
+	case "JSON":
+		// Text is read as JSON, and an array or a ROW is written as such.
+		return func(env expr.Env, arg expr.Expr) (expr.Expr, bool, error) {
+			if _, isLiteral := expr.ConstText(arg); isLiteral || arg.Type() != column.Varchar && !arg.Type().IsNested() {
+				return expr.Coerce(env, arg, column.JSON)
+			}
+			cast, err := expr.Cast(env, arg, column.JSON)
+			return cast, true, err
+		}
 	case "NUMBER":
 		return func(env expr.Env, arg expr.Expr) (expr.Expr, bool, error) {
 			if arg.Type().IsNumber() {

@@ -30,6 +30,8 @@ var categories = []struct {
 	{"Regular expressions", regexpFunctions},
 	{"Maths", mathFunctions},
 	{"Time", slices.Concat(timeFunctions, partFunctions(), epochFunctions)},
+	{"Arrays", arrayFunctions},
+	{"JSON", jsonFunctions},
 	{"Types", typeFunctions},
 }
 

@@ -130,6 +130,14 @@ type TypeName struct {
 	diag.Pos
 	Name string
 	Args []int
+	// Members has the element of an ARRAY, or the fields of a ROW.
+	Members []TypeMember
+}
+
+// TypeMember is a type inside another. An element has no name.
+type TypeMember struct {
+	Name Name
+	Type TypeName
 }
 
 func (*Literal) expr()  {}
@@ -177,6 +185,12 @@ func Operands(e Expr) []Expr {
 		add(e.Else)
 	case *Cast:
 		add(e.Operand)
+	case *Field:
+		add(e.Operand)
+	case *Subscript:
+		add(e.Operand, e.Index)
+	case *Row:
+		add(e.Values...)
 	case *Rows:
 		add(e.Count)
 	case *Call:

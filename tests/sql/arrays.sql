@@ -44,9 +44,10 @@ SELECT * FROM nested;
 -- expect:
 -- [[9,9],[10,null]]
 
-SELECT ns = '[9,9]' FROM lists;
--- expect error: cannot cast '[9,9]' (VARCHAR) to ARRAY<INT>
-SELECT ns = ds FROM lists;
+SELECT COUNT(*) FROM lists WHERE ns = '[9,9]' AND ns = [9.0, 9];
+-- expect:
+-- 1
+SELECT ns = ['9'] FROM lists;
 -- expect error: cannot compare
 SELECT CAST(ns AS INT) FROM lists;
 -- expect error: cannot cast
@@ -54,7 +55,3 @@ SELECT length(ns) FROM lists;
 -- expect error: cannot call length(ARRAY<INT>)
 SELECT SUM(ns) FROM lists;
 -- expect error: SUM needs a number, not ARRAY<INT>
-SELECT ns[1] FROM lists;
--- expect error: a subscript is not supported
-CREATE STREAM declared (ns ARRAY<INT>);
--- expect error: the type ARRAY is not supported

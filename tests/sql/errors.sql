@@ -50,4 +50,4 @@ SELECT n + 1 AS next FROM (VALUES (1)) v (n) WHERE next > 1;
 -- expect error: WHERE cannot use a name that SELECT gives
 
 SELECT u.id FROM (VALUES ('{"id":1}')) v (u);
--- expect error: nested field
+-- expect error: write text ->> 'id'

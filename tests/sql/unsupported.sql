@@ -16,8 +16,8 @@ WITH RECURSIVE r AS (SELECT 1) SELECT * FROM r;
 -- Statements and types.
 UPDATE t SET n = 1;
 -- expect error: UPDATE is not supported
-CREATE STREAM u (a ARRAY<INT>);
--- expect error: ARRAY is not supported
+CREATE STREAM u (a MAP<INT, INT>);
+-- expect error: MAP is not supported
 CREATE STREAM u (a INT NOT NULL);
 -- expect error: NOT NULL is not supported
 

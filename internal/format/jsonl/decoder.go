@@ -14,6 +14,7 @@ type Decoder struct {
 	shapes [4]*shape
 
 	names   []string
+	isJSON  []bool
 	columns map[string][]int // by folded name
 	// Scratch space for finding the columns' keys.
 	exact       []bool
@@ -24,6 +25,7 @@ type Decoder struct {
 func NewDecoder(fields []column.Field) *Decoder {
 	d := &Decoder{names: column.Names(fields), columns: map[string][]int{}, exact: make([]bool, len(fields))}
 	for i, name := range d.names {
+		d.isJSON = append(d.isJSON, fields[i].Type == column.JSON)
 		folded := record.Fold(name)
 		d.columns[folded] = append(d.columns[folded], i)
 	}
@@ -67,13 +69,22 @@ func (d *Decoder) addSpans(table *record.Table) {
 		span := convert.Missing
 		if member != absent && d.values[member].kind != null {
 			v := &d.values[member]
-			if v.kind == escapedString {
-				table.Text = v.unescape(table.Text)
+			if span = v.Span; v.kind == escapedString || d.isJSON[c] {
+				span = d.spanOf(*v, table, d.isJSON[c])
 			}
-			span = v.Span
 		}
 		spans[c] = append(spans[c], span)
 	}
+}
+
+// spanOf returns the span of a value as JSON, or else that of an escaped string's value, which it appends to the table's text.
+func (d *Decoder) spanOf(v value, table *record.Table, asJSON bool) convert.Span {
+	start, end := v.bounds()
+	if !asJSON {
+		start, table.Text = len(table.Text), appendUnescaped(table.Text, d.data[v.Start:v.End])
+		end = len(table.Text)
+	}
+	return convert.Span{Start: int32(start), End: int32(end)}
 }
 
 // reshape reads a line that lacks the latest shape, and makes its shape the latest.

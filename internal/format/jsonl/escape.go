@@ -56,10 +56,3 @@ func appendUnescaped(dst, text []byte) []byte {
 		dst = utf8.AppendRune(dst, r)
 	}
 }
-
-// unescape makes v a plain string by appending its value to data, in which it lies.
-func (v *value) unescape(data []byte) []byte {
-	longer := appendUnescaped(data, data[v.Start:v.End])
-	*v = newValue(len(data), len(longer), plainString)
-	return longer
-}

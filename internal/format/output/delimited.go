@@ -40,7 +40,7 @@ func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case v.IsNull(row):
 		case v.Type.Kind == column.KindVarchar:
 			dst = d.appendText(dst, v.Text(row))
-		case d.inValues || v.Type.IsArray():
+		case d.inValues || v.Type.IsNested():
 			d.scratch = d.appendValue(d.scratch[:0], v, row)
 			dst = d.appendText(dst, d.scratch)
 		default:

@@ -115,7 +115,9 @@ func (f *Fetch) fetchMissing(expires int64) error {
 func (f *Fetch) Counts() FetchCounts { return f.counts }
 
 // Size implements operator.Holder.
-func (f *Fetch) Size() stats.Size { return stats.Size{Rows: f.cache.keys.Len(), Bytes: f.cache.bytes()} }
+func (f *Fetch) Size() stats.Size {
+	return stats.Size{Rows: f.cache.keys.Len(), Bytes: f.cache.bytes()}
+}
 
 // Due implements operator.Holder.
 func (f *Fetch) Due() int64 { return operator.End }

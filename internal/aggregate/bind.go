@@ -29,7 +29,7 @@ func (c Call) String() string {
 	}
 	before := " ORDER BY "
 	for _, key := range c.OrderBy {
-		text, before = text+before+key.Expr.String()+key.Direction.String(), ", "
+		text, before = text+before+key.Expr.String()+key.String(), ", "
 	}
 	return strings.ToUpper(c.Name) + "(" + text + ")"
 }

@@ -24,7 +24,7 @@ const offsetBytes = 4
 func pack(value expr.Expr, keys []OrderKey, required int) (expr.Expr, error) {
 	args, template := []expr.Expr{value}, []string{"%s"}
 	for _, key := range keys {
-		args, template = append(args, key.Expr), append(template, "%s"+key.Direction.String())
+		args, template = append(args, key.Expr), append(template, "%s"+key.String())
 	}
 	kernel := func(f *expr.Frame) {
 		out := f.Out

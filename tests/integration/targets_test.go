@@ -5,6 +5,7 @@ package integration
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 func TestTargets(t *testing.T) {
 	forEachServer(t, func(t *testing.T, s *server) {
 		t.Run("types", func(t *testing.T) { testTypesRoundTrip(t, s) })
+		t.Run("nested", func(t *testing.T) { testNestedValues(t, s) })
 		t.Run("odd", func(t *testing.T) { testOddNamesAndValues(t, s) })
 		t.Run("changes", func(t *testing.T) { testUpsertsAndDeletes(t, s) })
 		t.Run("refusals", func(t *testing.T) { testRefusedWrites(t, s) })
@@ -98,6 +100,26 @@ func testTypesRoundTrip(t *testing.T, s *server) {
 	l.expectSame("typed", "here")
 	l.expect("SELECT COUNT(*) FROM keyed; DELETE FROM keyed WHERE f <> 0.1", "3")
 	l.expectSame("keyed", "(SELECT "+all+" FROM here WHERE id = 2) AS kept")
+}
+
+func testNestedValues(t *testing.T, s *server) {
+	const columns = "k ARRAY<INT> PRIMARY KEY, texts ARRAY<VARCHAR>, grid ARRAY<ARRAY<INT>>, r ROW<a INT, b VARCHAR>"
+	definitions := []string{"k VARCHAR(50) PRIMARY KEY, texts TEXT, grid JSON, r JSON"}
+	if s.connector == "postgres" {
+		definitions = []string{"k JSONB PRIMARY KEY, texts JSONB, grid JSON, r JSONB", "k INT[] PRIMARY KEY, texts TEXT[], grid BIGINT[][], r JSON"}
+	}
+	for i, definition := range definitions {
+		name := "nested" + strconv.Itoa(i)
+		s.create(t, name+" ("+definition+")")
+		l := openSession(t, "")
+		l.expect(`CREATE TABLE here (`+columns+`);
+			CREATE TABLE there (`+columns+`) WITH (lookup = 'on_demand', `+s.with(name, "k")+`);
+			INSERT INTO here VALUES ([1, 2], ['a "b"', 'NULL', NULL, '{c,\}', ''], [[1, 2], [3, NULL]], {'a': 1, 'b': 'x'}), ([], [], [], NULL);
+			INSERT INTO there SELECT * FROM here`, "")
+		l.expectSame("there", "here")
+		l.expect("SELECT r.b FROM (SELECT [1, 2] AS k) AS v JOIN there ON there.k = v.k", "x")
+		l.expect("DELETE FROM there WHERE k = [1, 2]; SELECT COUNT(*) FROM there", "1")
+	}
 }
 
 func testOddNamesAndValues(t *testing.T, s *server) {

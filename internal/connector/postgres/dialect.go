@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/hex"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +33,8 @@ func (dialect) ColumnsQuery(table string) (string, []any) {
 func (dialect) Read(c sqltable.Column) string {
 	if c.Type == "bytea" {
 		return c.Quoted
+	} else if isArray(c) {
+		return "to_json(" + c.Quoted + ")::text"
 	}
 	return c.Quoted + "::text"
 }
@@ -43,6 +47,8 @@ func spell(c sqltable.Column, v *column.Vector, row int) string {
 	text := external.Text(v, row)
 	if c.Type == "bytea" {
 		return `\x` + hex.EncodeToString([]byte(text))
+	} else if isArray(c) {
+		return arrayLiteral(json.RawMessage(text), c.Declared)
 	}
 	return text
 }
@@ -96,6 +102,11 @@ func comparison(c sqltable.Column, text string) (stored, sought string) {
 	switch {
 	case c.Type == "bytea" || c.Type == "bpchar":
 		return c.Quoted, text + "::" + c.Type
+	case c.Type == "jsonb" && c.Declared.IsNested():
+		return c.Quoted, text + "::jsonb"
+	case isArray(c):
+		cast = "::" + cmp.Or(casts[c.Declared.Element().Kind], "text") + "[]"
+		return c.Quoted + cast, text + cast
 	case c.Type == "uuid":
 		return c.Quoted, "CASE WHEN " + text + " ~* '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$' THEN " + text + "::uuid END"
 	case c.Type == "float4" && c.Declared.IsNumber():

@@ -18,7 +18,7 @@ func (b *binder) aggregated(input *relation, node *Aggregate) *relation {
 		} else if b.mode == Prompt && w.Lateness > 0 {
 			node.Shows = AtEnd
 		}
-	} else if b.mode != Bounded && !b.groupByEarlierWindow(input, node, r) {
+	} else if !b.groupByEarlierWindow(input, node, r) && b.mode != Bounded {
 		b.showTotal(input, node, r)
 	}
 	for _, key := range node.Keys {

@@ -102,6 +102,7 @@ func (b *binder) counted(input *relation, node *Aggregate) (*relation, error) {
 		return nil, err
 	}
 	w := node.Window
+	b.warnOfClock("the timeout of a count window", w.Count.Timeout, input, t)
 	n := &CountWindows{Turns: t.of(node.Keys), Count: *w.Count, Window: w, Calls: node.Calls}
 	if n.Timeout == 0 {
 		n.TTL = b.keyTTL()

@@ -104,7 +104,7 @@ func refuseUpdates(what string, r *relation) error {
 		Hintf("apply it to the stream before that is grouped or joined, or use EMIT FINAL")
 }
 
-// inputName is the default alias of an order call.
+// inputName is the default alias of an order call or a window in FROM.
 func inputName(from ast.Relation) string {
 	switch from := from.(type) {
 	case *ast.Table:
@@ -113,6 +113,12 @@ func inputName(from ast.Relation) string {
 		return from.Alias.Name.Text
 	case *ast.OrderCall:
 		return cmp.Or(from.Alias.Name.Text, inputName(from.Input))
+	case *ast.Windows:
+		return windowsName(from)
+	case *ast.Behind:
+		return cmp.Or(from.Alias.Name.Text, defaultAlias(from.Stream))
+	case *ast.Rejected:
+		return cmp.Or(from.Alias.Name.Text, defaultAlias(from.Stream))
 	}
 	return ""
 }
@@ -126,6 +132,7 @@ func (b *binder) dedup(r *relation, keys []*expr.Column, args arguments) (*relat
 	if err != nil {
 		return nil, err
 	}
+	b.warnOfClock("the within of DEDUP", within, r, t)
 	n := &Dedup{Turns: t.of(keys), Within: within}
 	if within == 0 {
 		n.TTL = b.keyTTL()
@@ -164,6 +171,7 @@ func (b *binder) resequence(r *relation, keys []*expr.Column, args arguments) (_
 	if err != nil {
 		return nil, err
 	}
+	b.warnOfClock("the timeout of RESEQUENCE", n.Timeout, r, t)
 	if n.Turns = t.of(keys); !t.time.ByClock {
 		n.Place, n.Reached = t.time.Time, expr.NewColumn("$reached", column.Timestamp)
 	} else if len(r.order) > 0 && r.order[0].Column.Name == "$position" {

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,6 +43,7 @@ func (b *binder) union(union *ast.Union) (*relation, error) {
 	if union.Distinct {
 		return b.distinct(r), nil
 	}
+	u.keepWindows(r)
 	r.order, r.flow = u.order(), u.flow()
 	return r, nil
 }
@@ -82,7 +84,9 @@ func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int, values []e
 	hasWatermark := func(part *relation) bool {
 		return slices.ContainsFunc(part.times, func(t EventTime) bool { return t.Watermarked && t.Named == part.visible()[i] })
 	}
-	if !slices.ContainsFunc(u.parts, hasWatermark) {
+	// An endless branch with no watermark would hold that of the union back for ever.
+	stalls := func(part *relation) bool { return !hasWatermark(part) && b.isEndless(part.node) }
+	if !slices.ContainsFunc(u.parts, hasWatermark) || slices.ContainsFunc(u.parts, stalls) {
 		return nil, nil
 	}
 	result := EventTime{Named: named, Watermarked: true}
@@ -110,6 +114,45 @@ func (u unionBuilder) eventTime(b *binder, named *expr.Column, i int, values []e
 		result.Record = u.add("$record", records)
 	}
 	return []EventTime{result}, nil
+}
+
+// keepWindows gives r all the columns that are bounds of a window in every branch, if its event time is one of them.
+// Groups and ranks by those bounds are then final, and freed, as they would be in a branch.
+func (u unionBuilder) keepWindows(r *relation) {
+	var named []*expr.Column
+	var bounds [][]EventTime // for each of those, in each branch
+	for i, c := range r.visible() {
+		var times []EventTime
+		for _, part := range u.parts {
+			if t, _ := part.followed(part.visible()[i]); t.punctual && t.Time == part.visible()[i] && !t.borrowed && !t.mayBeNull {
+				times = append(times, t)
+			}
+		}
+		if len(times) == len(u.parts) {
+			named, bounds = append(named, c), append(bounds, times)
+		}
+	}
+	if len(named) == 0 || len(r.times) == 0 || r.times[0].Named != named[0] {
+		return
+	}
+	// The watermark speaks of the latest bound, which tells best when a window closes.
+	base := slices.MaxFunc(bounds, func(a, b []EventTime) int { return cmp.Compare(a[0].Low, b[0].Low) })
+	for p, t := range base {
+		u.node.Branches[p].Clock = t.clock()
+	}
+	r.times = nil
+	for i, c := range named {
+		united := EventTime{Named: c, Time: c, Watermarked: true, punctual: true, startOf: bounds[i][0].startOf, Low: math.MaxInt64, High: math.MinInt64}
+		for p, t := range bounds[i] {
+			t = rebase([]EventTime{t}, base[p], 0, 0)[0]
+			united.Low, united.High = min(united.Low, t.Low), max(united.High, t.High)
+			if united.startOf != nil && (t.startOf == nil || *t.startOf != *united.startOf) {
+				united.startOf = nil
+			}
+		}
+		r.times = append(r.times, united)
+	}
+	slices.SortStableFunc(r.times, func(a, b EventTime) int { return cmp.Compare(b.Low, a.Low) })
 }
 
 // order is by branch and then by each branch's own order. Branches share a column where their

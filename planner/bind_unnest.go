@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"stsql/internal/aggregate"
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
@@ -109,6 +110,11 @@ func (b *binder) unnestItem(r *relation, items []selectItem) (*relation, error) 
 		} else if done {
 			return nil, diag.At(call.Pos, "SELECT can have only one UNNEST").Hintf("put them in FROM")
 		}
+		if slices.ContainsFunc(items, func(item selectItem) bool { return readsOtherRows(item.Expr) }) {
+			// They would see the elements, whereas in SQL they see the rows before those are spread.
+			return nil, diag.At(call.Pos, "UNNEST cannot stand in a SELECT that has an aggregate or OVER").
+				Hintf("put UNNEST in FROM to compute over the elements, or in an outer query to spread the results")
+		}
 		const alias = "$unnest"
 		from := &ast.Unnest{Pos: call.Pos, Array: call.Args[0], Alias: ast.Alias{Name: ast.Name{Text: alias}, Columns: []ast.Name{{Text: alias}}}}
 		width := len(r.scope)
@@ -120,4 +126,14 @@ func (b *binder) unnestItem(r *relation, items []selectItem) (*relation, error) 
 		r.scope = r.scope[:width]
 	}
 	return r, nil
+}
+
+// readsOtherRows reports whether e has an aggregate or a call with OVER.
+func readsOtherRows(e ast.Expr) bool {
+	if call, ok := e.(*ast.Call); ok {
+		if _, isAggregate := aggregate.Docs[call.Name]; isAggregate || call.Over != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(ast.Operands(e), readsOtherRows)
 }

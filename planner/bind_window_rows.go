@@ -17,11 +17,7 @@ type groupedWindows struct{ *ast.Windows }
 
 // windowsName is the name by which a query can qualify the columns of a table function.
 func windowsName(call *ast.Windows) string {
-	var name string
-	if table, ok := call.Input.(*ast.Table); ok {
-		name = cmp.Or(table.Alias.Name.Text, defaultAlias(table))
-	}
-	return cmp.Or(call.Alias.Name.Text, name)
+	return cmp.Or(call.Alias.Name.Text, inputName(call.Input))
 }
 
 // windowsInput binds the input of a table function, whose time a WATERMARK clause then means.
@@ -49,16 +45,17 @@ func (b *binder) windows(call *ast.Windows) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	node := &Windows{Input: computed.over(input.node), Window: w}
+	node := &Windows{Window: w}
 	for _, ref := range call.Partition {
-		key, err := input.resolve(ref)
+		key, err := b.in("PARTITION BY", input.scope).value(ref)
 		if err != nil {
 			return nil, err
 		}
-		node.Keys = append(node.Keys, key)
+		node.Keys = append(node.Keys, computed.column("", key))
 	}
+	node.Input = computed.over(input.node)
 	r := &relation{node: node, times: w.times(), order: input.order, flow: input.flow, key: input.key}
-	if w.Of.Watermarked && !w.Of.ByClock {
+	if w.Of.Watermarked && !w.Of.ByClock && input.resequenced() == nil {
 		r.order = input.tieBroken([]SortKey{{Column: w.Of.Time}})
 	}
 	if node.multiplies() {
@@ -119,7 +116,8 @@ func groupsByWindow(block *ast.Select, call *ast.Windows) bool {
 		return false
 	}
 	// Sessions depend on their keys, and on the rows that WHERE rejects only afterwards.
-	return call.Call.Name != "session" || block.Where == nil && slices.Equal(columnNames(keys), columnNames(call.Partition))
+	owner := windowsName(call)
+	return call.Call.Name != "session" || block.Where == nil && slices.Equal(columnNames(keys, owner), columnNames(call.Partition, owner))
 }
 
 // selected returns the item that a term of GROUP BY names by its number or its alias, or else the term.
@@ -134,12 +132,12 @@ func selected(term ast.Expr, items []ast.SelectItem) ast.Expr {
 	return term
 }
 
-// columnNames returns the set of the names of some columns. Any other expression has the empty name.
-func columnNames[E ast.Expr](exprs []E) []string {
+// columnNames returns the set of the names of some columns of a relation, or of their fields. Any other expression has the empty name.
+func columnNames[E ast.Expr](exprs []E, relation string) []string {
 	names := make([]string, len(exprs))
 	for i, e := range exprs {
 		if ref, ok := ast.Expr(e).(*ast.Column); ok {
-			names[i] = strings.ToLower(ref.Name)
+			names[i] = strings.ToLower(cmp.Or(ref.Relation, relation) + "." + ref.Name)
 		}
 	}
 	slices.Sort(names)

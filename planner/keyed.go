@@ -1,6 +1,10 @@
 package planner
 
 import (
+	"fmt"
+	"slices"
+
+	"stsql/internal/column"
 	"stsql/internal/expr"
 	"stsql/internal/function"
 )
@@ -60,6 +64,17 @@ func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (tur
 	order := r.tieBroken([]SortKey{{Column: t.Time}})
 	sort := &Sort{Input: x.over(r.node), Keys: order, ByTime: &t, ByKey: true, Within: keys}
 	return turns{node: sort, time: t, order: order, times: rebase(r.times, r.times[0], 0, 0)}, nil
+}
+
+// warnOfClock warns of a span that counts the clock in a query that ends, although the rows have a time.
+// Stored rows are all read at about one instant, so that is seldom what was meant.
+func (b *binder) warnOfClock(what string, span int64, r *relation, t turns) {
+	columns := r.visibleBindings()
+	i := slices.IndexFunc(columns, func(n binding) bool { return n.column.Type() == column.Timestamp })
+	if span > 0 && b.mode == Bounded && t.time.ByClock && i >= 0 {
+		b.warnings = append(b.warnings, fmt.Sprintf("%s counts the clock, since its input has no watermark; to count event time, add WATERMARK FOR %s LAG 5 SECONDS",
+			what, columns[i].name))
+	}
 }
 
 // turnOf returns t with each behind row at its arrival watermark, so that none is behind.

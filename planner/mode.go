@@ -75,11 +75,13 @@ func (b *binder) requireWatermark(what string, r *relation, t EventTime) error {
 	}
 	err := diag.Errorf("%s needs a watermark in a continuous query, and %s has none", what, t.Named)
 	switch {
+	case len(r.times) > 0 && r.times[0].Watermarked && r.times[0].Named == t.Named:
+		return err.Hintf("some rows may lack it, since it comes from a side of an outer join that can be missing, or from a union with a stream that has no watermark")
 	case len(r.times) > 0 && r.times[0].Watermarked && !r.times[0].ByClock:
 		return err.Hintf("use %s, which has one", r.times[0].Named)
 	case r.scan == nil:
 		return err.Hintf("add WATERMARK FOR %s LAG 5 SECONDS to its CREATE STREAM; a join passes a watermark on only if it has WITHIN, "+
-			"and GROUP BY only if it has a window", t.Named.Name)
+			"GROUP BY only if it has a window, and UNION ALL only if every branch has one", t.Named.Name)
 	}
 	return err.Hintf("add WATERMARK FOR %s LAG 5 SECONDS to CREATE STREAM, or to the query before any ORDER BY, LIMIT or EMIT; or go by the clock, with PROCTIME()", t.Named.Name)
 }

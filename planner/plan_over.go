@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"stsql/internal/column"
@@ -125,7 +126,23 @@ func (b *binder) planOver(r *relation, n Over, onlyRanks bool) (*relation, error
 	if n.Updates = b.showsEarly(r, &n.Partitions) && !canWait; !n.Updates {
 		n.Input = sort
 	}
-	return n.result(&n, r), nil
+	result := n.result(&n, r)
+	b.keepStream(result, r, &n)
+	return result, nil
+}
+
+// keepStream gives ranks in event-time order, in a query that ends, the times and the order that they
+// have in a job, so that what follows gives the same answer. It reports whether n is such a node.
+func (b *binder) keepStream(result, input *relation, n *Over) bool {
+	if b.mode != Bounded || n.Closes || !input.hasWatermark() || !b.followsStream(input, n) {
+		return false
+	}
+	base := cmp.Or(input.timeOrder(n.Order), &input.times[0])
+	if base.ByClock {
+		return false
+	}
+	result.order, result.times = input.order, rebase(input.times, *base, 0, 0)
+	return true
 }
 
 // followsStream reports whether a node's order is the one in which r can give its rows as time goes by.

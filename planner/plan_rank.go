@@ -34,7 +34,9 @@ func (b *binder) planRank(r *relation, over Over, limit int64) (*relation, error
 	if !n.Updates {
 		result.flow = grouped
 	}
-	result.order = thenBy(keyOf(n.Keys).sortKeys(asExprs(n.Keys)), n.Sequence)
+	if !b.keepStream(result, r, &over) {
+		result.order = thenBy(keyOf(n.Keys).sortKeys(asExprs(n.Keys)), n.Sequence)
+	}
 	if n.Name == "row_number" {
 		if result.spareKey, result.key = result.key, n.keyParts(nil, r.key); limit > 1 {
 			result.key = append(result.key, []*expr.Column{n.Output})

@@ -101,6 +101,8 @@ func inSequence(node Node) *Resequence {
 		return n
 	case *Project, *Filter, *Unnest:
 		return inSequence(n.inputs()[0])
+	case *Rank:
+		return nil // it has an order of its own
 	case Keyed:
 		if found := inSequence(n.inputs()[0]); found != nil && len(setOf(found.Keys...).among(n.keys())) == len(n.keys()) {
 			return found

@@ -38,7 +38,9 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 	if err == nil {
 		err = checkWidth(query.Pos, len(r.visible()), target.Fields)
 	}
-	if err == nil && env.IsJob {
+	if err == nil && env.IsJob && target.Time != "" {
+		r, err = b.completeForJobs(r)
+	} else if err == nil && env.IsJob {
 		r, err = b.complete(r)
 	} else if err == nil {
 		// The order of the rows decides which of them are behind later on, so it must not vary.
@@ -77,6 +79,27 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 	return b.finish(r, target.Fields, exprs, relayed)
 }
 
+// completeForJobs is complete for a result that later jobs read. They break ties by position, so the
+// order of the keys must not vary either, wherever that can be had with no further delay.
+func (b *binder) completeForJobs(r *relation) (*relation, error) {
+	if r.flow == unordered && r.hasWatermark() && r.resequenced() == nil && !Updates(r.node) && hasWaited(r.node) {
+		return b.settle(r)
+	}
+	return b.complete(r)
+}
+
+// hasWaited reports whether a node gives each row only once the watermark is past it.
+func hasWaited(node Node) bool {
+	source, _ := beforeLookups(node)
+	switch n := source.(type) {
+	case *Windows:
+		return n.Window.Gap > 0
+	case *Over:
+		return !n.ByArrival
+	}
+	return comesInTurn(source)
+}
+
 func checkWidth(pos diag.Pos, width int, target []column.Field) error {
 	if width == len(target) {
 		return nil
@@ -104,7 +127,7 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 	b := newBinder(env, view.Query)
 	r, err := b.namedQuery(view.Query, view.Columns)
 	if err == nil {
-		r, err = b.complete(r)
+		r, err = b.completeForJobs(r)
 	}
 	if err != nil {
 		return nil, err

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// secrets finds, in its one group that matches, the value of a password option or the password in a URL.
-var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=?\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)`)
+// secrets finds, in its one group that matches, the value of a password option or the password in a URL,
+// also when that is escaped as the value of an option.
+var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=?\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)|schema_registry=([^&'\s]+)%40`)
 
 var variableOnly = regexp.MustCompile(`^\$\{\w+\}$`)
 
@@ -22,7 +23,7 @@ func mask(sql string, hide func(secret string) string) string {
 	var masked strings.Builder
 	done := 0
 	for _, match := range secrets.FindAllStringSubmatchIndex(sql, -1) {
-		start, end := max(match[2], match[4], match[6]), max(match[3], match[5], match[7])
+		start, end := max(match[2], match[4], match[6], match[8]), max(match[3], match[5], match[7], match[9])
 		if !variableOnly.MatchString(sql[start:end]) {
 			masked.WriteString(sql[done:start] + hide(sql[start:end]))
 			done = end

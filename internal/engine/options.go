@@ -154,7 +154,7 @@ func connectorOptions(stream *catalog.Stream) (options map[string]string, err er
 			}
 			return text
 		})
-		if slices.Contains([]string{"tls_ca", "tls_cert", "tls_key"}, name) && !filepath.IsAbs(options[name]) {
+		if slices.Contains([]string{"tls_ca", "tls_cert", "tls_key", "schema_registry_ca"}, name) && !filepath.IsAbs(options[name]) {
 			options[name] = filepath.Join(stream.Dir, options[name])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"strings"
 	"time"
 
 	"stsql/catalog"
@@ -16,6 +17,7 @@ import (
 	"stsql/internal/connector/kafka/produce"
 	"stsql/internal/connector/local"
 	"stsql/internal/diag"
+	"stsql/internal/format/debezium"
 	"stsql/internal/sink"
 	"stsql/internal/vfs"
 )
@@ -97,6 +99,10 @@ func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
 	options, err := connectorOptions(stream)
 	if err != nil {
 		return nil, err
+	}
+	if stream.PrimaryKey == nil && strings.EqualFold(options["format"], debezium.Name) {
+		return nil, diag.Errorf("the format %s has the changes of a table, not a stream", debezium.Name).
+			Hintf("use CREATE TABLE, with a PRIMARY KEY; to see the events themselves, use format = 'json'")
 	}
 	switch options["connector"] {
 	case "redis", "postgres", "mysql":

@@ -83,9 +83,12 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 	return b.partition.scan.decoding.decode(out, b.partition.number, b.records)
 }
 
-// Record returns the value at an offset.
+// Record returns the value at an offset. Avro is spelled as BYTES are.
 func (b *block) Record(offset int64) string {
 	if found := batch.Between(b.records, offset, offset+1); len(found) > 0 {
+		if b.partition.scan.config.Format == config.Avro {
+			return string(appendSpelled(nil, found[0].Value))
+		}
 		return string(found[0].Value)
 	}
 	return ""

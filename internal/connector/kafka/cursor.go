@@ -4,6 +4,7 @@ import (
 	"stsql/internal/calendar"
 	"stsql/internal/connector"
 	"stsql/internal/connector/kafka/client"
+	"stsql/internal/connector/kafka/config"
 )
 
 const (
@@ -54,6 +55,9 @@ func (c *cursor) Next() (connector.Block, connector.Status, error) {
 // records of a compressed batch cannot be seen here.
 func (c *cursor) cut() *block {
 	room := max(c.partition.scan.request.BatchRows, 1)
+	if c.partition.scan.config.Format == config.Debezium {
+		room = max(room/2, 1) // a change of key makes two rows
+	}
 	b := &block{partition: c.partition, first: c.next}
 	if head := c.queue[0]; head.Count() > room {
 		if c.shared == nil {

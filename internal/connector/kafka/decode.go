@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 	"sync"
 
@@ -9,8 +10,10 @@ import (
 	"stsql/internal/connector"
 	"stsql/internal/connector/kafka/batch"
 	"stsql/internal/connector/kafka/config"
+	"stsql/internal/connector/kafka/registry"
 	"stsql/internal/diag"
 	"stsql/internal/format/csv"
+	"stsql/internal/format/inflate"
 	"stsql/internal/format/record"
 )
 
@@ -22,12 +25,16 @@ type decoding struct {
 	// stored are the requested fields that are not hidden.
 	stored   []column.Field
 	isHidden []bool
-	plan     *csv.Plan // nil for JSON
+	plan     *csv.Plan       // only for CSV and TSV
+	schemas  *registry.Cache // only for Avro
 	decoders sync.Pool
 }
 
 // decoder is what one goroutine needs to decode a block.
 type decoder struct {
+	// other, if it is set, takes the place of all but vectors.
+	other valueDecoder
+
 	table   *record.Table
 	json    *objects
 	csv     csv.Decoder
@@ -43,10 +50,13 @@ func newDecoding(c *config.Config, declared schema, request connector.Request) (
 			d.stored = append(d.stored, field)
 		}
 	}
-	if c.Format != config.JSON {
+	if d.schemas, err = newSchemas(c); c.Delimiter != 0 {
 		d.plan, err = csv.Header{Delimiter: c.Delimiter, Names: column.Names(declared.fields)}.Plan(d.stored)
 	}
 	d.decoders.New = func() any {
+		if other := d.newValueDecoder(); other != nil {
+			return &decoder{other: other}
+		}
 		table := record.NewTable(d.stored, *c.Parser(request.Zone), request.Inferred)
 		table.Options = "connector = 'kafka', brokers = ..., topic = ..."
 		return &decoder{table: table, json: newObjects(d.stored), keys: newKeyReader(declared, d.stored)}
@@ -54,10 +64,30 @@ func newDecoding(c *config.Config, declared schema, request connector.Request) (
 	return d, err
 }
 
-// decode fills out with a row for each record.
+// decode fills out with the rows of some records: one for each, but for Debezium's.
 func (d *decoding) decode(out *column.Batch, partition int32, records []batch.Record) (faults []column.Fault) {
 	w := d.decoders.Get().(*decoder)
 	defer d.decoders.Put(w)
+	w.vectors = w.vectors[:0]
+	for i, v := range out.Columns {
+		if !d.isHidden[i] {
+			w.vectors = append(w.vectors, v)
+		}
+	}
+	if w.other != nil {
+		records, faults = w.other.decode(out, w.vectors, records)
+	} else {
+		faults = d.decodeText(w, out, records)
+	}
+	for i, v := range out.Columns {
+		if d.isHidden[i] {
+			fillHidden(v, d.request.Fields[i], partition, records)
+		}
+	}
+	return column.FirstFaults(faults)
+}
+
+func (d *decoding) decodeText(w *decoder, out *column.Batch, records []batch.Record) (faults []column.Fault) {
 	if d.plan == nil {
 		w.json.reset()
 		for row := range records {
@@ -74,15 +104,7 @@ func (d *decoding) decode(out *column.Batch, partition int32, records []batch.Re
 	if w.keys != nil {
 		faults = w.keys.complete(w.table, records, faults)
 	}
-	w.vectors = w.vectors[:0]
-	for i, v := range out.Columns {
-		if d.isHidden[i] {
-			fillHidden(v, d.request.Fields[i], partition, records)
-		} else {
-			w.vectors = append(w.vectors, v)
-		}
-	}
-	return column.FirstFaults(append(faults, w.table.Convert(w.vectors)...))
+	return append(faults, w.table.Convert(w.vectors)...)
 }
 
 // checkValues deals with the records that have no value to decode, and so have become rows of NULLs.
@@ -91,7 +113,7 @@ func (d *decoding) checkValues(out *column.Batch, records []batch.Record) (fault
 		var err error
 		switch r := &records[row]; {
 		case r.Err != nil:
-			err = diag.Errorf("the record's batch is unreadable: %v", r.Err)
+			err = unreadable(r)
 		case r.Value == nil && d.schema.isTable:
 			for len(out.Weights) < len(records) {
 				out.Weights = append(out.Weights, 1)
@@ -108,6 +130,14 @@ func (d *decoding) checkValues(out *column.Batch, records []batch.Record) (fault
 		}
 	}
 	return faults
+}
+
+func unreadable(r *batch.Record) error {
+	err := diag.Errorf("the record's batch is unreadable: %v", r.Err)
+	if errors.Is(r.Err, inflate.ErrTooLarge) {
+		err.Hint = "have the producer write smaller batches; to pass this one, use on_error = 'skip'"
+	}
+	return err
 }
 
 func isBlank(text []byte) bool {

@@ -125,6 +125,9 @@ func (f *fetcher) fetch(request client.Fetch) (answers map[int32]client.Fetched,
 			answers[number] = answer
 		}
 	}
+	if d := f.scan.decoding; d.schemas != nil {
+		d.fetchSchemas(f.scan.ctx, request.From, answers)
+	}
 	return answers, err
 }
 

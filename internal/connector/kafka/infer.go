@@ -13,6 +13,7 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/format/csv"
 	"stsql/internal/format/record"
+	"stsql/internal/format/typed"
 )
 
 // The bounds of a sample. Its partitions share the bytes and the records equally.
@@ -27,6 +28,16 @@ const (
 // Infer returns the columns that a sample of the partitions has, and declares them. The sample begins
 // where a scan would, or before that if few records follow. It does not wait for records.
 func (s *Source) Infer(ctx context.Context, zone *time.Location) ([]column.Field, error) {
+	if s.config.Format == config.Raw {
+		fields := []column.Field{{Name: "line", Type: column.Varchar}}
+		return fields, s.Declare(fields)
+	}
+	schemas, err := newSchemaSample(s.config)
+	if err != nil {
+		return nil, err
+	} else if schemas != nil {
+		defer schemas.Close()
+	}
 	c, err := client.New(s.config)
 	if err != nil {
 		return nil, err
@@ -51,6 +62,7 @@ func (s *Source) Infer(ctx context.Context, zone *time.Location) ([]column.Field
 		return ok
 	}
 	in := inference{config: s.config, client: c, shares: len(filled), values: record.NewSample(zone, isTime), keys: record.NewSample(zone, isTime)}
+	in.schemas = schemas
 	for _, number := range filled {
 		if err := in.read(ctx, number, extents[number]); err != nil {
 			return nil, err
@@ -69,6 +81,7 @@ type inference struct {
 	shares       int
 	values, keys *record.Sample
 	header       csv.Header
+	schemas      *schemaSample // only for Avro
 	// malformed is the sample's first error, with its place.
 	malformed *diag.Error
 }
@@ -92,8 +105,13 @@ func (in *inference) read(ctx context.Context, number int32, e extent) error {
 			buffer.Reset()
 			buffer.Add(b)
 			for _, r := range batch.Between(buffer.Records, offset, e.stable) {
-				if in.observe(number, r); in.seen()-before >= share {
-					return nil
+				if in.schemas != nil {
+					err = in.observeAvro(ctx, number, r)
+				} else {
+					in.observe(number, r)
+				}
+				if err != nil || in.seen()-before >= share {
+					return err
 				}
 			}
 		}
@@ -114,19 +132,23 @@ func (in *inference) observe(number int32, r batch.Record) {
 		}
 		in.header.Observe(in.values, record.Terminate(slices.Clip(r.Value)), r.Offset)
 	}
+	in.observeKey(r)
+	if in.malformed == nil && in.values.FirstError != nil {
+		cause := diag.From(in.values.FirstError)
+		in.malformed = diag.Errorf("partition %d, offset %d: %s", number, r.Offset, cause.Message).Hintf("if the values are not JSON, set the option format to csv, tsv or raw")
+		if in.config.Format != config.JSON {
+			in.malformed.Hint = cause.Hint
+		} else if len(r.Value) > 0 && r.Value[0] == 0 {
+			in.malformed.Hint = "the values seem to be Avro; set the option schema_registry"
+		}
+	}
+}
+
+func (in *inference) observeKey(r batch.Record) {
 	if key := in.config.Key; len(key) > 1 {
 		observeJSON(in.keys, r.Key, r.Offset)
 	} else if len(key) == 1 && len(r.Key) > 0 {
 		in.keys.Observe([]byte(key[0]), in.keys.TextType(r.Key))
-	}
-	if in.malformed == nil && in.values.FirstError != nil {
-		cause := diag.From(in.values.FirstError)
-		in.malformed = diag.Errorf("partition %d, offset %d: %s", number, r.Offset, cause.Message).Hintf("if the values are not JSON, set the option format to csv or tsv")
-		if in.config.Format != config.JSON {
-			in.malformed.Hint = cause.Hint
-		} else if len(r.Value) > 0 && r.Value[0] == 0 {
-			in.malformed.Hint = "the values seem to come from a schema registry, which is not supported yet"
-		}
 	}
 }
 
@@ -136,7 +158,10 @@ func (in *inference) fields() ([]column.Field, error) {
 	cannot := func(why string) *diag.Error {
 		return diag.Errorf("cannot infer the columns of the topic '%s': %s", in.config.Topic, why).Hintf(declare)
 	}
-	values := schema{fields: in.values.Fields()}
+	values, keys := schema{fields: in.values.Fields()}, in.keys.Fields()
+	if in.schemas != nil {
+		values.fields, keys = merged(in.schemas.values), typed.Merge(merged(in.schemas.keys), keys)
+	}
 	switch {
 	case in.values.TooWide:
 		return nil, cannot("there are more than " + diag.Count(record.MaxColumns, "column"))
@@ -147,6 +172,6 @@ func (in *inference) fields() ([]column.Field, error) {
 	case len(values.fields) == 0:
 		return nil, cannot("its objects have no fields")
 	}
-	keys := slices.DeleteFunc(in.keys.Fields(), func(f column.Field) bool { return values.stores(f.Name) })
+	keys = slices.DeleteFunc(keys, func(f column.Field) bool { return values.stores(f.Name) })
 	return append(keys, values.fields...), nil
 }

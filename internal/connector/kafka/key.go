@@ -42,23 +42,34 @@ func newKeyReader(declared schema, wanted []column.Field) *keyReader {
 // complete fills in the values, which have a row for each record, and appends the faults that it finds.
 func (k *keyReader) complete(values *record.Table, records []batch.Record, faults []column.Fault) []column.Fault {
 	// A malformed value lacks every column, which is not what is wrong with it.
-	faults = append(faults, values.Malformed()...)
+	faults = k.fill(values, records, append(faults, values.Malformed()...))
+	for _, row := range k.rows {
+		if i := k.missing(values, row); i >= 0 && k.required {
+			faults = append(faults, column.Fault{Row: row, Err: noPrimaryKey(k.fields[i])})
+		}
+	}
+	return faults
+}
+
+func noPrimaryKey(field column.Field) error {
+	return diag.Errorf("column %s: the primary key is in neither the record's value nor its key", field.Name)
+}
+
+// inKey starts the error of a record's key.
+const inKey = "the record's key: "
+
+// fill is complete for a key that is not required.
+func (k *keyReader) fill(values *record.Table, records []batch.Record, faults []column.Fault) []column.Fault {
 	k.rows = k.rows[:0]
 	for row := range records {
 		if k.missing(values, row) >= 0 {
 			k.rows = append(k.rows, row)
 		}
 	}
-	if k.json == nil {
-		k.readPlain(values, records)
-	} else {
-		faults = k.readObjects(values, records, faults)
+	if k.json != nil {
+		return k.readObjects(values, records, faults)
 	}
-	for _, row := range k.rows {
-		if i := k.missing(values, row); i >= 0 && k.required {
-			faults = append(faults, column.Fault{Row: row, Err: diag.Errorf("column %s: the primary key is in neither the record's value nor its key", k.fields[i].Name)})
-		}
-	}
+	k.readPlain(values, records)
 	return faults
 }
 
@@ -103,7 +114,7 @@ func (k *keyReader) readObjects(values *record.Table, records []batch.Record, fa
 		}
 	}
 	for _, fault := range k.table.Malformed() {
-		err := diag.Errorf("the record's key: %s", diag.From(fault.Err).Message).Hintf("a key of several columns is a JSON object")
+		err := diag.Errorf(inKey+"%s", diag.From(fault.Err).Message).Hintf("a key of several columns is a JSON object")
 		faults = append(faults, column.Fault{Row: k.rows[fault.Row], Err: err})
 	}
 	return faults

@@ -154,5 +154,7 @@ func (s *scan) Close() {
 	s.work.Broadcast()
 	s.mutex.Unlock()
 	s.running.Wait()
-	s.client.Close()
+	if s.client.Close(); s.decoding.schemas != nil {
+		s.decoding.schemas.Close()
+	}
 }

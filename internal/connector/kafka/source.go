@@ -74,6 +74,13 @@ func (s *Source) declared() schema {
 	return s.schema
 }
 
+func (s schema) keyFields() (fields []column.Field) {
+	for _, i := range s.key {
+		fields = append(fields, s.fields[i])
+	}
+	return fields
+}
+
 func (s schema) stores(name string) bool {
 	return slices.ContainsFunc(s.fields, func(f column.Field) bool { return strings.EqualFold(f.Name, name) })
 }

@@ -59,6 +59,7 @@ func TestDamage(t *testing.T) {
 }
 
 func TestSnappyAsJavaFramesIt(t *testing.T) {
+	const snappyCodec = 2
 	var buffer Buffer
 	for i := range int64(2) {
 		buffer.Add(encode(10*i, snappyCodec, 2, xerial.Encode(nil, encodeRecords(0, 1))))

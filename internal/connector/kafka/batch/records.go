@@ -5,6 +5,8 @@ import (
 	"errors"
 	"iter"
 	"slices"
+
+	"stsql/internal/format/inflate"
 )
 
 // Record is one record. Its slices are nil for what is null.
@@ -39,7 +41,7 @@ func (f *Buffer) Add(b Batch) {
 	if err := f.add(b); err != nil {
 		f.Records = f.Records[:before]
 		// No more than could be there, whatever the header says.
-		for i := range min(b.Count(), maxInflated/minRecordSize, len(b)*maxRatio) {
+		for i := range min(b.Count(), inflate.Limit/minRecordSize, len(b)*maxRatio) {
 			f.Records = append(f.Records, Record{Offset: b.First() + int64(i), Time: -1, Err: err})
 		}
 	}
@@ -54,7 +56,7 @@ func (f *Buffer) add(b Batch) (err error) {
 	data := []byte(b[headerSize:])
 	if b.IsCompressed() {
 		start := len(f.inflated)
-		if f.inflated, err = inflate(f.inflated, data, b[22]&codecBits); err != nil {
+		if f.inflated, err = appendInflated(f.inflated, data, b[22]&codecBits); err != nil {
 			return err
 		}
 		data = f.inflated[start:]

@@ -15,6 +15,7 @@ import (
 	"stsql/internal/calendar"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
+	"stsql/internal/format/debezium"
 )
 
 // Format is how a record's value is written.
@@ -22,9 +23,12 @@ type Format string
 
 // The formats.
 const (
-	JSON Format = "json"
-	CSV  Format = "csv"
-	TSV  Format = "tsv"
+	JSON     Format = "json"
+	CSV      Format = "csv"
+	TSV      Format = "tsv"
+	Raw      Format = "raw"
+	Avro     Format = "avro"
+	Debezium Format = debezium.Name
 )
 
 // Config is the connector's options, checked.
@@ -38,6 +42,10 @@ type Config struct {
 	Format Format
 	// Delimiter is that of CSV or TSV.
 	Delimiter byte
+	// Registry and KeyFormat, which is "avro", "text" or empty, are for Avro.
+	Registry  Registry
+	KeyFormat string
+	Decimals  debezium.Decimals
 	// Group is the consumer group to which a job's offsets are committed, if any.
 	Group string
 	// EpochUnit and Layout are as in convert.Parser.
@@ -49,6 +57,7 @@ type Config struct {
 
 var optionNames = []string{
 	"brokers", "topic", "start", "key", "format", "delimiter", "group", "timestamp_unit", "timestamp_format",
+	"schema_registry", "schema_registry_username", "schema_registry_password", "schema_registry_ca", "key_format", "decimal_handling",
 	"tls", "tls_ca", "tls_cert", "tls_key", "sasl_mechanism", "sasl_username", "sasl_password", "connector", "on_error",
 }
 
@@ -57,6 +66,7 @@ var elsewhere = map[string]string{
 	"bootstrap.servers": "brokers", "bootstrap_servers": "brokers", "properties.bootstrap.servers": "brokers",
 	"group.id": "group", "group_id": "group", "properties.group.id": "group",
 	"auto.offset.reset": "start", "scan.startup.mode": "start", "key.fields": "key",
+	"schema.registry.url": "schema_registry", "avro-confluent.url": "schema_registry", "key.format": "key_format",
 	"ssl": "tls", "username": "sasl_username", "user": "sasl_username", "password": "sasl_password",
 }
 
@@ -77,21 +87,17 @@ func Parse(options map[string]string) (*Config, error) {
 
 // ParseCluster is Parse for options that need not name a topic.
 func ParseCluster(options map[string]string) (*Config, error) {
-	c := &Config{Format: JSON}
+	c := &Config{}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
 		if err := c.set(strings.ToLower(name), options[name]); err != nil {
 			return nil, err
 		}
 	}
-	switch {
-	case len(c.Brokers) == 0:
+	if len(c.Brokers) == 0 {
 		return nil, diag.Errorf("the connector kafka needs the option brokers").Hintf("add brokers = 'localhost:9092'")
-	case c.Format == JSON && c.Delimiter != 0:
-		return nil, diag.Errorf("the option delimiter does not apply to the format json").Hintf("add format = 'csv'")
-	case c.Format == CSV && c.Delimiter == 0:
-		c.Delimiter = ','
-	case c.Format == TSV && c.Delimiter == 0:
-		c.Delimiter = '\t'
+	}
+	if err := c.settleFormat(); err != nil {
+		return nil, err
 	}
 	if err := c.TLS.settle(); err != nil {
 		return nil, err
@@ -148,7 +154,19 @@ func (c *Config) set(name, value string) (err error) {
 	case "sasl_password":
 		c.SASL.Password = Secret(value)
 	case "schema_registry":
-		return diag.Errorf("the option schema_registry is not supported yet").Hintf(knownFormats)
+		err = c.Registry.setURL(value)
+	case "schema_registry_username":
+		c.Registry.Username = value
+	case "schema_registry_password":
+		c.Registry.Password = Secret(value)
+	case "schema_registry_ca":
+		c.Registry.CA = value
+	case "key_format":
+		if c.KeyFormat = strings.ToLower(value); c.KeyFormat != "avro" && c.KeyFormat != "text" {
+			return diag.Errorf("the option key_format is 'avro' or 'text', not %s", diag.Quote(value))
+		}
+	case "decimal_handling":
+		c.Decimals, err = debezium.ParseDecimals(value)
 	default:
 		unknown := diag.Errorf("unknown option %s", name)
 		if ours, known := elsewhere[name]; known {
@@ -191,18 +209,18 @@ func parseBrokers(list string) (brokers []string, err error) {
 	return brokers, nil
 }
 
-const knownFormats = "the formats are json, csv and tsv"
+const knownFormats = "the formats are json, csv, tsv, raw, avro and debezium-json"
 
 func parseFormat(name string) (Format, error) {
 	switch name {
 	case "json", "jsonl", "ndjson":
 		return JSON, nil
-	case "csv", "tsv":
+	case "csv", "tsv", "raw", "avro", debezium.Name:
 		return Format(name), nil
-	case "parquet", "avro", "protobuf", "raw", "debezium-json":
-		return "", diag.Errorf("the format %s is not supported yet", name).Hintf(knownFormats)
+	case "parquet", "protobuf":
+		return "", diag.Errorf("the format %s is not supported for topics", name).Hintf(knownFormats)
 	}
-	return "", diag.Errorf("unknown format %s", diag.Quote(name)).Hintf(knownFormats).Suggest(name, []string{"json", "csv", "tsv"})
+	return "", diag.Errorf("unknown format %s", diag.Quote(name)).Hintf(knownFormats).Suggest(name, []string{"json", "csv", "tsv", "raw", "avro", debezium.Name})
 }
 
 func parseDelimiter(value string) (byte, error) {

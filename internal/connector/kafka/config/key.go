@@ -28,6 +28,9 @@ func indexOf(names []string, name string) int {
 // KeyColumns returns which of fields make a record's key: a table's primary key, if there is one,
 // or else those that the option key names, which may be none.
 func (c *Config) KeyColumns(fields []column.Field, primary []int) ([]int, error) {
+	if c.Format == Raw && (len(primary) > 0 || len(fields) != 1 || fields[0].Type != column.Varchar && fields[0].Type != column.Bytes) {
+		return nil, diag.Errorf("the format raw is for a stream with one stored column, a VARCHAR or BYTES").Hintf("declare (line VARCHAR), and compute other columns from it")
+	}
 	names := column.Names(fields)
 	var key []int
 	for _, name := range c.Key {

@@ -39,7 +39,13 @@ func (s *topicSink) Open(ctx context.Context, request sink.Request) (sink.Writer
 	if err != nil {
 		return nil, err
 	}
-	encoder := newEncoder(s.config, request.Fields, key, request.Zone)
+	encoder, err := newEncoder(s.config, request.Fields, key, request.Zone)
+	if err == nil {
+		err = encoder.register(ctx, s.config.Registry)
+	}
+	if err != nil {
+		return nil, err
+	}
 	w, err := spool.Open(ctx, request, &target{topicSink: s, name: namePrefix + request.ID, encoder: encoder})
 	if err != nil || len(request.Key) != 1 {
 		return w, err

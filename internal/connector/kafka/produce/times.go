@@ -38,8 +38,13 @@ func newTimes(c *config.Config, fields []column.Field, zone *time.Location) *tim
 	return t
 }
 
-// spell returns the columns of b with the replacements. They are valid until the next call.
-func (t *times) spell(b *column.Batch) []*column.Vector {
+// spelling returns an appender that is given, in place of a batch's columns, those that spell has made of them.
+func (t *times) spelling(text appender) appender {
+	return func(dst []byte, _ []*column.Vector, row int) ([]byte, bool) { return text(dst, t.columns, row) }
+}
+
+// spell makes the columns of b with the replacements.
+func (t *times) spell(b *column.Batch) {
 	t.columns = append(t.columns[:0], b.Columns...)
 	for i, out := range t.spelled {
 		if out == nil {
@@ -55,7 +60,6 @@ func (t *times) spell(b *column.Batch) []*column.Vector {
 		out.Nulls = append(out.Nulls[:0], in.Nulls...)
 		t.columns[i] = out
 	}
-	return t.columns
 }
 
 func (t *times) texts(out, in *column.Vector, rows int) {

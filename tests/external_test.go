@@ -67,7 +67,7 @@ func (f fakeServer) Scan(ctx context.Context, emit func(*column.Batch) error) er
 		return err
 	}
 	source.Declare(f.layout.Fields)
-	origin, err := source.AsTable()
+	origin, err := source.AsTable(nil)
 	if err != nil {
 		return err
 	}

@@ -5,13 +5,18 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"stsql/internal/column"
 	"stsql/internal/diag"
+	"stsql/internal/format"
+	"stsql/internal/format/binaryfile"
 	"stsql/internal/format/output"
 	"stsql/parser/ast"
 	"stsql/planner"
@@ -33,7 +38,7 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) err
 	}
 	s.warnBefore(plan, out)
 	err = replaceFile(s.resolve(statement.Path.Text), func(f *os.File) error {
-		rows, err := output.New(format, f, plan.Fields, s.settings.zone)
+		rows, err := newFileWriter(format, f, plan.Fields, s.settings.zone)
 		if err != nil {
 			return diag.Locate(err, statement.Pos)
 		}
@@ -43,6 +48,13 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) err
 		return diag.At(statement.Path.Pos, "cannot write %s: %v", statement.Path.Text, failure.Err)
 	}
 	return err
+}
+
+func newFileWriter(name string, to io.Writer, fields []column.Field, zone *time.Location) (format.Writer, error) {
+	if binary := binaryfile.Named(name); binary != nil {
+		return binary.NewWriter(to, fields)
+	}
+	return output.New(name, to, fields, zone)
 }
 
 func copyFormat(statement *ast.Copy) (string, error) {
@@ -56,17 +68,17 @@ func copyFormat(statement *ast.Copy) (string, error) {
 		}
 	}
 	switch suffix := strings.ToLower(strings.TrimPrefix(filepath.Ext(statement.Path.Text), ".")); {
-	case slices.Contains([]string{"gz", "zst", "parquet", "avro"}, suffix):
+	case slices.Contains([]string{"gz", "zst"}, suffix):
 		return "", diag.At(statement.Path.Pos, "writing .%s files is not supported yet", suffix)
 	case format != "":
 		return format, nil
 	case suffix == "ndjson":
 		return "jsonl", nil
-	case slices.Contains([]string{"csv", "tsv", "json", "jsonl"}, suffix):
+	case slices.Contains([]string{"csv", "tsv", "json", "jsonl", "parquet", "avro"}, suffix):
 		return suffix, nil
 	}
 	return "", diag.At(statement.Path.Pos, "cannot tell a format from the name %s", statement.Path.Text).
-		Hintf("end it in .csv, .tsv or .jsonl, or add WITH (format = 'csv')")
+		Hintf("end it in .csv, .tsv, .jsonl, .parquet or .avro, or add WITH (format = 'csv')")
 }
 
 // replaceFile has write fill a hidden file, which then takes the place of path.

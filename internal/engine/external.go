@@ -69,7 +69,7 @@ func (s *sources) openExternal(table *catalog.Stream) (connector.Source, error) 
 	}
 	files.Clock = s.clock
 	files.Declare(table.Stored())
-	source.Origin, err = files.AsTable()
+	source.Origin, err = files.AsTable(table.PrimaryKey)
 	return source, err
 }
 

@@ -22,7 +22,7 @@ CREATE STREAM u (a INT NOT NULL);
 -- expect error: NOT NULL is not supported
 
 -- Sources.
-CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet');
--- expect error: parquet is not supported
+CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet', follow = true);
+-- expect error: follow does not apply to the format parquet
 SELECT * FROM 'data/array.json';
 -- expect error: one object on each line

@@ -55,12 +55,15 @@ func (s snapshot) next(read *column.Batch, key []int) (_ snapshot, changes *colu
 	return snapshot{rows: read}, changes
 }
 
-// lastRows numbers the keys of b, and returns by number the last row that has each, counted from 1, or 0.
+// lastRows numbers the keys of b, and returns by number the last row that has each, counted from 1,
+// or 0 if there is none or that is a deletion.
 func lastRows(numbers *state.KeyTable, b *column.Batch, key []int) []int32 {
 	ids := numbers.Insert(column.Pick(nil, b.Columns, key), b.Rows)
 	last := make([]int32, numbers.Len())
 	for row, id := range ids {
-		last[id] = int32(row + 1)
+		if last[id] = int32(row + 1); b.Weight(row) < 0 {
+			last[id] = 0
+		}
 	}
 	return last
 }

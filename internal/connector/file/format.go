@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -31,20 +32,20 @@ var formats = map[string]format{"json": jsonFormat, "jsonl": jsonFormat, "ndjson
 var unsupported = []struct{ name, suffix, magic, remedy string }{
 	{"gzip", ".gz", gzipMagic, "pipe gzip -dc into a query FROM stdin"},
 	{"zstd", ".zst", "\x28\xB5\x2F\xFD", "pipe zstd -dc into a query FROM stdin"},
-	{"parquet", ".parquet", "PAR1\x15", "convert it to JSON Lines or CSV"},
-	{"avro", ".avro", "Obj\x01", "convert it to JSON Lines or CSV"},
 }
 
 func parseFormat(name string) (format, error) {
-	const known = "the formats are json, csv and tsv"
+	const known = "the formats are json, csv, tsv, parquet, avro and debezium-json"
 	if f, ok := formats[name]; ok {
 		return f, nil
 	}
 	switch name {
-	case "parquet", "avro", "raw", "debezium-json", "gzip", "zstd":
+	case "parquet", "avro", "debezium-json":
+		return format(name), nil
+	case "raw", "gzip", "zstd":
 		return "", diag.Errorf("the format %s is not supported yet", name).Hintf(known)
 	}
-	return "", diag.Errorf("unknown format %s", diag.Quote(name)).Hintf(known).Suggest(name, []string{"json", "csv", "tsv"})
+	return "", diag.Errorf("unknown format %s", diag.Quote(name)).Hintf(known).Suggest(name, []string{"json", "csv", "tsv", "parquet", "avro", "debezium-json"})
 }
 
 // formatOf returns the format that the options or a file's suffix give.
@@ -94,7 +95,7 @@ type dialect struct {
 
 // dialectOf decides how to read a split that starts with head. Columns is how many are declared, or 0.
 func (o *options) dialectOf(name string, head []byte, columns int) (dialect, error) {
-	if err := refuseUnsupported(name, head); err != nil {
+	if err := cmp.Or(o.refuseAsText(name, head), refuseUnsupported(name, head)); err != nil {
 		return dialect{}, err
 	}
 	f := o.formatOf(name)

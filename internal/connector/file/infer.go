@@ -30,6 +30,9 @@ func (s *Source) Infer(zone *time.Location) ([]column.Field, error) {
 		}
 		return nil, err
 	}
+	if fields, err := s.inferBinary(entries); fields != nil || err != nil {
+		return fields, err
+	}
 	zone = cmp.Or(zone, time.UTC)
 	in := inference{source: s, sample: record.NewSample(zone, s.options.isTime(zone)), shares: min(len(entries), sampleFiles)}
 	for used := 0; used < sampleFiles && len(entries) > 0; entries = entries[1:] {

@@ -9,6 +9,7 @@ import (
 	"stsql/internal/calendar"
 	"stsql/internal/connector/file/write"
 	"stsql/internal/diag"
+	"stsql/internal/format/debezium"
 )
 
 // options are a stream's WITH options, checked.
@@ -21,13 +22,14 @@ type options struct {
 	layout      *calendar.Layout
 	follow      bool
 	startsAtEnd bool
+	decimals    debezium.Decimals
 	// files matters only for writing.
 	files write.Layout
 }
 
 var optionNames = []string{
 	"path", "format", "delimiter", "header", "timestamp_unit", "timestamp_format", "follow", "start",
-	"roll_size", "roll_interval", "partition_by", "connector", "on_error",
+	"roll_size", "roll_interval", "partition_by", "decimal_handling", "connector", "on_error",
 }
 
 // epochUnits has the length of each unit in microseconds, as a power of ten.
@@ -46,7 +48,7 @@ func parseOptions(given map[string]string) (options, error) {
 	if o.startsAtEnd && !o.follow {
 		return o, diag.Errorf("start = 'latest' would skip every row of a file that is not followed").Hintf("add follow = true")
 	}
-	return o, nil
+	return o, o.checkBinary()
 }
 
 // isDelimited reports whether an option was given that only CSV and TSV have.
@@ -87,6 +89,8 @@ func (o *options) set(name, value string) (err error) {
 		if o.startsAtEnd = strings.EqualFold(value, "latest"); !o.startsAtEnd && !strings.EqualFold(value, "earliest") {
 			return diag.Errorf("the option start of a file is 'earliest' or 'latest', not %s", diag.Quote(value))
 		}
+	case "decimal_handling":
+		o.decimals, err = debezium.ParseDecimals(value)
 	case "roll_size":
 		o.files.RollSize, err = parseRollSize(value)
 	case "roll_interval":

@@ -26,6 +26,7 @@ type scan struct {
 	isHidden  []bool
 	stored    []column.Field
 	decoders  sync.Pool
+	zone      *time.Location
 }
 
 // decoder is the memory that decoding a block needs.
@@ -39,6 +40,7 @@ type decoder struct {
 func newScan(source *Source, request connector.Request) *scan {
 	s := &scan{source: source, declared: source.declared(), blockRows: max(request.BatchRows, 1), requested: slices.Clone(request.Fields)}
 	hidden := source.Hidden()
+	s.zone = request.Zone
 	for _, field := range request.Fields {
 		isHidden := slices.Contains(hidden, field)
 		if s.isHidden = append(s.isHidden, isHidden); !isHidden {
@@ -78,6 +80,9 @@ func (s *split) Size() (int64, string) {
 
 // Open leaves all reading to Next, since that of a live split may wait.
 func (s *split) Open(func()) (connector.Cursor, error) {
+	if format := s.scan.source.options.binaryFormatOf(s.entry); format != nil {
+		return &binaryCursor{split: s, format: format}, nil
+	}
 	if !s.isLive() {
 		return &cursor{scan: s.scan, name: s.name, feed: newFileFeed(s.entry, s.content.Size, &s.scan.source.options), at: s.start}, nil
 	}

@@ -27,6 +27,9 @@ func NewSink(given map[string]string, dir string, fsys vfs.FS) (sink.Sink, error
 		FS: fsys, Name: o.path, Path: filepath.Clean(resolve(dir, o.path)), NoHeader: o.noHeader, Layout: o.files,
 		OneFile: hasSuffix && !os.IsPathSeparator(o.path[len(o.path)-1]),
 	}
+	if s.Binary = o.binaryFormat(o.path); s.Binary != nil {
+		return binarySink(s)
+	}
 	switch f := o.formatOf(o.path); {
 	case f == jsonFormat && o.isDelimited():
 		return nil, diag.Errorf("the options delimiter and header do not apply to the format json")

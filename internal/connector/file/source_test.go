@@ -63,7 +63,7 @@ func TestRefusedOptions(t *testing.T) {
 	for _, test := range []struct{ name, value, want string }{
 		{"formt", "csv", "did you mean format?"},
 		{"format", "jsno", "did you mean json?"},
-		{"format", "debezium-json", "debezium-json is not supported yet"},
+		{"decimal_handling", "string", "goes with format = 'debezium-json'"},
 		{"follow", "yes", "follow is true or false"},
 		{"start", "now", "'earliest' or 'latest', not 'now'"},
 		{"start", "latest", "add follow = true"},

@@ -10,6 +10,7 @@ import (
 	"stsql/internal/connector/external"
 	"stsql/internal/connector/file/watch"
 	"stsql/internal/diag"
+	"stsql/internal/format/debezium"
 	"stsql/internal/stats"
 )
 
@@ -17,17 +18,20 @@ import (
 const settleTime = 200 * time.Millisecond
 
 // table is files that hold the rows of a table.
-type table struct{ *Source }
+type table struct {
+	*Source
+	key []string
+}
 
 // AsTable returns the files as the origin of a table's snapshots.
-func (s *Source) AsTable() (external.Origin, error) {
+func (s *Source) AsTable(primaryKey []string) (external.Origin, error) {
 	if s.options.follow {
 		return nil, diag.Errorf("a table has no option follow").Hintf("leave it out: a table is read again whenever its file changes")
 	}
 	if name := s.options.files.Option(); name != "" {
 		return nil, diag.Errorf("a table has no option %s", name).Hintf("it is for writing to a stream")
 	}
-	return table{s}, nil
+	return table{s, primaryKey}, nil
 }
 
 func (t table) Open(request connector.Request) (external.Reader, error) {
@@ -36,12 +40,13 @@ func (t table) Open(request connector.Request) (external.Reader, error) {
 			return nil, err // so that no job is created over a misspelled path
 		}
 	}
-	return &tableReader{source: t.Source, request: request, hasRows: request.Held != nil && request.Held.Rows > 0}, nil
+	return &tableReader{source: t.Source, key: t.key, request: request, hasRows: request.Held != nil && request.Held.Rows > 0}, nil
 }
 
 // tableReader reads all of a table's files each time that one has changed.
 type tableReader struct {
 	source  *Source
+	key     []string
 	request connector.Request
 	// read has the files as they were at the last Read that succeeded.
 	read    []entry
@@ -142,6 +147,9 @@ func (r *tableReader) emptied(files []entry) string {
 
 // decode lends the rows of some files to emit, in their order. It fails at the first bad one.
 func (r *tableReader) decode(ctx context.Context, files []entry, emit func(*column.Batch) error) error {
+	if r.source.options.format == debezium.Name {
+		return r.decodeChanges(ctx, files, emit)
+	}
 	request := r.request
 	request.Follow = false
 	splits, _, _ := newFixedListing(newScan(r.source, request), files).Splits() // it has no errors
@@ -152,6 +160,10 @@ func (r *tableReader) decode(ctx context.Context, files []entry, emit func(*colu
 		}
 	}
 	return nil
+}
+
+func badTableRow(rows *column.Batch, fault column.Fault) error {
+	return diag.From(stats.Place(rows, fault).Fatal()).Hintf("a table's file is taken whole or not at all, so correct this row")
 }
 
 func decodeSplit(ctx context.Context, split connector.Split, out *column.Batch, emit func(*column.Batch) error) error {
@@ -166,7 +178,7 @@ func decodeSplit(ctx context.Context, split connector.Split, out *column.Batch, 
 			out.Reset()
 			faults := block.Decode(out)
 			if block.Release(); len(faults) > 0 {
-				return diag.From(stats.Place(out, faults[0]).Fatal()).Hintf("a table's file is taken whole or not at all, so correct this row")
+				return badTableRow(out, faults[0])
 			}
 			err = emit(out)
 		}

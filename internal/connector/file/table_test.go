@@ -25,7 +25,7 @@ func TestTableTakesOnlyCompleteFiles(t *testing.T) {
 	}
 	write(`{"id": 1}`)
 	source, _ := New(map[string]string{"path": path}, "")
-	origin, _ := source.AsTable()
+	origin, _ := source.AsTable(nil)
 	reader, err := origin.Open(connector.Request{Fields: []column.Field{{Name: "id", Type: column.Int}}, BatchRows: 1, Follow: true, Wake: func() {
 		select {
 		case woken <- struct{}{}:

@@ -19,7 +19,10 @@ func (r *renamer) publish() error {
 		folder := filepath.Join(r.stage.folder, d.Folder)
 		waiting, err := r.stage.has(d)
 		if waiting {
-			if err = fsys.MkdirAll(folder, folderMode); err == nil {
+			if err = r.stage.convert(d); err == nil {
+				err = fsys.MkdirAll(folder, folderMode)
+			}
+			if err == nil {
 				err = fsys.Rename(r.stage.path(d), filepath.Join(folder, d.Name))
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"stsql/internal/diag"
+	"stsql/internal/format/binaryfile"
 	"stsql/internal/sink"
 	"stsql/internal/vfs"
 )
@@ -32,6 +33,8 @@ type Sink struct {
 	// Delimiter is 0 for JSON Lines.
 	Delimiter byte
 	NoHeader  bool
+	// Binary is nil for text.
+	Binary *binaryfile.Format
 	Layout
 }
 

@@ -2,6 +2,7 @@ package write
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -50,6 +51,12 @@ func newWriter(s *Sink, request sink.Request) (*writer, error) {
 	w := &writer{
 		ledger: &ledger{store: request.Store, prefix: request.Prefix}, clock: request.Clock,
 		records: output.NewRecords(s.Delimiter, request.Fields, request.Zone),
+	}
+	if s.Binary != nil {
+		if _, err := s.Binary.NewWriter(io.Discard, request.Fields); err != nil {
+			return nil, err // now, and not once the rows are bound to be published
+		}
+		w.records = draftRecords(s.Binary, request.Fields)
 	}
 	w.shape = fmt.Sprintf("%q %t %q", s.Delimiter, s.NoHeader, w.records.Header)
 	if s.NoHeader {

@@ -24,7 +24,10 @@ func (n names) FileColumns(path string) []string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	return n.firstColumn("DESCRIBE " + parser.QuoteString(path))
+	if seen := n.quickLook("SELECT * FROM " + parser.QuoteString(path) + " LIMIT 0"); seen != nil {
+		return column.Names(seen.Fields)
+	}
+	return nil
 }
 
 func (n names) Commands() (all []string) {
@@ -47,12 +50,20 @@ func (n names) Choices(command string) []string {
 }
 
 func (n names) firstColumn(sql string) (texts []string) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	if seen, err := n.look(ctx, statement(sql)); err == nil && seen.rows != nil {
-		for row := range seen.rows.Rows.Rows {
-			texts = append(texts, string(seen.rows.Rows.Columns[0].Text(row)))
+	if seen := n.quickLook(sql); seen != nil {
+		for row := range seen.Rows.Rows {
+			texts = append(texts, string(seen.Rows.Columns[0].Text(row)))
 		}
 	}
 	return texts
+}
+
+// quickLook returns the result of a statement, or nil if it fails or is slow.
+func (n names) quickLook(sql string) *kept {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if seen, err := n.look(ctx, statement(sql)); err == nil {
+		return seen.rows
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 )
 
 // Source is where a stream's rows are.
@@ -27,6 +28,8 @@ type Request struct {
 	Fields []column.Field
 	// Inferred says that the types came from a sample, so that an error should say how to declare them.
 	Inferred bool
+	// Notices, which may be nil, takes warnings of what has been guessed or left out.
+	Notices *diag.Notices
 	// BatchRows is the most rows that a block may hold.
 	BatchRows int
 	// Zone is the zone of times that name none.

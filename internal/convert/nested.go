@@ -73,6 +73,7 @@ type valueReader struct {
 }
 
 func newValueReader(p Parser, t column.Type) *valueReader {
+	p.nested, p.scratch, p.Spelling = nil, nil, Spelling{Orders: p.Orders}
 	r := &valueReader{parser: p, value: column.NewVector(t)}
 	if t.IsArray() {
 		r.members = []*valueReader{newValueReader(p, t.Element())}
@@ -181,8 +182,8 @@ func (r *valueReader) readFields(object gjson.Result) *memberError {
 		if !exact {
 			i = column.FindField(r.fields, key.Str)
 		}
-		if i < 0 && value.Type != gjson.Null {
-			r.parser.Unsampled.Note(key.Str)
+		if i < 0 && value.Type != gjson.Null && r.parser.Unsampled != nil {
+			r.parser.Unsampled(key.Str)
 		} else if i >= 0 && (exact || !r.exact[i]) {
 			r.found[i], r.exact[i] = value, exact
 		}

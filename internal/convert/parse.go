@@ -3,16 +3,12 @@ package convert
 import (
 	"bytes"
 	"encoding/hex"
-	"math"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
-	"stsql/internal/decimal"
-	"stsql/internal/diag"
 )
 
 // Span is where one value's text lies in a buffer.
@@ -30,10 +26,14 @@ type Parser struct {
 	// Layout, if it is not nil, is tried first for times. Numbers are then epochs only if EpochUnit
 	// is set, so that a mistyped 20261399 is not taken for one.
 	Layout *calendar.Layout
-	// Unsampled is told of the keys of objects that a ROW has no field for.
-	Unsampled *Unsampled
+	Spelling
+	// Inferred says that the types are a guess, so that a value must not lose anything to fit one.
+	Inferred bool
+	// Unsampled, if set, is told of the keys of objects that a ROW has no field for.
+	Unsampled func(key string)
 
-	nested *valueReader
+	nested  *valueReader
+	scratch []byte
 }
 
 // NewParser returns a parser that takes times with no zone to be in zone.
@@ -49,9 +49,9 @@ func (p *Parser) Column(out *column.Vector, data []byte, spans []Span, faults []
 		return parseVarchars(out, data, spans, faults)
 	case t.IsNested():
 		return p.parseNested(out, data, spans, faults)
-	case t.IsExact() && t.Layout() == column.Ints:
+	case t.IsExact() && t.Layout() == column.Ints && p.isPlain():
 		return p.parseNarrowNumbers(out, data, spans, faults)
-	case t == column.Double:
+	case t == column.Double && p.isPlain():
 		return p.parseDoubles(out, data, spans, faults)
 	case t == column.Timestamp && p.Layout == nil:
 		return p.parseInstants(out, data, spans, faults)
@@ -81,45 +81,21 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (ok bool) {
 	if out.Type == column.Bytes {
 		return appendBytes(out, text)
 	}
-	text = bytes.Trim(text, " \t\r\n")
-	switch out.Type.Kind {
-	case column.KindBoolean:
-		out.Ints[row], ok = parseBool(text)
-	case column.KindDouble:
-		out.Floats[row], ok = parseFloat(text)
-	case column.KindDate:
+	text = bytes.TrimSpace(text)
+	switch {
+	case p.IsNull(text):
+		out.SetNull(row)
+		return true
+	case out.Type == column.Boolean:
+		out.Ints[row], ok = ParseBool(text)
+	case out.Type == column.Date:
 		out.Ints[row], ok = p.date(text)
-	case column.KindTimestamp:
-		if out.Ints[row], ok = p.instant(text); !ok && (p.Layout == nil || p.EpochUnit != nil) {
-			out.Ints[row], ok = p.epoch(text)
-		}
+	case out.Type == column.Timestamp:
+		out.Ints[row], ok = p.timestamp(text)
 	default:
-		number, isNumber := decimal.Scan(text)
-		value, exact, fits := number.Scaled(out.Type.Scale)
-		out.SetExact(row, value)
-		ok = isNumber && fits && out.Type.Holds(value) && (exact || !out.Type.IsInteger())
+		ok = p.setNumber(out, row, text)
 	}
 	return ok
-}
-
-// Unreadable returns the error of text that is no value of type t.
-func (p *Parser) Unreadable(text []byte, t column.Type) error {
-	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t)
-	number, isNumber := decimal.Scan(bytes.TrimSpace(text))
-	switch value, whole, fits := number.Scaled(0); {
-	case t.IsTime() && p.Layout != nil:
-		err.Message += ": it does not match the timestamp_format"
-	case isNumber && t.IsTime() && isCompactDate(value):
-		err.Message += ": it may be a date or an epoch number"
-		err.Hint = "for a date use strptime(…, '%Y%m%d') or the option timestamp_format; for an epoch, the option timestamp_unit"
-	case isNumber && t.IsInteger() && fits && !whole:
-		err.Message += ": it is not a whole number"
-	case isNumber && (t.IsNumber() || t == column.Timestamp):
-		err.Message += ": it is out of range"
-	case t.IsTime():
-		err.Message += ": times are written like 2026-01-31 10:00:00"
-	}
-	return err
 }
 
 func appendBytes(out *column.Vector, text []byte) bool {
@@ -133,81 +109,15 @@ func appendBytes(out *column.Vector, text []byte) bool {
 	return err == nil
 }
 
-func parseBool(text []byte) (int64, bool) {
+// ParseBool reads a truth value, also in the words of some spreadsheets in other languages.
+func ParseBool(text []byte) (int64, bool) {
 	switch strings.ToLower(string(text)) {
-	case "true", "t", "yes", "y", "on", "1":
+	case "true", "t", "yes", "y", "on", "1", "wahr", "vrai", "verdadero":
 		return 1, true
-	case "false", "f", "no", "n", "off", "0":
+	case "false", "f", "no", "n", "off", "0", "falsch", "faux", "falso":
 		return 0, true
 	}
 	return 0, false
-}
-
-func parseFloat(text []byte) (float64, bool) {
-	// Go also reads hexadecimal and digits with underscores, which SQL does not.
-	if bytes.ContainsAny(text, "xX_") {
-		return 0, false
-	}
-	f, err := strconv.ParseFloat(string(text), 64)
-	return f, err == nil
-}
-
-func (p *Parser) instant(text []byte) (int64, bool) {
-	if p.Layout != nil {
-		if instant, ok := p.Layout.Parse(text, p.times.Zone); ok {
-			return instant, true
-		}
-	}
-	return p.times.Instant(text)
-}
-
-func (p *Parser) date(text []byte) (int64, bool) {
-	if date, ok := p.times.Date(text); ok && p.Layout == nil {
-		return date, true
-	}
-	instant, ok := p.instant(text)
-	return calendar.FloorDiv(calendar.ToWall(instant, p.times.Zone), calendar.Day), ok
-}
-
-func (p *Parser) epoch(text []byte) (int64, bool) {
-	if digits, places, ok := plainNumber(text); ok {
-		return Epoch(decimal.From(digits), places, p.EpochUnit)
-	}
-	const scale = 9
-	number, isNumber := decimal.Scan(text)
-	value, _, fits := number.Scaled(scale)
-	instant, ok := Epoch(value, scale, p.EpochUnit)
-	return instant, isNumber && fits && ok
-}
-
-// Epoch returns the instant of an epoch number at a scale. For unit, see Parser.EpochUnit.
-func Epoch(number decimal.Int128, scale int, unit *int) (int64, bool) {
-	var places int
-	if unit != nil {
-		places = *unit
-	} else if scale == 0 && isCompactDate(number) {
-		return 0, false
-	} else {
-		magnitude := number.Abs()
-		places = calendar.EpochUnit((float64(magnitude.Hi)*(1<<64) + float64(magnitude.Lo)) / math.Pow10(scale))
-	}
-	micros, fits := number.Shift(places - scale)
-	if back, _ := micros.Shift(scale - places); places < scale && back.Compare(number) > 0 {
-		micros = micros.Add(decimal.From(-1)) // cut, as in text: rounding up could cross into the next window
-	}
-	instant, narrow := micros.Int64()
-	return instant, fits && narrow && calendar.InRange(instant)
-}
-
-func notUTF8(text []byte) error {
-	return diag.Errorf("%s is not valid UTF-8", diag.Quote(text)).Hintf("convert the input, as with iconv -f WINDOWS-1252 -t UTF-8, or read it as BYTES")
-}
-
-// isCompactDate reports whether a number can also be read as a date such as 20260131.
-func isCompactDate(number decimal.Int128) bool {
-	n, _ := number.Int64()
-	year, month, day := n/10_000, n/100%100, n%100
-	return 1900 <= year && year < 2200 && 1 <= month && month <= 12 && 1 <= day && day <= calendar.DaysInMonth(year, month)
 }
 
 func parseVarchars(out *column.Vector, data []byte, spans []Span, faults []column.Fault) []column.Fault {

@@ -14,7 +14,7 @@ func plainNumber(text []byte) (digits int64, places int, ok bool) {
 	if negative {
 		text = text[1:]
 	}
-	if len(text) == 0 || len(text) > decimal.NarrowDigits {
+	if len(text) == 0 || len(text) > decimal.NarrowDigits || text[0] == '0' && IsCode(text) {
 		return 0, 0, false
 	}
 	for i, c := range text {

@@ -47,7 +47,7 @@ func Warnings(s *exec.Snapshot) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("skipped %s, such as %s", diag.Count(s.Bad.Rows, "bad row"), s.Bad.Example.Message()))
 	}
 	for _, scan := range s.Scans {
-		if scan.Future.Rows > 0 {
+		if warnings = append(warnings, scan.Notices...); scan.Future.Rows > 0 {
 			warnings = append(warnings, futureRows(scan))
 		}
 	}

@@ -38,11 +38,19 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) err
 	}
 	s.warnBefore(plan, out)
 	err = replaceFile(s.resolve(statement.Path.Text), func(f *os.File) error {
-		rows, err := newFileWriter(format, f, plan.Fields, s.settings.zone)
+		var w io.Writer = f
+		compressor := output.NewCompressor(strings.ToLower(filepath.Ext(statement.Path.Text)))
+		if compressor != nil {
+			compressor.Reset(f)
+			w = compressor
+		}
+		rows, err := newFileWriter(format, w, plan.Fields, s.settings.zone)
 		if err != nil {
 			return diag.Locate(err, statement.Pos)
+		} else if err = s.runAndWarn(ctx, plan, rows, out); err != nil || compressor == nil {
+			return err
 		}
-		return s.runAndWarn(ctx, plan, rows, out)
+		return compressor.Close()
 	})
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return diag.At(statement.Path.Pos, "cannot write %s: %v", statement.Path.Text, failure.Err)
@@ -67,8 +75,12 @@ func copyFormat(statement *ast.Copy) (string, error) {
 			return "", diag.At(option.Name.Pos, "COPY does not support %s = %s", name, option.Value).Hintf("its one option is format; CSV always has a header")
 		}
 	}
-	switch suffix := strings.ToLower(strings.TrimPrefix(filepath.Ext(statement.Path.Text), ".")); {
-	case slices.Contains([]string{"gz", "zst"}, suffix):
+	name := strings.ToLower(statement.Path.Text)
+	for _, suffix := range output.Compressions {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	switch suffix := strings.TrimPrefix(filepath.Ext(name), "."); {
+	case slices.Contains([]string{"bz2", "xz", "zip"}, suffix):
 		return "", diag.At(statement.Path.Pos, "writing .%s files is not supported yet", suffix)
 	case format != "":
 		return format, nil

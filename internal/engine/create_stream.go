@@ -71,7 +71,8 @@ func (s *Session) checkStreamReplacement(old, stream *catalog.Stream) error {
 
 // hasSameRows reports whether the positions that jobs have in one stream are also good for another.
 func hasSameRows(old, stream *catalog.Stream) bool {
-	for _, name := range []string{"connector", "topic", "path", "follow", "format", "header", "delimiter", "partitions", "dataset", "rate", "rows", "seed", "start", "lookup"} {
+	for _, name := range []string{"connector", "topic", "path", "follow", "format", "header", "delimiter", "encoding", "multiline", "skip_lines", "quoted",
+		"partitions", "dataset", "rate", "rows", "seed", "start", "lookup"} {
 		if old.Options[name] != stream.Options[name] {
 			return false
 		}

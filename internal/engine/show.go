@@ -3,14 +3,18 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"stsql/catalog"
 	"stsql/internal/aggregate"
 	"stsql/internal/calendar"
+	"stsql/internal/connector/file"
 	"stsql/internal/diag"
 	"stsql/internal/function"
+	"stsql/parser"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -57,6 +61,10 @@ func (s *Session) showCreate(show *ast.ShowCreate, out Output) error {
 	if err != nil {
 		return diag.Locate(err, show.Name.Pos)
 	}
+	return showDefinition(object, out)
+}
+
+func showDefinition(object catalog.Object, out Output) error {
 	lines := strings.Split(diag.Mask(object.SQL()), "\n")
 	for i, line := range lines {
 		lines[i] = diag.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "  "))
@@ -67,9 +75,9 @@ func (s *Session) showCreate(show *ast.ShowCreate, out Output) error {
 // describe lists the columns of anything that FROM can name or, for a job, those of its result.
 func (s *Session) describe(ctx context.Context, describe *ast.Describe, out Output) error {
 	table := describe.Table
-	var object catalog.Object
-	if !table.IsPath {
-		object = s.catalog.Lookup(table.Name)
+	object := s.catalog.Lookup(table.Name)
+	if table.IsPath && table.Name != "" || object == nil && strings.EqualFold(table.Name, "stdin") {
+		return s.describeUndeclared(ctx, table, out)
 	}
 	var plan *planner.Plan
 	if _, isJob := object.(*catalog.Job); isJob {
@@ -86,6 +94,32 @@ func (s *Session) describe(ctx context.Context, describe *ast.Describe, out Outp
 		rows = append(rows, []any{field.Name, field.Type.String(), strings.Join(notes(object, i), ", ")})
 	}
 	return s.writeRows(out, texts("name", "type", "note"), rows)
+}
+
+// describeUndeclared shows what is inferred of a path or of standard input, as the statement that declares it.
+func (s *Session) describeUndeclared(ctx context.Context, table *ast.Table, out Output) error {
+	path, name := "", "events"
+	if table.IsPath {
+		path = table.Name
+		location, _, _ := strings.Cut(path, "://")
+		if base, _, _ := strings.Cut(filepath.Base(location), "."); location == path && parser.QuoteName(base) == base {
+			name = base
+		}
+	}
+	inferred, err := s.sources.during(ctx, s.settings).Infer(path, s.objectDir())
+	if err != nil {
+		return diag.Locate(err, table.Pos)
+	}
+	stream := *inferred
+	stream.Name, stream.Options = cmp.Or(stream.Options["topic"], name), maps.Clone(stream.Options)
+	if files, ok := s.sources.kept[inferred].(*file.Source); ok {
+		options, doubts := files.Inference()
+		maps.Copy(stream.Options, options)
+		for _, doubt := range doubts {
+			out.Warn(diag.Printable(doubt))
+		}
+	}
+	return showDefinition(&stream, out)
 }
 
 // notes says what is special about column i of an object, which may be nil.

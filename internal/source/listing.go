@@ -20,7 +20,7 @@ func (r *Reader) list(scan *Scan) (err error) {
 	}
 	request := connector.Request{
 		Inferred: scan.Inferred, BatchRows: scan.Context.BatchRows, Zone: r.Zone, Follow: r.Follow, Background: r.Saves,
-		Resume: scan.resume, Held: scan.Held, Ranges: rangesOf(scan.Filter),
+		Resume: scan.resume, Held: scan.Held, Notices: &scan.notices, Ranges: rangesOf(scan.Filter),
 		Wake: func() {
 			scan.relist.Store(true)
 			r.Wake()

@@ -24,6 +24,8 @@ type Report struct {
 	Overtaken int64
 	// Fault is a passing error that keeps a split from being read, or nil.
 	Fault error
+	// Notices say what the source has guessed or left out.
+	Notices []string
 
 	// The rest is empty unless the reader diagnoses.
 
@@ -61,7 +63,7 @@ type SplitReport struct {
 // Report is called between steps.
 func (s *Scan) Report() Report {
 	r := Report{
-		Rows: s.rows, Passed: s.passed, Decoding: s.decoding, Progress: s.watermark, Idle: s.idle, Overtaken: s.overtaken,
+		Rows: s.rows, Passed: s.passed, Decoding: s.decoding, Progress: s.watermark, Idle: s.idle, Overtaken: s.overtaken, Notices: s.notices.All(),
 		Lateness: s.survey.lateness.Clone(), Columns: slices.Clone(s.survey.fields), FieldNames: s.survey.names,
 	}
 	r.Future.Rows, r.Future.Example = s.Future.Total()

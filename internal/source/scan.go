@@ -9,6 +9,7 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/connector"
+	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/internal/operator"
 	"stsql/internal/stats"
@@ -58,6 +59,8 @@ type Watermark struct {
 
 // Scan is a scan that is running.
 type Scan struct {
+	notices diag.Notices
+
 	Spec
 	Context operator.Context
 	// Future counts the rows that were too far ahead of the clock to move the watermark.

@@ -14,6 +14,11 @@ func TestFormats(t *testing.T) {
 	check(t, []call{
 		{name: "csv by default", args: []string{"-c", query}, stdout: "n,s,x\n1.50,\"\",\n"},
 		{name: "tsv", args: []string{"--format", "tsv", "-c", query}, stdout: "n\ts\tx\n1.50\t\"\"\t\n"},
+		{
+			name: "spreadsheet", args: []string{"--format=spreadsheet", "-c", `SELECT '=1+1' AS "@a", ' -x' AS b, -1 AS c, 'a;=b' AS d`},
+			stdout: "\uFEFF\"'@a\",b,c,d\n\"'=1+1\",\"' -x\",-1,\"a;=b\"\n",
+		},
+		{name: "raw", args: []string{"--format=raw", "-c", `SELECT 'a,"b"', NULL, 1`}, stdout: "a,\"b\"\t\t1\n"},
 		{name: "jsonl", args: []string{"--format=jsonl", "-c", query}, stdout: `{"n":1.50,"s":"","x":null}` + "\n"},
 		{name: "table", args: []string{"--format=table", "-c", query}, stdout: "...┘\n(1 row)\n"},
 	})
@@ -84,18 +89,17 @@ func TestBadInput(t *testing.T) {
 func TestWrongUsage(t *testing.T) {
 	var calls []call
 	for line, message := range map[string]string{
-		"--frobnicate":         "unknown flag",
-		"-c":                   "needs an argument",
-		"--format xml":         "unknown output format",
-		"--format spreadsheet": "spreadsheet is not supported yet",
-		"--parallelism 0":      "parallelism",
-		"--set time_zone":      "name=value",
-		"--set colour=red":     "colour",
-		"orders.csv":           `-c "SELECT * FROM 'orders.csv'"`,
-		"test":                 "needs a file",
-		"test --set a=b .":     "error: ",
-		"serve --data state":   "serve is not supported yet",
-		"flink export a.sql":   "flink is not supported yet",
+		"--frobnicate":       "unknown flag",
+		"-c":                 "needs an argument",
+		"--format xml":       "unknown output format",
+		"--parallelism 0":    "parallelism",
+		"--set time_zone":    "name=value",
+		"--set colour=red":   "colour",
+		"orders.csv":         `-c "SELECT * FROM 'orders.csv'"`,
+		"test":               "needs a file",
+		"test --set a=b .":   "error: ",
+		"serve --data state": "serve is not supported yet",
+		"flink export a.sql": "flink is not supported yet",
 	} {
 		calls = append(calls, call{name: line, args: strings.Fields(line), status: 2, stderr: []string{message}})
 	}

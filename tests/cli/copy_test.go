@@ -7,6 +7,8 @@ func TestCopy(t *testing.T) {
 	check(t, []call{
 		{name: "CSV reads back", args: []string{"-c", "COPY (SELECT * FROM " + rows + ") TO 'o.csv'; SELECT * FROM 'o.csv'"}, stdout: "n,s\n1,\"a,b\"\n,\"\"\n"},
 		{name: "JSON Lines reads back", args: []string{"-c", "COPY (SELECT * FROM " + rows + ") TO 'o.jsonl'; SELECT * FROM 'o.jsonl'"}, stdout: "n,s\n1,\"a,b\"\n,\"\"\n"},
+		{name: "gzip reads back", args: []string{"-c", "COPY (SELECT [1] AS a) TO 'o.jsonl.gz'; SELECT a[1] AS n FROM 'o.jsonl.gz'"}, stdout: "n\n1\n"},
+		{name: "zstd reads back", args: []string{"-c", "COPY (SELECT 1 AS n WHERE false) TO 'o.csv.zst'; SELECT * FROM 'o.csv.zst'"}, stdout: "n\n"},
 		{
 			name: "a file can replace its own source", files: files{"o.csv": "n\n1\n2\n"},
 			args: []string{"-c", "COPY (SELECT n * 2 AS n FROM 'o.csv') TO 'o.csv'; SELECT * FROM 'o.csv'"}, stdout: "n\n2\n4\n",

@@ -22,10 +22,12 @@ SELECT seen FROM visits;
 -- 2026-01-31 10:30:00
 -- 2026-02-01 08:00:00
 
--- Without a format, the order of day and month is not guessed.
+-- Without a format, a day above 12 tells the order.
 CREATE STREAM unformatted (seen TIMESTAMP) WITH (connector = 'file', path = 'data/exported.csv');
 SELECT seen FROM unformatted;
--- expect error: 31/01/2026 10:30
+-- expect:
+-- 2026-01-31 10:30:00
+-- 2026-02-01 08:00:00
 
 -- With no header, fields match by position, or are numbered.
 CREATE STREAM named (id INT, tags VARCHAR) WITH (connector = 'file', path = 'data/headless.tsv', header = false);

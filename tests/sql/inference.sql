@@ -15,9 +15,22 @@ SELECT * FROM 'data/kinds.jsonl';
 -- 2 | 20 | NULL | NULL | 1.5 | [1,2]
 SELECT typeof(digits), typeof(nothing), typeof(list) FROM 'data/kinds.jsonl' LIMIT 1;
 -- expect:
--- VARCHAR | VARCHAR | VARCHAR
+-- VARCHAR | VARCHAR | ARRAY<BIGINT>
 
 -- A stream with no column list stores what was inferred.
 CREATE STREAM kinds WITH (connector = 'file', path = 'data/kinds.jsonl');
 SHOW CREATE kinds;
 -- expect contains: later DOUBLE
+
+-- DESCRIBE gives a statement that reads the file in the same way.
+DESCRIBE 'data/no_header_row.csv';
+-- expect contains: WITH (connector = 'file', header = 'false', path = 'data/no_header_row.csv');
+SELECT COUNT(*) FROM 'data/no_header_row.csv';
+-- expect:
+-- 2
+-- expect warning: seems to have no header
+
+-- An array of objects is their records.
+SELECT _line, id FROM 'data/array.json';
+-- expect:
+-- 1 | 1

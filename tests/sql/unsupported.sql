@@ -24,5 +24,5 @@ CREATE STREAM u (a INT NOT NULL);
 -- Sources.
 CREATE STREAM u (a INT) WITH (connector = 'file', path = 'data/days', format = 'parquet', follow = true);
 -- expect error: follow does not apply to the format parquet
-SELECT * FROM 'data/array.json';
--- expect error: one object on each line
+SELECT * FROM 'data/book.xlsx';
+-- expect error: save the sheet as CSV

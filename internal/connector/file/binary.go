@@ -7,7 +7,6 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/connector/file/write"
-	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/binaryfile"
 	"stsql/internal/format/debezium"
@@ -22,7 +21,7 @@ func (o *options) binaryFormat(path string) *binaryfile.Format {
 
 // binaryFormatOf also looks into a regular file whose format is not given.
 func (o *options) binaryFormatOf(e entry) *binaryfile.Format {
-	if f := o.binaryFormat(e.name); f != nil || e.isLive() || o.formatOf(e.name) != "" {
+	if f := o.binaryFormat(e.name); f != nil || e.isLive() || o.namedFormat(e.name) != "" {
 		return f
 	}
 	file, head := fixedFile{entry: e}, make([]byte, binaryfile.HeadSize)
@@ -39,8 +38,8 @@ func (o *options) checkBinary() error {
 	case f == nil:
 	case o.follow:
 		return notWhole(f, "the option follow does not apply to the format "+f.Name)
-	case o.isDelimited():
-		return diag.Errorf("the options of CSV do not apply to the format %s", f.Name)
+	case o.csvOption != "" || o.readingOption != "" || o.files.Compression != "":
+		return diag.Errorf("the option %s does not apply to the format %s", cmp.Or(o.csvOption, o.readingOption, "compression"), f.Name)
 	}
 	return nil
 }
@@ -50,8 +49,8 @@ func (o *options) refuseAsText(name string, head []byte) error {
 	switch f := cmp.Or(o.binaryFormat(name), binaryfile.Sniff(head)); {
 	case f == nil:
 		return nil
-	case o.binaryFormat(name) == nil && o.formatOf(name) != "":
-		return diag.Errorf("cannot read %s as %s: it is %s", quoteName(name), o.formatOf(name), f.Name).Hintf("give format = '%s'", f.Name)
+	case o.binaryFormat(name) == nil && o.namedFormat(name) != "":
+		return diag.Errorf("cannot read %s as %s: it is %s", quoteName(name), o.namedFormat(name), f.Name).Hintf("give format = '%s'", f.Name)
 	default:
 		return notWhole(f, "cannot read "+quoteName(name)+": "+f.Name+" cannot be followed or piped")
 	}
@@ -63,10 +62,7 @@ func notWhole(f *binaryfile.Format, message string) error {
 
 // typedParser returns the parser of values that a schema has as another type than the stream.
 func (o *options) typedParser(zone *time.Location) typed.Parser {
-	zone = cmp.Or(zone, time.UTC)
-	parser := convert.NewParser(zone)
-	parser.EpochUnit, parser.Layout = o.epochUnit, o.layout
-	return typed.Parser{Parser: *parser, Zone: zone}
+	return typed.Parser{Parser: o.parser(zone), Zone: cmp.Or(zone, time.UTC)}
 }
 
 // binaryFile is a Parquet or Avro file whose handle is opened whenever it is needed.

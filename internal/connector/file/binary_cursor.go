@@ -33,7 +33,7 @@ func (c *binaryCursor) start() (err error) {
 		return err
 	}
 	has, parser := c.file.Fields(), s.source.options.typedParser(s.zone)
-	if len(s.declared) > 0 && !slices.ContainsFunc(s.declared, func(name string) bool { return column.FindField(has, name) >= 0 }) {
+	if all := s.columns.fields; len(all) > 0 && !slices.ContainsFunc(all, func(f column.Field) bool { return column.FindField(has, f.Name) >= 0 }) {
 		return c.file.explain(diag.Errorf("it has none of the stream's columns").Hintf("its columns are %s", diag.List(column.Names(has))))
 	}
 	c.mappings.New = func() any { return typed.NewMapping(has, s.stored, parser) }

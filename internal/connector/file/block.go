@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/convert"
 	"stsql/internal/format/csv"
 	"stsql/internal/format/jsonl"
 	"stsql/internal/format/record"
@@ -13,12 +14,11 @@ import (
 
 // block is a chunk of a split, with what it takes to decode it.
 type block struct {
-	scan    *scan
-	name    string
-	records chunk
-	// The header and the plan are nil for JSON.
-	header *csv.Header
-	plan   *csv.Plan
+	scan       *scan
+	name, unit string
+	records    chunk
+	format     format
+	plan       *csv.Plan // nil unless the text is delimited
 
 	// lineStarts is made when a record is first asked for, which for most blocks is never.
 	findLines  sync.Once
@@ -28,15 +28,19 @@ type block struct {
 func (b *block) Decode(out *column.Batch) []column.Fault {
 	d := b.scan.decoders.Get().(*decoder)
 	d.table.Reset(b.records.data)
-	if b.plan != nil {
-		d.csv.Decode(d.table, b.plan, b.records.line)
-	} else {
+	switch d.table.Spell(convert.Spelling{Orders: b.scan.source.options.given.Orders}); b.format {
+	case jsonFormat:
 		d.json.Decode(d.table, b.records.line)
+	case rawFormat:
+		d.table.AddLines(b.records.line)
+	default:
+		d.csv.Decode(d.table, b.plan, b.records.line)
+		b.tellFindings(d)
 	}
 	// If unescaping outgrew the buffer, the larger memory is kept for the blocks to come.
 	b.records.data = d.table.Text[:len(b.records.data)]
 	out.Rows = len(d.table.Lines)
-	out.Origin = column.Origin{Split: b.name, Unit: "line", Lines: append(out.Origin.Lines[:0], d.table.Lines...)}
+	out.Origin = column.Origin{Split: b.name, Unit: b.unit, Lines: append(out.Origin.Lines[:0], d.table.Lines...)}
 	d.vectors = d.vectors[:0]
 	for i, v := range out.Columns {
 		if b.scan.isHidden[i] {
@@ -48,6 +52,19 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 	faults := d.table.Convert(d.vectors)
 	b.scan.decoders.Put(d)
 	return faults
+}
+
+func (b *block) tellFindings(d *decoder) {
+	notices, name := b.scan.notices, quoteName(b.name)
+	if d.csv.HasEmptyRows {
+		notices.Addf("left out rows of %s that have only empty fields; the option keep_empty_rows keeps them", name)
+	}
+	for _, unknown := range d.csv.Unknown {
+		record.Unsampled(notices)(unknown)
+	}
+	if b.records.last && d.csv.EndsWithTotals(d.table) {
+		notices.Addf("the last row of %s looks like a total, and is read like the others; WHERE _line < %d leaves it out", name, d.table.Lines[len(d.table.Lines)-1])
+	}
 }
 
 func fillHidden(v *column.Vector, field column.Field, origin column.Origin) {
@@ -74,8 +91,8 @@ func (b *block) Record(line int64) string {
 		return ""
 	}
 	text := b.records.data[b.lineStarts[index]:]
-	if b.header != nil {
-		text = b.header.FirstRecord(text)
+	if b.plan != nil {
+		text = b.plan.FirstRecord(text)
 	} else {
 		text = text[:bytes.IndexByte(text, '\n')+1]
 	}
@@ -84,10 +101,10 @@ func (b *block) Record(line int64) string {
 
 // FieldNames implements connector.Named.
 func (b *block) FieldNames() []string {
-	if b.header != nil {
-		return b.header.Names
+	if b.plan != nil {
+		return b.plan.Names
 	}
-	sample := record.NewSample(time.UTC, nil)
+	sample := record.NewSample(*convert.NewParser(time.UTC))
 	jsonl.Observe(sample, b.records.data, b.records.line)
 	return column.Names(sample.Fields())
 }

@@ -86,7 +86,7 @@ func (t *tail) proveCompressed() error {
 		return (other.passed > 0 || other.content.HeadSize == len(head)) && other.content.startsLike(head)
 	}
 	if err != nil || len(head) > 0 && !slices.ContainsFunc(t.follower.tails, isOriginal) {
-		return refuseUnsupported(t.name, t.content.head)
+		return cannotFollow(t.name, &compressions[0].layer)
 	}
 	t.end(ignored)
 	return nil

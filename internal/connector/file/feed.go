@@ -1,6 +1,7 @@
 package file
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -16,10 +17,18 @@ type feed interface {
 	// peek returns at most limit bytes, and whether the input ends with them. Unless it does, they
 	// are more than seen. They are valid until the next call of any method.
 	peek(seen, limit int) (data []byte, atEnd bool, err error)
+	// look is a first peek that wants all of limit. It gives a pipe a moment to deliver that.
+	look(limit int) (data []byte, atEnd bool, err error)
+	// through returns a feed of what is under a layer, in place of this one, from which nothing has been taken.
+	through(name string, l *layer) feed
+	// seek passes all before an offset.
+	seek(offset int64) error
 	// take hands over the first n bytes of the last peek.
 	take(n int) *buffer
-	// progress returns how many bytes have been taken, and how many more are known to be there.
-	progress() (taken, left int64)
+	// taken returns how many bytes have been taken or passed.
+	taken() int64
+	// progress returns how many bytes of the split itself have been read, and how many more are known to be there.
+	progress() (read, left int64)
 	park()
 	close()
 }
@@ -52,7 +61,9 @@ func newFileFeed(e entry, size int64, o *options) *fileFeed {
 
 // head starts again, since an earlier try may have starved in the header.
 func (f *fileFeed) head() ([]byte, error) {
-	f.offset = 0
+	if f.offset > 0 {
+		_ = f.seek(0) // it has no errors
+	}
 	data, _, err := f.peek(0, firstBlockSize)
 	if err == nil && f.growing && !tellsFormat(data) {
 		return nil, errStarved
@@ -90,12 +101,34 @@ func (f *fileFeed) take(n int) *buffer {
 	return taken
 }
 
-func (f *fileFeed) seek(offset int64) {
+func (f *fileFeed) look(limit int) ([]byte, bool, error) { return f.peek(0, limit) }
+
+func (f *fileFeed) seek(offset int64) error {
 	f.held.release()
 	f.held, f.offset = nil, offset
+	return nil
 }
 
-func (f *fileFeed) progress() (taken, left int64) { return f.offset, f.size - f.offset }
+func (f *fileFeed) through(name string, l *layer) feed {
+	f.park()
+	return &liveFeed{in: &Input{name: name, reader: &inner{layer: l, outer: bufio.NewReaderSize(f, 4*firstBlockSize)}, file: f}}
+}
+
+// Read is how a layer gets its bytes.
+func (f *fileFeed) Read(into []byte) (int, error) {
+	n := min(int64(len(into)), f.size-f.offset)
+	if n == 0 {
+		return 0, io.EOF
+	} else if err := f.storage.read(into[:n], f.offset); err != nil {
+		return 0, err
+	}
+	f.offset += n
+	return int(n), nil
+}
+
+func (f *fileFeed) taken() int64 { return f.offset }
+
+func (f *fileFeed) progress() (read, left int64) { return f.offset, f.size - f.offset }
 
 func (f *fileFeed) park() {
 	f.held.release()
@@ -146,8 +179,8 @@ func (f *fixedFile) park() {
 
 // readError words a failure of the operating system. It returns nil for nil.
 func readError(name string, err error) error {
-	if err == nil {
-		return nil
+	if _, isWorded := errors.AsType[*diag.Error](err); isWorded || err == nil {
+		return err
 	}
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathError.Err

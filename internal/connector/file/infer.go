@@ -3,10 +3,13 @@ package file
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/jsonl"
 	"stsql/internal/format/record"
@@ -17,8 +20,6 @@ const (
 	sampleBytes   = 1 << 20
 	sampleRecords = 10_000
 	sampleFiles   = 8
-	// samplePatience is how long a pipe has, after its first record, to deliver the rest.
-	samplePatience = 300 * time.Millisecond
 )
 
 // Infer returns the columns that a sample of the first files has.
@@ -33,8 +34,7 @@ func (s *Source) Infer(zone *time.Location) ([]column.Field, error) {
 	if fields, err := s.inferBinary(entries); fields != nil || err != nil {
 		return fields, err
 	}
-	zone = cmp.Or(zone, time.UTC)
-	in := inference{source: s, sample: record.NewSample(zone, s.options.isTime(zone)), shares: min(len(entries), sampleFiles)}
+	in := inference{source: s, sample: record.NewSample(s.options.parser(zone)), settled: map[string]string{}, shares: min(len(entries), sampleFiles)}
 	for used := 0; used < sampleFiles && len(entries) > 0; entries = entries[1:] {
 		before := in.seen()
 		if err := in.read(entries[0]); err != nil {
@@ -48,25 +48,19 @@ func (s *Source) Infer(zone *time.Location) ([]column.Field, error) {
 	if err := in.check(fields); err != nil {
 		return nil, err
 	}
-	s.Declare(fields)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.columns, s.doubts, s.settled = fields, in.sample.Doubts(), in.settled
 	return fields, nil
 }
 
-// isTime returns the test for text in the timestamp_format, or nil if there is none.
-func (o *options) isTime(zone *time.Location) func(text []byte) bool {
-	if o.layout == nil {
-		return nil
-	}
-	return func(text []byte) bool {
-		_, ok := o.layout.Parse(text, zone)
-		return ok
-	}
-}
-
 type inference struct {
-	source *Source
-	sample *record.Sample
-	shares int
+	source  *Source
+	sample  *record.Sample
+	shares  int
+	settled map[string]string
+	// first is the name of the first file that had columns.
+	first string
 	// malformed is the sample's first error, with its file and line.
 	malformed *diag.Error
 }
@@ -85,11 +79,7 @@ func (in *inference) read(e entry) error {
 	if err != nil {
 		return err
 	}
-	err = in.readFeed(e.name, f, func() {
-		if f.deadline == nil {
-			f.deadline = time.After(samplePatience)
-		}
-	})
+	err = in.readFeed(e.name, f, func() { f.deadline = f.in.deadline() })
 	if errors.Is(err, errDeadline) {
 		return nil
 	}
@@ -98,9 +88,11 @@ func (in *inference) read(e entry) error {
 
 // readFeed calls hurry whenever the sample would do as it is.
 func (in *inference) readFeed(name string, f feed, hurry func()) error {
-	defer f.close()
-	r, err := newReader(name, f, &in.source.options, nil)
-	if err != nil {
+	r := &reader{name: name, feed: f, options: &in.source.options}
+	defer func() { r.feed.close() }()
+	if err := r.open(position{}); err != nil {
+		return err
+	} else if err := in.admit(r); err != nil || r.format == rawFormat {
 		return err
 	}
 	enough := in.seen() + sampleRecords/in.shares
@@ -112,6 +104,7 @@ func (in *inference) readFeed(name string, f feed, hurry func()) error {
 		if r.header != nil {
 			r.header.Observe(in.sample, c.data, c.line)
 		} else {
+			in.sample.Parser.Spelling = convert.Spelling{Orders: r.options.given.Orders}
 			jsonl.Observe(in.sample, c.data, c.line)
 		}
 		size, last = size+len(c.data), c.last
@@ -121,6 +114,31 @@ func (in *inference) readFeed(name string, f feed, hurry func()) error {
 		}
 		if in.sample.Records > 0 {
 			hurry()
+		}
+	}
+	return nil
+}
+
+// admit takes note of a file's format, and refuses one that has nothing in common with those before it.
+func (in *inference) admit(r *reader) error {
+	var names []string
+	if r.format == rawFormat {
+		names = []string{record.RawColumn}
+	} else if r.header != nil {
+		names = r.header.Names
+	}
+	if len(in.sample.Fields()) == 0 {
+		in.first = r.name
+	} else if len(names) > 0 && !slices.ContainsFunc(names, in.sample.Has) {
+		return diag.Errorf("%s has none of the columns of %s", quoteName(r.name), quoteName(in.first)).
+			Hintf("name only the files that belong together, with a glob such as 'folder/*.csv'")
+	}
+	if r.format == rawFormat {
+		in.sample.Column([]byte(record.RawColumn))
+		in.sample.Records++
+	} else if r.header != nil && r.header.NoHeader {
+		if in.settled["header"] = "false"; r.header.Skip > 0 {
+			in.settled["skip_lines"] = strconv.Itoa(r.header.Skip)
 		}
 	}
 	return nil

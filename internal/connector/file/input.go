@@ -19,16 +19,51 @@ type Input struct {
 	name   string
 	reader io.Reader
 	closer io.Closer // nil if the reader belongs to the caller
+	// file is set if the bytes are those under the layers of a regular file, and so never have to be waited for.
+	file *fileFeed
 
 	// mutex is held while sampling. Once claimed, the rest belongs to one cursor.
 	mutex   sync.Mutex
 	claimed bool
 
 	pending []byte
-	start   []byte // what the format was told from, so that a query sees the one inference saw
-	err     error  // why nothing follows pending
+	start   []byte  // what the format was told from, so that a query sees the one inference saw
+	layers  *layers // once they have been taken off
+	err     error   // why nothing follows pending
 	// arriving has the result of a read that inference stopped waiting for.
 	arriving chan arrival
+	// impatient is closed once a sample has had its time.
+	impatient chan struct{}
+}
+
+// samplePatience is how long a pipe has, after its first record, to deliver a sample.
+const samplePatience = 300 * time.Millisecond
+
+// deadline starts that time, unless it has begun.
+func (in *Input) deadline() <-chan struct{} {
+	if in.impatient == nil && in.file == nil {
+		impatient := make(chan struct{})
+		in.impatient = impatient
+		time.AfterFunc(samplePatience, func() { close(impatient) })
+	}
+	return in.impatient
+}
+
+// remainder reads what an Input had and would have got, once a layer has taken its place.
+type remainder struct{ *Input }
+
+func (r remainder) Read(into []byte) (int, error) {
+	for len(r.pending) == 0 && r.err == nil {
+		if r.arriving == nil {
+			return r.reader.Read(into)
+		}
+		_ = r.fill(nil) // only a deadline makes it fail
+	}
+	n := copy(into, r.pending)
+	if r.pending = r.pending[n:]; n == 0 {
+		return 0, r.err
+	}
+	return n, nil
 }
 
 type arrival struct {
@@ -91,7 +126,7 @@ func (in *Input) usedUp() error {
 var errDeadline = errors.New("no more input has arrived")
 
 // fill waits for one read, or until deadline if that is not nil.
-func (in *Input) fill(deadline <-chan time.Time) error {
+func (in *Input) fill(deadline <-chan struct{}) error {
 	if in.arriving == nil && deadline == nil {
 		in.pending = slices.Grow(in.pending, blockSize)
 		n, err := in.reader.Read(in.pending[len(in.pending):cap(in.pending)])
@@ -101,9 +136,10 @@ func (in *Input) fill(deadline <-chan time.Time) error {
 	if in.arriving == nil {
 		arriving := make(chan arrival, 1)
 		in.arriving = arriving
+		reader := in.reader
 		go func() {
 			data := make([]byte, 4*firstBlockSize)
-			n, err := in.reader.Read(data)
+			n, err := reader.Read(data)
 			arriving <- arrival{data[:n], err}
 		}()
 	}
@@ -113,72 +149,5 @@ func (in *Input) fill(deadline <-chan time.Time) error {
 		return nil
 	case <-deadline:
 		return errDeadline
-	}
-}
-
-// liveFeed reads an Input, waiting only when it has nothing new to show.
-type liveFeed struct {
-	in       *Input
-	offset   int // in in.pending
-	taken    int64
-	borrowed bool
-	deadline <-chan time.Time
-}
-
-// head waits for the first line that is not blank.
-func (f *liveFeed) head() ([]byte, error) {
-	for seen := 0; f.in.start == nil; {
-		data, atEnd, err := f.peek(seen, firstBlockSize)
-		if err != nil {
-			return nil, err
-		}
-		if seen = len(data); atEnd || tellsFormat(data) {
-			f.in.start = append([]byte{}, data...)
-		}
-	}
-	return f.in.start, nil
-}
-
-func (f *liveFeed) peek(seen, limit int) ([]byte, bool, error) {
-	in := f.in
-	for len(in.pending)-f.offset <= seen && in.err == nil {
-		if !f.borrowed && f.offset > 0 {
-			in.pending, f.offset = append(in.pending[:0], in.pending[f.offset:]...), 0
-		}
-		if err := in.fill(f.deadline); err != nil {
-			return nil, false, err
-		}
-	}
-	data, ended := in.pending[f.offset:], errors.Is(in.err, io.EOF)
-	if len(data) <= seen && !ended {
-		return nil, false, readError(in.name, in.err)
-	}
-	return data[:min(len(data), limit)], ended && len(data) <= limit, nil
-}
-
-func (f *liveFeed) take(n int) *buffer {
-	taken := newBuffer(n)
-	taken.data = append(taken.data, f.in.pending[f.offset:f.offset+n]...)
-	f.offset, f.taken = f.offset+n, f.taken+int64(n)
-	return taken
-}
-
-func (f *liveFeed) progress() (taken, left int64) {
-	return f.taken, int64(len(f.in.pending) - f.offset)
-}
-
-func (f *liveFeed) park() {}
-
-func (f *liveFeed) close() {
-	in := f.in
-	if f.in = nil; in == nil {
-		return
-	}
-	if f.borrowed {
-		in.mutex.Unlock()
-		return
-	}
-	if in.pending = nil; in.closer != nil {
-		in.closer.Close()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,9 @@ func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 // isHidden tells the names that tools give to unfinished files and markers such as _SUCCESS.
 func isHidden(base string) bool { return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "_") }
 
+// notesName matches the files that tell people about a folder.
+var notesName = regexp.MustCompile(`(?i)^(readme|licen[cs]e)(\.txt|\.rst)?$|\.md$`)
+
 // add adds a file, or all that is under a folder. Parents guards against a loop of symbolic links.
 func (l *lister) add(name string, info fs.FileInfo, parents []fs.FileInfo) error {
 	if !info.IsDir() {
@@ -106,7 +110,7 @@ func (l *lister) add(name string, info fs.FileInfo, parents []fs.FileInfo) error
 		return readError(name, err)
 	}
 	for _, child := range children {
-		if !isHidden(child.Name()) {
+		if !isHidden(child.Name()) && !notesName.MatchString(child.Name()) {
 			if err := l.addIfPresent(filepath.Join(name, child.Name()), append(parents, info)); err != nil {
 				return err
 			}

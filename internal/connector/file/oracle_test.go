@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -39,7 +40,11 @@ func readEveryWay(t *testing.T, given optionMap, content string) []row {
 
 func checkFile(t *testing.T, name, content string, want []row) {
 	t.Helper()
-	source := must(New(optionMap{"path": name}, folder(t, name, content)))
+	given := optionMap{"path": name}
+	if strings.HasSuffix(name, ".csv") {
+		maps.Copy(given, plainCSV)
+	}
+	source := must(New(given, folder(t, name, content)))
 	request := requestOf("a VARCHAR, b VARCHAR, c VARCHAR")
 	for _, request.BatchRows = range []int{3, 100, 1 << 20} {
 		if showRows(must(readAll(source, request))) != showRows(want) {
@@ -153,17 +158,20 @@ func TestDeepJSON(t *testing.T) {
 func FuzzJSON(f *testing.F) {
 	f.Add(`{"a":1.5,"b":"x\u00e9"}` + "\n" + `{"a":2e1,"b":"\ud83d\ude00"}` + "\r\n" + `{"C":[{"a":null},true]}`)
 	f.Fuzz(func(t *testing.T, content string) {
-		if strings.Count(content, "[")+strings.Count(content, "{") < 1000 {
+		if strings.Count(content, "[")+strings.Count(content, "{") < 1000 && !strings.Contains(content, "NaN") && !strings.Contains(content, "Infinity") {
 			// The fastest path is taken only well before the end of a block.
 			checkJSON(t, "{  }\n"+content+"\n"+strings.Repeat(" ", 300))
 		}
 	})
 }
 
+// plainCSV leaves nothing to be guessed.
+var plainCSV = optionMap{"delimiter": ",", "header": "true", "skip_lines": "0", "keep_empty_rows": "true", "encoding": "utf-8"}
+
 // checkCSV compares with encoding/csv, up to the first record that it finds malformed.
 func checkCSV(t *testing.T, content string) []row {
 	t.Helper()
-	rows := readEveryWay(t, optionMap{"delimiter": ","}, content)
+	rows := readEveryWay(t, plainCSV, content)
 	standard := csv.NewReader(strings.NewReader(content))
 	must(standard.Read())
 	for i := 0; utf8.ValidString(content); i++ {
@@ -218,13 +226,19 @@ func TestMalformedCSVIsCutLikeItIsRead(t *testing.T) {
 
 func FuzzCSV(f *testing.F) {
 	f.Add("1,\"x\"\"\n\",z\r\n\n5\" nail,,\"\"\n\"a\"b,\"")
-	f.Fuzz(func(t *testing.T, content string) { checkCSV(t, "a,b,c\n"+content) })
+	f.Fuzz(func(t *testing.T, content string) {
+		if !strings.Contains(content, "a,b,c") { // which is the header again
+			checkCSV(t, "a,b,c\n"+content)
+		}
+	})
 }
 
 // FuzzInfer checks that a sample's own values fit the types inferred from it.
 func FuzzInfer(f *testing.F) {
 	f.Add("a;b\n1;2026-01-01\n1e3;2026-01-01 10:00\n")
 	f.Add(`{"a":1,"b":true}` + "\n" + `{"a":99999999999999999999}`)
+	f.Add("Title\n\nday;sum\n31.01.2026 1:30 PM;(1.234,5)\n1 Feb 26;n/a\n")
+	f.Add(`[{"a":{"b":[1,2.5]}},` + "\n" + `{"a":{"B":null,"c":"2026-01-01"}}]`)
 	f.Fuzz(func(t *testing.T, content string) {
 		source := must(NewStdin(nil, NewInput(strings.NewReader(content))))
 		fields, err := source.Infer(nil)
@@ -232,7 +246,7 @@ func FuzzInfer(f *testing.F) {
 			return
 		}
 		request := requestOf("")
-		request.Fields = fields
+		request.Fields, request.Inferred = fields, true
 		rows, _ := readAll(source, request)
 		for _, r := range rows {
 			if r.fault != nil && strings.Contains(r.fault.Error(), ": cannot read") {

@@ -1,24 +1,31 @@
 package file
 
+import "stsql/internal/format/csv"
+
 // position is a place between two records, with what it takes to go on from there. It is the
 // Bookmark of a cursor, and part of a stored format. The zero position is the top of a file.
 type position struct {
+	// Offset counts the bytes under any layers, such as compression.
 	Offset int64 `json:"offset,omitempty"`
 	Line   int64 `json:"line,omitempty"`
-	// Delimiter is 0 for JSON. It is kept because a file that has grown might be sniffed otherwise.
-	Delimiter byte `json:"delimiter,omitempty"`
+	// Dialect is zero for JSON and raw lines. It is kept because a file that has grown might be sniffed otherwise.
+	csv.Dialect
+	IsRaw bool `json:"raw,omitempty"`
 	// AfterRows says that more than a header lies before Offset.
 	AfterRows bool `json:"after_rows,omitempty"`
 }
 
-// settle returns the options with the dialect in which the file has been read so far.
-func (p position) settle(o options) *options {
-	if p.Offset > 0 {
-		if o.format, o.delimiter = csvFormat, p.Delimiter; p.Delimiter == 0 {
-			o.format = jsonFormat
-		}
+// format returns that in which the file has been read so far, if it has.
+func (p position) format() format {
+	switch {
+	case p.Offset == 0:
+		return ""
+	case p.IsRaw:
+		return rawFormat
+	case p.Delimiter == 0:
+		return jsonFormat
 	}
-	return &o
+	return csvFormat
 }
 
 func later(a, b position) position {

@@ -2,8 +2,11 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
+	"stsql/internal/column"
+	"stsql/internal/connector/file/write"
 	"stsql/internal/diag"
 	"stsql/internal/format/csv"
 	"stsql/internal/format/record"
@@ -11,14 +14,27 @@ import (
 
 // reader cuts a split into chunks of whole records. Scans and inference both use it.
 type reader struct {
-	name string
-	feed feed
-	// header is nil for JSON.
-	header *csv.Header
+	name    string
+	feed    feed
+	options *options
+	columns schema
+	notices *diag.Notices
+
+	layers
+	format format
+	// header is nil unless the text is delimited.
+	header     *csv.Header
+	isSurveyed bool
 
 	cutter record.Cutter
 	line   int64
 	window int // how many bytes to look at for the next chunk
+}
+
+// schema is all the columns that a stream stores. It has none while they are being inferred.
+type schema struct {
+	fields   []column.Field
+	inferred bool
 }
 
 // chunk is whole records, the last with its line feed.
@@ -28,33 +44,47 @@ type chunk struct {
 	last bool
 }
 
-// newReader tells the split's format and reads up to its first row. Declared, if not nil, names
-// the fields of records that have no header.
-func newReader(name string, f feed, o *options, declared []string) (*reader, error) {
-	head, err := f.head()
+// open tells the split's format, unless an earlier reader has come to a position, and reads up to its first row.
+// It may replace the feed.
+func (r *reader) open(at position) (err error) {
+	o := *r.options
+	o.format = cmp.Or(at.format(), o.format)
+	o.mayBeRaw = len(r.columns.fields) == 0 || len(r.columns.fields) == 1 && r.columns.fields[0].Name == record.RawColumn
+	if r.feed, r.layers, err = o.unwrap(r.name, r.feed); err != nil {
+		return err
+	}
+	head, err := r.feed.head()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	head, marked := bytes.CutPrefix(head, []byte(byteOrderMark))
-	d, err := o.dialectOf(name, head, len(declared))
-	if err != nil {
-		return nil, err
+	r.format, r.line, r.window = o.formatOf(r.name, head), 1, firstBlockSize
+	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
+		r.feed.take(len(byteOrderMark)).release()
 	}
-	if marked {
-		f.take(len(byteOrderMark)).release()
-	}
-	r := &reader{name: name, feed: f, line: 1, window: firstBlockSize}
-	if d.isJSON {
+	if r.format == rawFormat && len(r.columns.fields) > 1 {
+		return diag.Errorf("cannot read %s as raw lines into %d columns", quoteName(r.name), len(r.columns.fields)).
+			Hintf("declare one VARCHAR column, and take it apart in computed columns such as status AS split_part(line, ' ', 9)")
+	} else if !r.format.isDelimited() {
 		r.resetCutter()
-		return r, nil
+		return nil
 	}
-	r.header = &csv.Header{Delimiter: d.delimiter}
-	r.resetCutter()
-	if o.noHeader && declared != nil {
-		r.header.Names = declared
-		return r, nil
+	if r.isSurveyed = at.AfterRows; at.Offset == 0 {
+		if at.Dialect, err = r.sniff(); err != nil {
+			return err
+		}
 	}
-	return r, r.readHeader(!o.noHeader)
+	return r.readHeader(at.Dialect)
+}
+
+// isOurs reports whether a sink has written the file, so that it has no titles and no row that is not meant.
+func (r *reader) isOurs() bool { return write.IsPublished(r.name) }
+
+// unit is what the lines of the split's chunks are to the user.
+func (r *reader) unit() string {
+	if r.isDocument {
+		return "record"
+	}
+	return "line"
 }
 
 // resetCutter forgets how far the search for the next record has come.
@@ -62,34 +92,20 @@ func (r *reader) resetCutter() {
 	if r.header == nil {
 		r.cutter = &record.LineCutter{}
 	} else {
-		r.cutter = &csv.Cutter{Delimiter: r.header.Delimiter}
-	}
-}
-
-// readHeader learns the fields from the first record, and passes it if it is their names.
-func (r *reader) readHeader(named bool) error {
-	for {
-		data, lines, last, err := r.cut(1)
-		if err != nil {
-			return err
-		}
-		if *r.header, err = csv.ReadHeader(data, r.header.Delimiter, named); err != nil {
-			return r.locate(err, r.line)
-		}
-		found := len(r.header.Names) > 0
-		if named || !found {
-			r.feed.take(len(data)).release()
-			r.line += int64(lines)
-		}
-		if found || last {
-			return nil
-		}
+		r.cutter = &csv.Cutter{Syntax: r.header.Syntax}
 	}
 }
 
 // next returns at most limit records.
 func (r *reader) next(limit int) (chunk, error) {
 	data, lines, last, err := r.cut(limit)
+	if err == nil && r.header != nil && !r.isSurveyed {
+		// Only now is there a whole record to look at.
+		if err = r.survey(); err == nil {
+			r.resetCutter()
+			data, lines, last, err = r.cut(limit)
+		}
+	}
 	if err != nil {
 		return chunk{}, err
 	}
@@ -135,12 +151,14 @@ func (r *reader) tooLong() error {
 	err := diag.Errorf("a record is longer than %d MiB", maxRecordSize>>20).Hintf("each record has to end with a line feed")
 	if r.header != nil {
 		err.Hint = "look for a quote that is never closed"
+	} else if r.isDocument {
+		err.Hint = "if one object holds an array of all the records, take that out, as with jq -c '.data[]'"
 	}
 	return r.locate(err, r.line)
 }
 
 func (r *reader) locate(cause error, line int64) *diag.Error {
 	located := diag.From(cause)
-	located.Message = fmt.Sprintf("%s, line %d: %s", r.name, line, located.Message)
+	located.Message = fmt.Sprintf("%s, %s %d: %s", r.name, r.unit(), line, located.Message)
 	return located
 }

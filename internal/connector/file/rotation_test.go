@@ -177,7 +177,7 @@ func TestCompressedCopy(t *testing.T) {
 	f.append("x.other.gz", compress("a\n7\n"))
 	f.list()
 	_, _, err := f.splits[0].cursor.Next()
-	wantError(t, err, "gzip is not supported yet")
+	wantError(t, err, "since it is compressed with gzip")
 }
 
 // A writer rotates in every way, and is looked at now and then. Each row has to come once.

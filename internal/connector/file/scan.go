@@ -1,7 +1,6 @@
 package file
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -9,7 +8,6 @@ import (
 
 	"stsql/internal/column"
 	"stsql/internal/connector"
-	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/csv"
 	"stsql/internal/format/jsonl"
@@ -19,7 +17,8 @@ import (
 // scan is what the splits of one request share.
 type scan struct {
 	source    *Source
-	declared  []string
+	columns   schema
+	notices   *diag.Notices
 	blockRows int
 	// requested is the request's fields, of which stored are those that are not hidden.
 	requested []column.Field
@@ -38,7 +37,7 @@ type decoder struct {
 }
 
 func newScan(source *Source, request connector.Request) *scan {
-	s := &scan{source: source, declared: source.declared(), blockRows: max(request.BatchRows, 1), requested: slices.Clone(request.Fields)}
+	s := &scan{source: source, columns: schema{source.declared(), request.Inferred}, notices: request.Notices, blockRows: max(request.BatchRows, 1), requested: slices.Clone(request.Fields)}
 	hidden := source.Hidden()
 	s.zone = request.Zone
 	for _, field := range request.Fields {
@@ -47,10 +46,15 @@ func newScan(source *Source, request connector.Request) *scan {
 			s.stored = append(s.stored, field)
 		}
 	}
-	parser := convert.NewParser(cmp.Or(request.Zone, time.UTC))
-	parser.EpochUnit, parser.Layout = source.options.epochUnit, source.options.layout
+	for _, doubt := range source.doubtsOf(s.stored) {
+		s.notices.Addf("%s", doubt)
+	}
 	s.decoders.New = func() any {
-		return &decoder{table: record.NewTable(s.stored, *parser, request.Inferred), json: jsonl.NewDecoder(s.stored)}
+		d := &decoder{table: record.NewTable(s.stored, source.options.parser(request.Zone), request.Inferred), json: jsonl.NewDecoder(s.stored)}
+		if d.table.WarnOfUnsampled(s.notices); request.Inferred && len(s.stored) == len(s.columns.fields) {
+			d.json.Unknown = record.Unsampled(s.notices)
+		}
+		return d
 	}
 	return s
 }
@@ -99,7 +103,7 @@ type cursor struct {
 	name   string
 	feed   feed
 	reader *reader
-	plan   *csv.Plan // nil for JSON
+	plan   *csv.Plan // nil unless the text is delimited
 	// at is where the next block starts. It may be set until there is a reader.
 	at position
 }
@@ -125,16 +129,19 @@ func (c *cursor) nextBlock() (_ connector.Block, last bool, _ error) {
 	if err != nil {
 		return nil, false, err
 	}
-	return &block{scan: c.scan, name: c.name, header: c.reader.header, plan: c.plan, records: records}, records.last, nil
+	return &block{scan: c.scan, name: c.name, unit: c.reader.unit(), format: c.reader.format, plan: c.plan, records: records}, records.last, nil
 }
 
 func (c *cursor) nextChunk(limit int) (chunk, error) {
 	records, err := c.reader.next(limit)
-	if err == nil {
-		c.at.Offset, _ = c.feed.progress()
-		c.at.Line, c.at.AfterRows = c.reader.line, true
+	if err != nil {
+		return records, err
 	}
-	return records, err
+	if c.plan != nil && !c.at.AfterRows {
+		c.plan.Spelling, c.at.Spelling = c.reader.header.Spelling, c.reader.header.Spelling
+	}
+	c.at.Offset, c.at.Line, c.at.AfterRows = c.feed.taken(), c.reader.line, true
+	return records, nil
 }
 
 // backOff forgets what has been seen of an unfinished record, so that waiting takes no memory.
@@ -149,26 +156,25 @@ func (c *cursor) start() error {
 	if c.reader != nil {
 		return nil
 	}
-	r, err := newReader(c.name, c.feed, c.at.settle(c.scan.source.options), c.scan.declared)
-	if err != nil {
+	r := &reader{name: c.name, feed: c.feed, options: &c.scan.source.options, columns: c.scan.columns, notices: c.scan.notices}
+	err := r.open(c.at)
+	if c.feed = r.feed; err != nil {
 		return err
 	}
-	if r.header != nil {
-		c.at.Delimiter = r.header.Delimiter
-		c.plan, err = r.header.Plan(c.scan.stored)
-		if err = cmp.Or(err, r.header.CheckAgainst(c.scan.declared)); err != nil {
-			located := diag.From(err)
-			located.Message = c.name + ": " + located.Message
-			return located
+	if r.tellGuesses(); r.header != nil {
+		c.at.Dialect = r.header.Dialect
+		if c.plan, err = r.plan(c.scan.stored); err != nil {
+			return err
 		}
 	}
-	if file, isFile := c.feed.(*fileFeed); isFile && c.at.Offset > file.offset {
-		file.seek(c.at.Offset)
+	if c.at.Offset > c.feed.taken() {
+		if err := c.feed.seek(c.at.Offset); err != nil {
+			return err
+		}
 		r.line = c.at.Line
 		r.resetCutter()
 	}
-	c.at.Offset, _ = c.feed.progress()
-	c.reader, c.at.Line = r, r.line
+	c.reader, c.at.Offset, c.at.Line, c.at.IsRaw = r, c.feed.taken(), r.line, r.format == rawFormat
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"stsql/internal/connector/file/write"
 	"stsql/internal/diag"
+	"stsql/internal/format/output"
 	"stsql/internal/sink"
 	"stsql/internal/vfs"
 )
@@ -24,23 +25,25 @@ func NewSink(given map[string]string, dir string, fsys vfs.FS) (sink.Sink, error
 	}
 	_, hasSuffix := formats[strings.TrimPrefix(suffix(o.path), ".")]
 	s := &write.Sink{
-		FS: fsys, Name: o.path, Path: filepath.Clean(resolve(dir, o.path)), NoHeader: o.noHeader, Layout: o.files,
+		FS: fsys, Name: o.path, Path: filepath.Clean(resolve(dir, o.path)), NoHeader: o.given.NoHeader, Layout: o.files,
 		OneFile: hasSuffix && !os.IsPathSeparator(o.path[len(o.path)-1]),
 	}
 	if s.Binary = o.binaryFormat(o.path); s.Binary != nil {
 		return binarySink(s)
 	}
-	switch f := o.formatOf(o.path); {
-	case f == jsonFormat && o.isDelimited():
-		return nil, diag.Errorf("the options delimiter and header do not apply to the format json")
-	case f == jsonFormat || f == "" && !o.isDelimited():
+	f := o.namedFormat(o.path)
+	switch {
+	case f == rawFormat:
+		s.Suffix, s.IsRaw = "raw", true
+	case f == jsonFormat || f == "" && o.csvOption == "":
 		s.Suffix = "jsonl"
 	case f == tsvFormat:
-		s.Suffix, s.Delimiter = "tsv", cmp.Or(o.delimiter, '\t')
+		s.Suffix, s.Delimiter = "tsv", cmp.Or(o.given.Delimiter, '\t')
 	default:
-		s.Suffix, s.Delimiter = "csv", cmp.Or(o.delimiter, ',')
+		s.Suffix, s.Delimiter = "csv", cmp.Or(o.given.Delimiter, ',')
 	}
-	return s, nil
+	s.Suffix += output.Compressions[o.files.Compression]
+	return s, o.checkFormat(f)
 }
 
 func (o *options) checkWritable() error {
@@ -56,10 +59,14 @@ func (o *options) checkWritable() error {
 		return diag.Errorf("the option timestamp_unit is not supported for writing").Hintf(isoOnly)
 	case o.layout != nil:
 		return diag.Errorf("the option timestamp_format is not supported for writing").Hintf(isoOnly)
+	case o.readingOption != "":
+		return diag.Errorf("the option %s is not supported for writing", o.readingOption).Hintf("declare another stream to read the files with it")
+	case uncompressed(o.path) != o.path:
+		return diag.Errorf("cannot append to the compressed file '%s'", o.path).Hintf("write to a folder with the option compression = 'gzip' or 'zstd', or use COPY")
 	}
 	for _, kind := range unsupported {
-		if suffix(o.path) == kind.suffix {
-			return diag.Errorf("cannot write to '%s': %s is not supported yet", o.path, kind.name).Hintf("the formats are json, csv and tsv")
+		if kind.suffix != "" && suffix(o.path) == kind.suffix {
+			return diag.Errorf("cannot write to '%s': %s is not supported yet", o.path, kind.name).Hintf("the formats are json, csv, tsv and raw")
 		}
 	}
 	return nil

@@ -74,8 +74,10 @@ func TestWrittenRowsReadBack(t *testing.T) {
 		{"path": "out", "format": "tsv", "header": "false", "follow": "true"},
 		{"path": "out", "delimiter": "-"},
 		{"path": "new/out.jsonl"},
-		{"path": "out.csv", "delimiter": ":"},
-		{"path": "out.tsv", "format": "csv", "header": "false"},
+		{"path": "out.csv", "delimiter": ":", "keep_empty_rows": "true"},
+		{"path": "out", "format": "csv", "compression": "gzip", "roll_size": "200 B"},
+		{"path": "out", "compression": "zstd"},
+		{"path": "out.tsv", "format": "csv", "header": "false", "keep_empty_rows": "true"},
 	} {
 		for _, list := range []string{"s VARCHAR", "n INT, s VARCHAR", "s VARCHAR, y BYTES, f DOUBLE, t TIMESTAMP, d DATE, b BOOLEAN, n BIGINT"} {
 			dir, request := t.TempDir(), requestOf(list)
@@ -128,13 +130,13 @@ func TestSinkRefusals(t *testing.T) {
 		"needs the option path":             {"path": ""},
 		"the glob":                          {"path": "out/*.csv"},
 		"s3:// is not supported":            {"path": "s3://bucket/x"},
-		"gzip is not supported":             {"path": "out.csv.gz"},
+		"to the compressed file":            {"path": "out.csv.gz"},
 		"a pipe or a device":                {"path": "null.csv"},
 		"stands for a folder":               {"path": "app.log"},
 		"not a directory":                   {"path": "app.log/out"},
 		"timestamp_unit is not supported":   {"timestamp_unit": "ms"},
 		"timestamp_format is not supported": {"timestamp_format": "%Y"},
-		"do not apply to the format json":   {"path": "out.jsonl", "header": "false"},
+		"does not apply to the format json": {"path": "out.jsonl", "header": "false"},
 		"roll_size needs a folder":          {"path": "out.csv", "roll_size": "1.5 MiB"},
 		"roll_size is a size":               {"roll_size": "64"},
 		"roll_interval is a duration":       {"roll_interval": "1 month"},

@@ -17,7 +17,7 @@ var (
 	lineField = column.Field{Name: "_line", Type: column.BigInt}
 )
 
-// Source reads JSON Lines, CSV or TSV. It is safe for concurrent use.
+// Source reads JSON, CSV, TSV or raw lines. It is safe for concurrent use.
 type Source struct {
 	// Clock times the polling and the rotation of followed files. It may be replaced before List.
 	Clock clock.Clock
@@ -27,8 +27,12 @@ type Source struct {
 	stdin   *Input // nil for a path
 
 	mutex sync.Mutex
-	// columns are the names of all the stream's stored columns, once declared or inferred.
-	columns []string
+	// columns are all those that the stream stores, once declared or inferred.
+	columns []column.Field
+	// doubts has, by column, why its inferred type may not be the one that is wanted.
+	doubts map[string]string
+	// settled has the options without which a stream that declares the inferred columns would be read otherwise.
+	settled map[string]string
 	// sampled has, by path, the pipes that inference has begun to read.
 	sampled map[string]*Input
 }
@@ -45,7 +49,7 @@ func New(options map[string]string, dir string) (*Source, error) {
 	if scheme := o.scheme(); scheme != "" {
 		return nil, diag.Errorf("reading from %s:// is not supported yet", scheme).Hintf("pipe the rows into a query FROM stdin")
 	}
-	if err := refuseUnsupported(o.path, nil); err != nil {
+	if err := refuseBinary(o.path, nil); err != nil {
 		return nil, err
 	}
 	return &Source{Clock: clock.System{}, options: o, dir: dir, sampled: map[string]*Input{}}, nil
@@ -75,13 +79,33 @@ func NewStdin(options map[string]string, in *Input) (*Source, error) {
 func (s *Source) Declare(fields []column.Field) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.columns = column.Names(fields)
+	s.columns = fields
 }
 
-func (s *Source) declared() []string {
+func (s *Source) declared() []column.Field {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.columns
+}
+
+// doubtsOf returns what there is to say against the inferred types of some columns.
+func (s *Source) doubtsOf(fields []column.Field) (doubts []string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, field := range fields {
+		if doubt, ok := s.doubts[field.Name]; ok {
+			doubts = append(doubts, doubt)
+		}
+	}
+	return doubts
+}
+
+// Inference returns what Infer has found besides the columns: the options to declare with them, and its doubts.
+func (s *Source) Inference() (options map[string]string, doubts []string) {
+	doubts = s.doubtsOf(s.declared())
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.settled, doubts
 }
 
 // Describe implements connector.Source.
@@ -90,14 +114,14 @@ func (s *Source) Describe() string {
 	if s.stdin != nil {
 		place = "standard input"
 	}
-	return strings.TrimSpace(string(s.options.formatOf(s.options.path)) + " " + place)
+	return strings.TrimSpace(string(s.options.namedFormat(s.options.path)) + " " + place)
 }
 
 // Hidden returns _file and _line, but for one whose name a stored column has.
 func (s *Source) Hidden() []column.Field {
 	columns := s.declared()
 	return slices.DeleteFunc([]column.Field{fileField, lineField}, func(hidden column.Field) bool {
-		return slices.ContainsFunc(columns, func(name string) bool { return strings.EqualFold(name, hidden.Name) })
+		return column.FindField(columns, hidden.Name) >= 0
 	})
 }
 

@@ -27,7 +27,7 @@ func TestRead(t *testing.T) {
 		{"empty CSV", "a.csv", "", "a INT", nil, ""},
 		{"header alone", "a.csv", "a", "a INT", nil, ""},
 		{"CSV", "a.csv", "\xEF\xBB\xBF\r\n B ,\"a\"\r\n\"x\n\"\"y\",1\r\n\r\n\"\",\"\"\n,\n5\" nail,2", "a INT, b VARCHAR, c INT", nil,
-			"3: 1|x\n\"y|NULL\n6: NULL||NULL\n7: NULL|NULL|NULL\n8: 2|5\" nail|NULL"},
+			"3: 1|x\n\"y|NULL\n6: NULL||NULL\n8: 2|5\" nail|NULL"},
 		{"wrong width", "a.csv", "a,b\n1\n1,2\n", "a INT", nil, "2: NULL ! malformed CSV: expected 2 fields but found 1: '1'\n3: 1"},
 		{"repeated name that is not wanted", "a.csv", "a,b,B\n1,2,3\n", "a INT", nil, "2: 1"},
 		{"TSV", "a.tsv", "a,b\tc\n1,2\t3\n", "c INT", nil, "2: 3"},
@@ -69,7 +69,11 @@ func TestRefusedOptions(t *testing.T) {
 		{"start", "latest", "add follow = true"},
 		{"path", "", "needs the option path"},
 		{"path", "kafka://broker/topic", "kafka:// is not supported yet"},
-		{"path", "a.jsonl.gz", "gzip is not supported yet"},
+		{"path", "a.xlsx", "save the sheet as CSV"},
+		{"encoding", "klingon", "unknown encoding"},
+		{"skip_lines", "-1", "a number of lines"},
+		{"date_order", "dm", "'dmy', 'mdy' or 'ymd'"},
+		{"decimal_separator", ";", "'.' or ','"},
 		{"delimiter", "||", "cannot use '||'"},
 		{"header", "maybe", "true or false"},
 		{"timestamp_unit", "days", "not 'days'"},
@@ -83,13 +87,12 @@ func TestRefusedOptions(t *testing.T) {
 
 func TestRefusedContent(t *testing.T) {
 	for content, want := range map[string]string{
-		"\x1F\x8B\x08":  "gzip is not supported yet",
-		"\xFF\xFEa\x00": "UTF-16",
-		"a\x00,\x00":    "UTF-16",
-		"[\n {\"a\":1}": "one JSON array",
-		"a,b\r1,2\r":    "carriage return",
-		"a,A\n1,2\n":    "data: the header names the column a more than once",
-		"\n\"a,b\n1,2":  "data, line 2: malformed CSV: a quote is never closed",
+		"\x1F\x8B\x08":     "it is compressed with gzip, and has been cut short",
+		"\xFF\xFE\x00\x00": "UTF-32",
+		"PK\x03\x04":       "unpack it",
+		"[\n {\"a\":1}":    "it ends inside its JSON array",
+		"a,A\n1,2\n":       "data: the header names the column a more than once",
+		"\n\"a,b\n1,2":     "data, line 2: malformed CSV: a quote is never closed",
 	} {
 		_, err := readAll(must(New(optionMap{"path": "data"}, folder(t, "data", content))), requestOf("a INT"))
 		wantError(t, err, want)
@@ -178,14 +181,16 @@ func TestInfer(t *testing.T) {
 	}{
 		{[]string{"a.jsonl", `{"b":true,"i":1,"w":1,"f":1,"d":"2026-01-01","t":"2026-01-01","s":"12","n":null,"m":1,"o":{}}` + "\nnonsense\n" +
 			`{"W":99999999999999999999,"f":0.5,"t":"2026-01-01T10:00:00Z","m":"x","late":1}`},
-			"b BOOLEAN, i BIGINT, w DECIMAL(38,0), f DOUBLE, d DATE, t TIMESTAMP, s VARCHAR, n VARCHAR, m VARCHAR, o VARCHAR, late BIGINT"},
+			"b BOOLEAN, i BIGINT, w DECIMAL(38,0), f DOUBLE, d DATE, t TIMESTAMP, s VARCHAR, n VARCHAR, m VARCHAR, o JSON, late BIGINT"},
 		{[]string{"a", "zip|n||f|b\n01234|\"1\"||0.5|TRUE\n12345|\"\"||1e3|false\n"}, "zip VARCHAR, n BIGINT, column3 VARCHAR, f DOUBLE, b BOOLEAN"},
 		{[]string{"a.csv", "", "b.csv", "a\n" + strings.Repeat("1\n", 20_000) + "x\n", "c.json", `{"b":1}`}, "a BIGINT, b BIGINT"},
 		{[]string{"a.csv", "a,b\n"}, "a VARCHAR, b VARCHAR"},
 		{[]string{"a.json", "\n"}, "cannot infer the columns of '.': it is empty"},
 		{[]string{"a.json", "{}\n"}, "its objects have no fields"},
-		{[]string{"a.json", "\n{\n\"a\": 1\n}\n"}, "a.json, line 2: malformed JSON at byte 2"},
-		{[]string{"a.csv", strings.Repeat(",", 10_000)}, "there are more than 10000"},
+		{[]string{"a.json", "\n{\n\"a\" 1\n}\n"}, "a.json, record 1: malformed JSON"},
+		{[]string{"a.csv", "a,b\n1,2\n", "README.md", "# Data\n"}, "a BIGINT, b BIGINT"},
+		{[]string{"a.csv", "a,b\n1,2\n", "notes.txt", "Some notes\n"}, "'notes.txt' has none of the columns of 'a.csv'"},
+		{[]string{"a.csv", strings.Repeat("a,", 10_000) + "b"}, "there are more than 10000"},
 	}
 	for _, test := range tests {
 		fields, err := must(New(optionMap{"path": "."}, folder(t, test.files...))).Infer(time.UTC)

@@ -9,6 +9,7 @@ import (
 	"stsql/internal/connector/kafka/batch"
 	"stsql/internal/connector/kafka/client"
 	"stsql/internal/connector/kafka/config"
+	"stsql/internal/convert"
 	"stsql/internal/format/record"
 )
 
@@ -100,7 +101,7 @@ func (b *block) FieldNames() []string {
 	if d.config.Format != config.JSON {
 		return column.Names(d.schema.fields)
 	}
-	sample := record.NewSample(time.UTC, nil)
+	sample := record.NewSample(*convert.NewParser(time.UTC))
 	for _, r := range b.records {
 		observeJSON(sample, r.Value, r.Offset)
 	}

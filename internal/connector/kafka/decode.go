@@ -51,7 +51,7 @@ func newDecoding(c *config.Config, declared schema, request connector.Request) (
 		}
 	}
 	if d.schemas, err = newSchemas(c); c.Delimiter != 0 {
-		d.plan, err = csv.Header{Delimiter: c.Delimiter, Names: column.Names(declared.fields)}.Plan(d.stored)
+		d.plan, err = csv.Header{Dialect: dialectOf(c), Names: column.Names(declared.fields)}.Plan(d.stored, nil)
 	}
 	d.decoders.New = func() any {
 		if other := d.newValueDecoder(); other != nil {
@@ -59,9 +59,17 @@ func newDecoding(c *config.Config, declared schema, request connector.Request) (
 		}
 		table := record.NewTable(d.stored, *c.Parser(request.Zone), request.Inferred)
 		table.Options = "connector = 'kafka', brokers = ..., topic = ..."
-		return &decoder{table: table, json: newObjects(d.stored), keys: newKeyReader(declared, d.stored)}
+		objects := newObjects(d.stored)
+		if table.WarnOfUnsampled(request.Notices); request.Inferred && len(d.stored) == len(declared.fields) {
+			objects.decoder.Unknown = record.Unsampled(request.Notices)
+		}
+		return &decoder{table: table, json: objects, keys: newKeyReader(declared, d.stored)}
 	}
 	return d, err
+}
+
+func dialectOf(c *config.Config) csv.Dialect {
+	return csv.Dialect{Syntax: csv.Syntax{Delimiter: c.Delimiter}, NoHeader: true, KeepsEmptyRows: true}
 }
 
 // decode fills out with the rows of some records: one for each, but for Debezium's.

@@ -55,13 +55,8 @@ func (s *Source) Infer(ctx context.Context, zone *time.Location) ([]column.Field
 			filled = append(filled, int32(number))
 		}
 	}
-	isTime := func(text []byte) (ok bool) {
-		if s.config.Layout != nil {
-			_, ok = s.config.Layout.Parse(text, zone)
-		}
-		return ok
-	}
-	in := inference{config: s.config, client: c, shares: len(filled), values: record.NewSample(zone, isTime), keys: record.NewSample(zone, isTime)}
+	parser := *s.config.Parser(zone)
+	in := inference{config: s.config, client: c, shares: len(filled), values: record.NewSample(parser), keys: record.NewSample(parser)}
 	in.schemas = schemas
 	for _, number := range filled {
 		if err := in.read(ctx, number, extents[number]); err != nil {
@@ -128,7 +123,7 @@ func (in *inference) observe(number int32, r batch.Record) {
 		observeJSON(in.values, r.Value, r.Offset)
 	case len(r.Value) > 0:
 		if len(in.header.Names) == 0 {
-			in.header, _ = csv.ReadHeader(r.Value, in.config.Delimiter, false) // one with too many fields is malformed below
+			in.header, _ = csv.ReadHeader(r.Value, dialectOf(in.config)) // one with too many fields is malformed below
 		}
 		in.header.Observe(in.values, record.Terminate(slices.Clip(r.Value)), r.Offset)
 	}
@@ -148,7 +143,7 @@ func (in *inference) observeKey(r batch.Record) {
 	if key := in.config.Key; len(key) > 1 {
 		observeJSON(in.keys, r.Key, r.Offset)
 	} else if len(key) == 1 && len(r.Key) > 0 {
-		in.keys.Observe([]byte(key[0]), in.keys.TextType(r.Key))
+		in.keys.Column([]byte(key[0])).Text(r.Key)
 	}
 }
 

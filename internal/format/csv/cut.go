@@ -9,7 +9,7 @@ import (
 // Cutter finds the line feeds that are not inside quotes. It agrees with the decoder on every
 // input, well formed or not: a quote opens a field only as the field's first byte.
 type Cutter struct {
-	Delimiter byte
+	Syntax
 
 	// How far the search for the first record has come.
 	position int
@@ -20,7 +20,7 @@ type Cutter struct {
 // Cut implements record.Cutter.
 func (c *Cutter) Cut(data []byte, limit int) (size, lines int) {
 	for records := 0; c.position < len(data) && records < limit; {
-		quote := nextQuote(data, c.position)
+		quote := c.nextQuote(data)
 		// Nothing but a delimiter lies between most quoted fields, and that is not worth a search.
 		if between := data[c.position:quote]; !c.inQuotes && (len(between) != 1 || between[0] == '\n') {
 			if n, count := record.CutLines(between, limit-records); count > 0 {
@@ -32,7 +32,7 @@ func (c *Cutter) Cut(data []byte, limit int) (size, lines int) {
 		}
 	}
 	if size > 0 {
-		*c = Cutter{Delimiter: c.Delimiter}
+		*c = Cutter{Syntax: c.Syntax}
 	}
 	return size, bytes.Count(data[:size], []byte{'\n'})
 }
@@ -41,14 +41,18 @@ func (c *Cutter) Cut(data []byte, limit int) (size, lines int) {
 func (c *Cutter) pass(data []byte, quote int) {
 	if c.position = quote + 1; c.inQuotes {
 		c.inQuotes, c.closedAt = false, quote+1
-	} else {
-		c.inQuotes = quote == c.closedAt || data[quote-1] == c.Delimiter || data[quote-1] == '\n'
+		return
 	}
+	start := quote
+	for c.Padded && start > 0 && data[start-1] == ' ' {
+		start--
+	}
+	c.inQuotes = quote == c.closedAt || start == 0 || data[start-1] == c.Delimiter || data[start-1] == '\n'
 }
 
-func nextQuote(data []byte, i int) int {
-	if n := bytes.IndexByte(data[i:], '"'); n >= 0 {
-		return i + n
+func (c *Cutter) nextQuote(data []byte) int {
+	if n := bytes.IndexByte(data[c.position:], '"'); n >= 0 && !c.Unquoted {
+		return c.position + n
 	}
 	return len(data)
 }

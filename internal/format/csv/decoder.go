@@ -3,65 +3,56 @@ package csv
 
 import (
 	"bytes"
+	"regexp"
+	"slices"
 
-	"stsql/internal/column"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/record"
 )
 
-// Plan says where the wanted columns are in the records of one input. It never changes.
-type Plan struct {
-	delimiter byte
-	width     int
-	columns   []plannedColumn
-}
-
-type plannedColumn struct {
-	field  int // or absent
-	isText bool
-}
-
-const (
-	absent   = -1
-	repeated = -2
-)
-
-// Plan matches fields with the header's names, ignoring case.
-func (h Header) Plan(fields []column.Field) (*Plan, error) {
-	places := make(map[string]int, len(h.Names))
-	for i, name := range h.Names {
-		folded := record.Fold(name)
-		if _, seen := places[folded]; seen {
-			i = repeated
-		}
-		places[folded] = i
-	}
-	plan := &Plan{delimiter: h.Delimiter, width: len(h.Names)}
-	for _, wanted := range fields {
-		place, found := places[record.Fold(wanted.Name)]
-		if !found {
-			place = absent
-		} else if place == repeated {
-			return nil, diag.Errorf("the header names the column %s more than once", wanted.Name).
-				Hintf("rename one of them in the file, or leave the column out of the query")
-		}
-		plan.columns = append(plan.columns, plannedColumn{place, wanted.Type.Layout() == column.Texts})
-	}
-	return plan, nil
-}
-
 // Decoder finds the values that a plan wants. One goroutine may use it at a time.
-type Decoder struct{ fields []field }
+type Decoder struct {
+	Findings
+	fields []field
+}
+
+// Findings are what the last Decode has noticed.
+type Findings struct {
+	// HasEmptyRows says that it has left out rows of only delimiters.
+	HasEmptyRows bool
+	// Unknown has the names of the fields that the plan watches, and that had values.
+	Unknown []string
+	last    convert.Span
+}
 
 // Decode adds a row to table for each record of its text, which starts on the given line and is
 // empty or ends with a line feed.
 func (d *Decoder) Decode(table *record.Table, plan *Plan, line int64) {
-	s := scanner{data: table.Text, delimiter: plan.delimiter, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
+	s := scanner{Syntax: plan.Syntax, data: table.Text, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
+	d.Findings = Findings{Unknown: d.Unknown[:0]}
+	table.Spell(plan.Spelling)
 	for s.next() {
+		if plan.isNoRow(&s) {
+			d.HasEmptyRows = d.HasEmptyRows || s.count > 1 && s.isEmpty()
+			continue
+		}
 		s.addRow(table, plan)
+		for _, unknown := range plan.unknown {
+			if unknown < len(s.fields) && s.fields[unknown].End > s.fields[unknown].Start && !slices.Contains(d.Unknown, plan.Names[unknown]) {
+				d.Unknown = append(d.Unknown, plan.Names[unknown])
+			}
+		}
+		d.last = convert.Span{Start: int32(s.start), End: int32(s.position)}
 	}
 	d.fields = s.fields
+}
+
+var totalsPattern = regexp.MustCompile(`(?i)^[,;|\t" ]*((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого)[: "]*[,;|\t]`)
+
+// EndsWithTotals reports whether the last row that Decode has added to table is labelled as a total.
+func (d *Decoder) EndsWithTotals(table *record.Table) bool {
+	return totalsPattern.Match(table.Text[d.last.Start:d.last.End])
 }
 
 // DecodeRecord adds one row to table, for a text that is one record, and appends that to the table's.
@@ -75,7 +66,7 @@ func (d *Decoder) DecodeRecord(table *record.Table, plan *Plan, text []byte) {
 	if table.Text = append(table.Text, text...); !bytes.HasSuffix(text, []byte{'\n'}) {
 		table.Text = append(table.Text, '\n')
 	}
-	s := scanner{data: table.Text, position: start, delimiter: plan.delimiter, most: plan.width, keepsBlank: true, fields: d.fields}
+	s := scanner{Syntax: plan.Syntax, data: table.Text, position: start, most: plan.width, keepsBlank: true, fields: d.fields}
 	if s.next(); s.position < len(s.data) {
 		table.AddBadRow(0, diag.Errorf("malformed CSV: there is more than one record: %s", diag.Quote(text)))
 	} else {
@@ -97,7 +88,7 @@ func (s *scanner) addRow(table *record.Table, plan *Plan) {
 				span.Start = int32(len(table.Text))
 				table.Text = f.appendValue(table.Text, s.data)
 				span.End = int32(len(table.Text))
-			} else if f.End > f.Start || f.quoted && wanted.isText {
+			} else if f.quoted && (f.End > f.Start || wanted.isText) || !f.quoted && f.End > f.Start && string(s.data[f.Start:f.End]) != plan.Null {
 				span = f.Span
 			}
 		}
@@ -108,27 +99,32 @@ func (s *scanner) addRow(table *record.Table, plan *Plan) {
 
 // FirstRecord returns the record that data starts with, and its line end. Data is as for Decode.
 func (h Header) FirstRecord(data []byte) []byte {
-	s := scanner{data: data, delimiter: h.Delimiter, keepsBlank: true}
+	s := scanner{Syntax: h.Syntax, data: data, keepsBlank: true}
 	s.next()
 	return data[:s.position]
 }
 
 // Observe shows sample the header's columns and the records of data, which is as for Decode.
 func (h Header) Observe(sample *record.Sample, data []byte, line int64) {
-	names := make([][]byte, len(h.Names))
-	for i, name := range h.Names {
-		names[i] = []byte(name)
-		sample.Observe(names[i], column.Null)
+	sample.Parser.Spelling = h.Spelling
+	guesses := make([]*record.Guess, len(h.Names))
+	for i, name := range h.Names[:len(h.Names)-h.spare] {
+		guesses[i] = sample.Column([]byte(name))
 	}
-	s := scanner{data: data, delimiter: h.Delimiter, most: len(names), nextLine: line}
+	s := scanner{Syntax: h.Syntax, data: data, most: len(guesses), nextLine: line}
 	for s.next() {
-		if err := s.check(len(names)); err != nil {
+		if h.isNoRow(&s) {
+			continue
+		} else if err := s.check(len(guesses)); err != nil {
 			sample.Reject(s.line, err)
 			continue
 		}
-		for i, name := range names {
-			if text := s.fields[i].text(data); len(text) > 0 {
-				sample.Observe(name, sample.TextType(text))
+		for i, f := range s.fields {
+			if text := f.text(data); len(text) > 0 && (f.quoted || string(text) != h.Null) {
+				if guesses[i] == nil {
+					guesses[i] = sample.Column([]byte(h.Names[i]))
+				}
+				guesses[i].Text(text)
 			}
 		}
 		sample.Records++

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/record"
 )
@@ -13,75 +14,96 @@ import (
 // maxFields is the most fields that the first record of an input may have.
 const maxFields = 1 << 20
 
+// Dialect is how one input is written. It is part of a stored format.
+type Dialect struct {
+	Syntax
+	convert.Spelling
+	// Skip is how many lines lie above the header, or above the first record if there is none.
+	Skip     int  `json:"skip_lines,omitempty"`
+	NoHeader bool `json:"no_header,omitempty"`
+	// Trailing is how many empty fields each record has beyond those of the header.
+	Trailing int `json:"trailing,omitempty"`
+	// HeaderIsNoRow says that the header cannot be data, and so is left out if it comes again.
+	HeaderIsNoRow bool `json:"header_is_no_row,omitempty"`
+	// KeepsEmptyRows makes a record of only delimiters a row of NULLs.
+	KeepsEmptyRows bool `json:"keeps_empty_rows,omitempty"`
+	// Null, unless it is in quotes, stands for NULL as an empty field does.
+	Null string `json:"null,omitempty"`
+}
+
 // Header says how the records of one input are laid out.
 type Header struct {
-	Delimiter byte
-	// Names has a name for each field of a record.
+	Dialect
+	// Names has a different name for each field of a record.
 	Names []string
+
+	text string // of the header's record, if it is left out when it comes again
+	// spare is how many of the last fields had no name.
+	spare int
+	// twins has, for the first field with a repeated name, the name that the second has got.
+	twins map[int]string
 }
 
-// ReadHeader reads the first record of data, which it does not change. If named is false the
-// record only tells the number of fields. Fields with no name are called column1, column2 and so
-// on. The header has no names if data is blank.
-func ReadHeader(data []byte, delimiter byte, named bool) (Header, error) {
-	header := Header{Delimiter: delimiter}
-	s := scanner{data: record.Terminate(slices.Clip(data)), delimiter: delimiter, most: maxFields}
-	if !s.next() {
-		return header, nil
+// ReadHeader reads the first record of data, which it does not change. Under NoHeader the record only tells
+// the number of fields. Fields with no name are called column1, column2 and so on, and a second id is id_2.
+// The header has no names if data is blank.
+func ReadHeader(data []byte, d Dialect) (Header, error) {
+	h := Header{Dialect: d}
+	s := scanner{Syntax: d.Syntax, data: record.Terminate(slices.Clip(data)), most: maxFields}
+	if !s.next() || s.isEmpty() && (s.count == 1 || !d.KeepsEmptyRows) {
+		return h, nil
 	}
 	if s.count > maxFields {
-		return header, diag.Errorf("the first record has more than %d fields", maxFields)
+		return h, diag.Errorf("the first record has more than %d fields", maxFields)
 	}
-	if err := s.check(s.count); err != nil && named {
-		return header, err
+	if err := s.check(s.count); err != nil && !d.NoHeader {
+		return h, err
 	}
-	for i := range s.fields {
-		name := strings.ToValidUTF8(string(bytes.TrimSpace(s.fields[i].text(s.data))), "\uFFFD")
-		if name == "" || !named {
-			name = "column" + strconv.Itoa(i+1)
+	written := make([]string, s.count+d.Trailing)
+	for i := range written {
+		if i < s.count && !d.NoHeader {
+			written[i] = strings.Join(strings.Fields(strings.ToValidUTF8(string(s.fields[i].text(s.data)), "\uFFFD")), " ")
 		}
-		header.Names = append(header.Names, name)
+		if h.spare++; written[i] != "" || d.NoHeader {
+			h.spare = 0
+		}
+		if written[i] == "" {
+			written[i] = "column" + strconv.Itoa(i+1)
+		}
 	}
-	return header, nil
+	if d.HeaderIsNoRow {
+		h.text = string(s.record())
+	}
+	h.name(written)
+	return h, nil
 }
 
-// CheckAgainst refuses a header that has none of a stream's columns, since every row would be all NULL.
-func (h Header) CheckAgainst(columns []string) error {
-	isColumn := func(name string) bool {
-		return slices.ContainsFunc(columns, func(c string) bool { return record.Fold(c) == record.Fold(name) })
+func (h *Header) name(written []string) {
+	h.Names, h.twins = record.UniqueNames(written), map[int]string{}
+	first := map[string]int{}
+	for i, name := range slices.Backward(written) {
+		first[record.Fold(name)] = i
 	}
-	if len(h.Names) == 0 || len(columns) == 0 || slices.ContainsFunc(h.Names, isColumn) {
-		return nil
+	for i, name := range slices.Backward(h.Names) {
+		if name != written[i] {
+			h.twins[first[record.Fold(written[i])]] = name
+		}
 	}
-	return diag.Errorf("the header (%s) names none of the stream's columns (%s)", diag.Shorten(diag.List(h.Names), 200), diag.List(columns)).
-		Hintf("if the first line is data, add header = false; else check the names and the delimiter")
 }
 
-// Fits reports whether a delimiter splits the first record of head into so many fields.
-func Fits(head []byte, delimiter byte, fields int) bool {
-	s := scanner{data: record.Terminate(slices.Clip(head)), delimiter: delimiter}
-	return s.next() && s.count == fields
+// isNoRow reports whether the last record is only spaces or delimiters, or the header again, as in files that were joined with cat.
+func (h *Header) isNoRow(s *scanner) bool {
+	switch c := s.data[s.start]; {
+	case len(h.Names) == 1:
+		return h.text != "" && string(s.record()) == h.text
+	case c == h.Delimiter || c == ' ' || c == '\t':
+		if s.isEmpty() {
+			return s.count == 1 || !h.KeepsEmptyRows
+		}
+	case h.text == "" || c != h.text[0] && c != byteOrderMark[0]:
+		return false
+	}
+	return h.text != "" && string(bytes.TrimPrefix(s.record(), []byte(byteOrderMark))) == h.text
 }
 
-// SniffDelimiter picks the delimiter that splits the first record of head and gives the most
-// records as many fields; among equals, the one that gives the most fields. The default is a comma.
-func SniffDelimiter(head []byte) byte {
-	head = record.Terminate(slices.Clip(head))
-	best, bestRecords, bestWidth := byte(','), 0, 1
-	for _, delimiter := range []byte("\t;,|") {
-		s := scanner{data: head, delimiter: delimiter}
-		if !s.next() || s.count == 1 {
-			continue
-		}
-		width, records := s.count, 0
-		for more := true; more; more = s.next() {
-			if s.count == width && s.problem == "" {
-				records++
-			}
-		}
-		if records > bestRecords || records == bestRecords && width > bestWidth {
-			best, bestRecords, bestWidth = delimiter, records, width
-		}
-	}
-	return best
-}
+const byteOrderMark = "\uFEFF"

@@ -8,6 +8,15 @@ import (
 	"stsql/internal/format/record"
 )
 
+// Syntax is how records are taken apart. It is part of a stored format.
+type Syntax struct {
+	Delimiter byte `json:"delimiter,omitempty"`
+	// Padded says that spaces around a field are not part of it.
+	Padded bool `json:"padded,omitempty"`
+	// Unquoted makes a quote an ordinary character.
+	Unquoted bool `json:"unquoted,omitempty"`
+}
+
 // field is one value of a record. The span of a quoted field leaves out the outer quotes.
 type field struct {
 	convert.Span
@@ -35,8 +44,8 @@ func (f *field) text(data []byte) []byte {
 
 // scanner takes records apart. Its data is empty or ends with a line feed.
 type scanner struct {
-	data      []byte
-	delimiter byte
+	Syntax
+	data []byte
 	// most is how many fields of a record are kept, so that a malformed one takes little memory.
 	most int
 	// keepsBlank makes a blank line a record, as it is in a file of one column: that is how NULL is written.
@@ -68,11 +77,13 @@ func (s *scanner) next() bool {
 	fields, count := s.fields[:0], 0
 	for more := true; more; i++ {
 		var f field
-		if data[i] == '"' {
+		if data[i] == '"' && !s.Unquoted {
 			f, i = s.quoted(i)
+		} else if s.Padded {
+			f, i = s.padded(i)
 		} else {
 			f.Start = int32(i)
-			i = fieldEnd(data, i, s.delimiter)
+			i = fieldEnd(data, i, s.Delimiter)
 			if f.End = int32(i); data[i] == '\n' && f.End > f.Start && data[i-1] == '\r' {
 				f.End--
 			}
@@ -86,6 +97,36 @@ func (s *scanner) next() bool {
 	s.nextLine++
 	return true
 }
+
+// padded reads a field that may have spaces around it.
+func (s *scanner) padded(i int) (f field, end int) {
+	if i = s.skipPadding(i); s.data[i] == '"' && !s.Unquoted {
+		return s.quoted(i)
+	}
+	end = fieldEnd(s.data, i, s.Delimiter)
+	f.Start, f.End = int32(i), int32(i+len(bytes.TrimRight(s.data[i:end], " \r")))
+	return f, end
+}
+
+func (s *scanner) skipPadding(i int) int {
+	for s.data[i] == ' ' && s.Delimiter != ' ' {
+		i++
+	}
+	return i
+}
+
+// isEmpty reports whether the last record has only delimiters and spaces.
+func (s *scanner) isEmpty() bool {
+	for _, c := range s.data[s.start:s.position] {
+		if c != s.Delimiter && c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+			return false
+		}
+	}
+	return true
+}
+
+// record returns the text of the last record, without its line end.
+func (s *scanner) record() []byte { return bytes.TrimRight(s.data[s.start:s.position], "\r\n") }
 
 func isLineEnd(data []byte, i int) bool {
 	return data[i] == '\n' || data[i] == '\r' && data[i+1] == '\n'
@@ -108,13 +149,13 @@ func (s *scanner) quoted(quote int) (f field, end int) {
 			i++
 		default:
 			f.End = int32(i)
-			if i++; data[i] == s.delimiter {
+			if i = s.skipPadding(i + 1); data[i] == s.Delimiter {
 				return f, i
 			}
 			if !isLineEnd(data, i) {
 				s.problem = "there is text after a closing quote"
 			}
-			return f, fieldEnd(data, i, s.delimiter)
+			return f, fieldEnd(data, i, s.Delimiter)
 		}
 	}
 }
@@ -138,9 +179,9 @@ func (s *scanner) check(width int) error {
 	if s.problem == "" && s.count == width {
 		return nil
 	}
-	text := diag.Quote(bytes.TrimRight(s.data[s.start:s.position], "\r\n"))
+	text := diag.Quote(s.record())
 	if s.problem != "" {
-		return diag.Errorf("malformed CSV: %s: %s", s.problem, text).Hintf("a quote inside a quoted field is written twice")
+		return diag.Errorf("malformed CSV: %s: %s", s.problem, text).Hintf("a quote inside a quoted field is written twice; if quotes are just text, set the option quoted = false")
 	}
 	return diag.Errorf("malformed CSV: expected %s but found %d: %s", diag.Count(width, "field"), s.count, text)
 }

@@ -13,6 +13,9 @@ type Decoder struct {
 	// shapes are those of recent lines, the latest first. Streams often mix a few kinds of event.
 	shapes [4]*shape
 
+	// Unknown, if set, is told of the keys that no column has.
+	Unknown func(key string)
+
 	names   []string
 	isJSON  []bool
 	columns map[string][]int // by folded name
@@ -122,7 +125,11 @@ func (d *Decoder) findMembers(members []int) {
 			name = d.key
 		}
 		d.folded = record.AppendFolded(d.folded[:0], name)
-		for _, c := range d.columns[string(d.folded)] {
+		columns := d.columns[string(d.folded)]
+		if columns == nil && d.Unknown != nil {
+			d.Unknown(string(name))
+		}
+		for _, c := range columns {
 			if exact := string(name) == d.names[c]; exact || !d.exact[c] {
 				members[c], d.exact[c] = member, exact
 			}

@@ -3,7 +3,8 @@ package jsonl
 import (
 	"bytes"
 
-	"stsql/internal/column"
+	"github.com/tidwall/gjson"
+
 	"stsql/internal/format/record"
 )
 
@@ -25,31 +26,41 @@ func Observe(sample *record.Sample, data []byte, line int64) {
 }
 
 func observeMembers(sample *record.Sample, s *scanner) {
-	text := func(v value) []byte {
-		if v.kind == escapedString {
-			return appendUnescaped(nil, s.data[v.Start:v.End])
-		}
-		return s.data[v.Start:v.End]
-	}
 	for k, v := range s.values {
-		t := column.Varchar
-		switch {
-		case v.kind == null:
-			t = column.Null
-		case v.kind == bare:
-			t = sample.TextType(text(v))
-		case v.isString():
-			t = sample.StringType(text(v))
+		if key := s.keys[k]; key.Start < key.End { // no column can be named ""
+			start, end := v.bounds()
+			observe(sample.Column(appendUnescaped(nil, s.data[key.Start:key.End])), gjson.ParseBytes(s.data[start:end]))
 		}
-		sample.Observe(text(s.keys[k]), t)
 	}
 	sample.Records++
 }
 
+func observe(g *record.Guess, v gjson.Result) {
+	switch {
+	case g == nil || v.Type == gjson.Null:
+	case v.Type == gjson.String:
+		g.String([]byte(v.Str))
+	case v.IsObject():
+		g.Object()
+		v.ForEach(func(key, member gjson.Result) bool {
+			observe(g.Field([]byte(key.Str)), member)
+			return true
+		})
+	case v.IsArray():
+		elements := g.Array()
+		v.ForEach(func(_, element gjson.Result) bool {
+			observe(elements, element)
+			return elements != nil
+		})
+	default:
+		g.Text([]byte(v.Raw))
+	}
+}
+
 const whiteSpace = " \t\r\n"
 
-// Sniff reports whether the start of an input looks like JSON Lines: its first line starts an
-// object, or most of its lines do.
+// Sniff reports whether the start of an input looks like JSON: it starts an object or an array of them,
+// or most of its lines start an object.
 func Sniff(head []byte) bool {
 	lines, objects := 0, 0
 	for line := range bytes.Lines(head) {
@@ -62,11 +73,11 @@ func Sniff(head []byte) bool {
 			}
 		}
 	}
-	return objects > 0 && 2*objects >= lines
+	return objects > 0 && 2*objects >= lines || isArray(head)
 }
 
-// IsArray reports whether an input starts like one JSON array of objects.
-func IsArray(head []byte) bool {
+// isArray reports whether an input starts like one JSON array of objects.
+func isArray(head []byte) bool {
 	rest, ok := bytes.CutPrefix(bytes.TrimLeft(head, whiteSpace), []byte{'['})
 	rest = bytes.TrimLeft(rest, whiteSpace)
 	return ok && (len(rest) == 0 || rest[0] == '{' || rest[0] == ']')

@@ -67,7 +67,7 @@ func (s *scanner) malformed(start int) (next int, err *diag.Error) {
 	line := bytes.TrimSuffix(s.data[start:end], []byte{'\r'})
 	err = diag.Errorf("malformed JSON at byte %d: %s: %s", s.problemAt-start+1, s.problem, diag.Quote(line))
 	if string(bytes.TrimSpace(line)) == "{" {
-		err.Hint = "each object has to be on one line; jq -c . rewrites a file that way"
+		err.Hint = "if objects span lines, set the option multiline = true"
 	}
 	return end + 1, err
 }
@@ -160,6 +160,12 @@ func (s *scanner) value(i, depth int, v *value) int {
 	switch c := s.data[i]; {
 	case c == '"':
 		return s.string(i, v)
+	case c == 'N' && depth == 0: // Python writes these three
+		end = s.word(i, "NaN")
+	case c == 'I' && depth == 0:
+		end = s.word(i, "Infinity")
+	case c == '-' && s.data[i+1] == 'I' && depth == 0:
+		end = s.word(i, "-Infinity")
 	case c == '-' || isDigit(c):
 		end = s.number(i)
 	case c == 't':

@@ -1,7 +1,10 @@
 package output
 
 import (
+	"bytes"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"stsql/internal/column"
 )
@@ -13,18 +16,30 @@ type delimited struct {
 	values
 	// inValues says that the separator may occur in a number or a time.
 	inValues bool
-	scratch  []byte
+	// guardsFormulas keeps a spreadsheet from running a text.
+	guardsFormulas bool
+	scratch        []byte
 }
 
 func delimitedRecords(separator byte, fields []column.Field, values values) Records {
 	d := &delimited{separator: separator, values: values, inValues: strings.IndexByte(",;|\t", separator) < 0}
-	for _, c := range []byte{separator, '"', '\n', '\r'} {
+	return d.records(nil, fields)
+}
+
+// spreadsheetRecords writes CSV with a byte order mark, without which Excel does not take it for UTF-8.
+func spreadsheetRecords(fields []column.Field, values values) Records {
+	d := &delimited{separator: ',', values: values, guardsFormulas: true}
+	d.needsQuotes[';'], d.needsQuotes['\t'] = true, true // which are the separator in some places
+	return d.records([]byte("\uFEFF"), fields)
+}
+
+func (d *delimited) records(header []byte, fields []column.Field) Records {
+	for _, c := range []byte{d.separator, '"', '\n', '\r'} {
 		d.needsQuotes[c] = true
 	}
-	var header []byte
 	for i, field := range fields {
 		if i > 0 {
-			header = append(header, separator)
+			header = append(header, d.separator)
 		}
 		header = d.appendText(header, []byte(field.Name))
 	}
@@ -51,10 +66,13 @@ func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []b
 }
 
 func (d *delimited) appendText(dst, text []byte) []byte {
-	if d.isPlain(text) {
+	isFormula := d.guardsFormulas && startsFormula(text)
+	if d.isPlain(text) && !isFormula {
 		return append(dst, text...)
 	}
-	dst = append(dst, '"')
+	if dst = append(dst, '"'); isFormula {
+		dst = append(dst, '\'')
+	}
 	for _, c := range text {
 		if c == '"' {
 			dst = append(dst, '"')
@@ -62,6 +80,12 @@ func (d *delimited) appendText(dst, text []byte) []byte {
 		dst = append(dst, c)
 	}
 	return append(dst, '"')
+}
+
+// startsFormula also looks past white space, which some spreadsheets trim, and at the full-width signs that some take too.
+func startsFormula(text []byte) bool {
+	first, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }))
+	return strings.ContainsRune("=+-@＝＋－＠", first)
 }
 
 func (d *delimited) isPlain(text []byte) bool {

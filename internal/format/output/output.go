@@ -14,7 +14,7 @@ import (
 )
 
 // Names lists the formats, without their aliases.
-func Names() []string { return []string{"table", "csv", "tsv", "jsonl"} }
+func Names() []string { return []string{"table", "csv", "tsv", "jsonl", "spreadsheet", "raw"} }
 
 // New returns a writer of the named format that shows instants in zone.
 func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (format.Writer, error) {
@@ -28,7 +28,9 @@ func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (
 	case "jsonl", "json":
 		return newLines(w, jsonRecords(fields, values{zone: zone})), nil
 	case "spreadsheet":
-		return nil, diag.Errorf("the format spreadsheet is not supported yet").Hintf("use csv")
+		return newLines(w, spreadsheetRecords(fields, values{zone: zone})), nil
+	case "raw":
+		return newLines(w, RawRecords(zone)), nil
 	}
 	return nil, diag.Errorf("unknown output format %s", diag.Quote(name)).
 		Hintf("the formats are %s", diag.List(Names())).Suggest(name, Names())

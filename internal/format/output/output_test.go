@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -90,7 +89,7 @@ func TestNothingIsWrittenBeforeTheFirstRow(t *testing.T) {
 		if err != nil || out.Len() > 0 {
 			t.Errorf("%s wrote %q, error %v", name, out.String(), err)
 		}
-		if got := render(t, name, sampleFields); strings.Contains(got, "shop_name") == (name == "jsonl") {
+		if got := render(t, name, sampleFields); strings.Contains(got, "shop_name") == (name == "jsonl" || name == "raw") {
 			t.Errorf("%s wrote %q for an empty result", name, got)
 		}
 	}
@@ -139,15 +138,8 @@ func TestTableKeepsEveryRowWhole(t *testing.T) {
 	}
 }
 
-func TestUniqueNames(t *testing.T) {
-	got := uniqueNames([]string{"id", "id", "id_2", "ID", "id_2"})
-	if want := []string{"id", "id_3", "id_2", "ID_4", "id_2_2"}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestRefusedNames(t *testing.T) {
-	for name, want := range map[string]string{"spreadsheet": "not supported yet", "tabel": "did you mean table"} {
+	for name, want := range map[string]string{"tabel": "did you mean table"} {
 		if _, err := New(name, io.Discard, nil, time.UTC); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", name, err)
 		}

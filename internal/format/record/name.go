@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"unicode"
 	"unicode/utf8"
 )
@@ -29,3 +30,25 @@ func appendFoldedRunes(dst, name []byte) []byte {
 
 // Fold is AppendFolded for a string.
 func Fold(name string) string { return string(AppendFolded(nil, []byte(name))) }
+
+// UniqueNames renames a repeated id to id_2, id_3 and so on, ignoring case.
+func UniqueNames(names []string) []string {
+	given := make(map[string]bool)
+	for _, name := range names {
+		given[Fold(name)] = true
+	}
+	unique := make([]string, len(names))
+	lastSuffix := make(map[string]int)
+	for i, name := range names {
+		lower := Fold(name)
+		unique[i] = name
+		lastSuffix[lower]++
+		for ; lastSuffix[lower] > 1; lastSuffix[lower]++ {
+			unique[i] = fmt.Sprintf("%s_%d", name, lastSuffix[lower])
+			if !given[Fold(unique[i])] {
+				break
+			}
+		}
+	}
+	return unique
+}

@@ -1,14 +1,11 @@
 package record
 
 import (
-	"bytes"
-	"strconv"
+	"fmt"
 	"strings"
-	"time"
 
-	"stsql/internal/calendar"
 	"stsql/internal/column"
-	"stsql/internal/decimal"
+	"stsql/internal/convert"
 )
 
 // MaxColumns is the most columns that a sample can have.
@@ -23,35 +20,31 @@ type Sample struct {
 	FirstErrorLine int64
 	// TooWide says that columns were left out, since there were more than MaxColumns.
 	TooWide bool
+	// Parser tells the types of texts. Its spelling may change between records.
+	Parser convert.Parser
 
-	fields []column.Field
-	index  map[string]int // by folded name
-	folded []byte
-	times  calendar.Parser
-	layout func(text []byte) bool
+	top     Guess
+	scratch []byte
 }
 
-// NewSample returns an empty sample. If isTime is not nil, it tells more spellings of a TIMESTAMP.
-func NewSample(zone *time.Location, isTime func(text []byte) bool) *Sample {
-	if isTime == nil {
-		isTime = func([]byte) bool { return false }
+// NewSample returns an empty sample.
+func NewSample(parser convert.Parser) *Sample {
+	s := &Sample{Parser: parser}
+	s.top.sample = s
+	return s
+}
+
+// Column returns the guess for the named column, which it adds if that is new.
+func (s *Sample) Column(name []byte) *Guess {
+	if g := s.top.field(name, MaxColumns); g != nil {
+		return g
 	}
-	return &Sample{index: map[string]int{}, times: calendar.Parser{Zone: zone}, layout: isTime}
+	s.TooWide = true
+	return &Guess{sample: s}
 }
 
-// Observe notes that the named column held a value of type t, which may be column.Null.
-func (s *Sample) Observe(name []byte, t column.Type) {
-	s.folded = AppendFolded(s.folded[:0], name)
-	switch i, known := s.index[string(s.folded)]; {
-	case known:
-		s.fields[i].Type = widen(s.fields[i].Type, t)
-	case len(s.fields) == MaxColumns:
-		s.TooWide = true
-	default:
-		s.index[string(s.folded)] = len(s.fields)
-		s.fields = append(s.fields, column.Field{Name: strings.ToValidUTF8(string(name), "\uFFFD"), Type: t})
-	}
-}
+// Has reports whether there is a column of that name.
+func (s *Sample) Has(name string) bool { return s.top.index[Fold(name)] != nil }
 
 // Reject notes a malformed record.
 func (s *Sample) Reject(line int64, err error) {
@@ -61,70 +54,39 @@ func (s *Sample) Reject(line int64, err error) {
 }
 
 // Fields returns the columns in the order in which they were first seen.
-func (s *Sample) Fields() []column.Field {
-	fields := make([]column.Field, len(s.fields))
-	for i, field := range s.fields {
-		if fields[i] = field; field.Type == column.Null {
-			fields[i].Type = column.Varchar
+func (s *Sample) Fields() []column.Field { return s.top.rowFields() }
+
+// Doubts returns, by column, why its type may not be the one that is wanted.
+func (s *Sample) Doubts() map[string]string {
+	doubts := map[string]string{}
+	for _, g := range s.top.fields {
+		if doubt := g.doubt(); doubt != "" {
+			doubts[g.name] = fmt.Sprintf("the column %s %s", g.name, doubt)
 		}
+	}
+	return doubts
+}
+
+// field returns the guess for a key, or nil if that would be one more than limit.
+func (g *Guess) field(name []byte, limit int) *Guess {
+	s := g.sample
+	s.scratch = AppendFolded(s.scratch[:0], name)
+	known := g.index[string(s.scratch)]
+	if known != nil || len(g.fields) == limit {
+		return known
+	}
+	if g.index == nil {
+		g.index = map[string]*Guess{}
+	}
+	added := &Guess{sample: s, name: strings.ToValidUTF8(string(name), "\uFFFD"), depth: g.depth + 1}
+	g.index[string(s.scratch)], g.fields = added, append(g.fields, added)
+	return added
+}
+
+func (g *Guess) rowFields() []column.Field {
+	fields := make([]column.Field, len(g.fields))
+	for i, field := range g.fields {
+		fields[i] = column.Field{Name: field.name, Type: field.Type()}
 	}
 	return fields
-}
-
-// widen returns the narrowest type that reads the text of both a and b.
-func widen(a, b column.Type) column.Type {
-	if a.Kind > b.Kind {
-		a, b = b, a
-	}
-	if a == b || a == column.Null || a.IsNumber() && b.IsNumber() || a.IsTime() && b.IsTime() {
-		return b
-	}
-	return column.Varchar
-}
-
-// StringType returns the type of a value that its format marks as a string: a time or VARCHAR.
-func (s *Sample) StringType(text []byte) column.Type {
-	if s.layout(text) {
-		return column.Timestamp
-	}
-	if _, ok := s.times.Date(text); ok {
-		return column.Date
-	}
-	if _, ok := s.times.Instant(text); ok {
-		return column.Timestamp
-	}
-	return column.Varchar
-}
-
-// TextType returns the type of a value of which only the text is known.
-func (s *Sample) TextType(text []byte) column.Type {
-	text = bytes.Trim(text, " \t")
-	if t := s.StringType(text); t != column.Varchar {
-		return t
-	}
-	switch string(text) {
-	case "true", "True", "TRUE", "false", "False", "FALSE":
-		return column.Boolean
-	case "NaN", "Infinity", "-Infinity":
-		return column.Double
-	}
-	return numberType(text)
-}
-
-func numberType(text []byte) column.Type {
-	number, ok := decimal.Scan(text)
-	// Postal codes and telephone numbers would lose a leading zero or plus.
-	if !ok || text[0] == '+' || len(number.Whole) > 1 && number.Whole[0] == '0' {
-		return column.Varchar
-	}
-	if value, _, fits := number.Scaled(0); fits && !bytes.ContainsAny(text, ".eE") {
-		if column.BigInt.Holds(value) {
-			return column.BigInt
-		}
-		return column.Decimal(decimal.MaxDigits, 0)
-	}
-	if _, err := strconv.ParseFloat(string(text), 64); err != nil {
-		return column.Varchar
-	}
-	return column.Double
 }

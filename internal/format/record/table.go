@@ -3,6 +3,8 @@
 package record
 
 import (
+	"strings"
+
 	"stsql/internal/column"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
@@ -31,10 +33,36 @@ type Table struct {
 // Inferred says that the fields' types came from a sample.
 func NewTable(fields []column.Field, parser convert.Parser, inferred bool) *Table {
 	t := &Table{Spans: make([][]convert.Span, len(fields)), fields: fields, inferred: inferred, Options: "connector = 'file', path = ..."}
+	parser.Inferred = inferred
 	for range fields {
 		t.parsers = append(t.parsers, parser)
 	}
 	return t
+}
+
+// Spell sets how the values of the next records are written.
+func (t *Table) Spell(spelling convert.Spelling) {
+	for i := range t.parsers {
+		t.parsers[i].Spelling = spelling
+	}
+}
+
+// Unsampled returns what warns a query that reads every inferred column of a field that is none of them.
+func Unsampled(notices *diag.Notices) func(name string) {
+	return func(name string) {
+		notices.Addf("left out the field %s, since the sample did not have it; declare it with the columns that DESCRIBE shows", diag.Quote(name))
+	}
+}
+
+// WarnOfUnsampled adds a notice for each key that an inferred ROW has no field for.
+func (t *Table) WarnOfUnsampled(notices *diag.Notices) {
+	for i, field := range t.fields {
+		if t.inferred && field.Type.IsNested() {
+			t.parsers[i].Unsampled = func(key string) {
+				notices.Addf("left out the key %s in the column %s, since the sample did not have it; declare %[2]s as JSON to keep all keys", diag.Quote(key), field.Name)
+			}
+		}
+	}
 }
 
 // Reset empties t for some records, whose spare capacity it may use, and keeps its memory.
@@ -83,11 +111,17 @@ func (t *Table) explain(cause error, field column.Field) error {
 	err.Message = "column " + field.Name + ": " + err.Message
 	if t.inferred && field.Type != column.Varchar {
 		wider := "VARCHAR"
-		if field.Type.IsExact() {
+		switch {
+		case field.Type.IsNumber():
 			wider = "DOUBLE, DECIMAL(p,s) or VARCHAR"
+		case field.Type.IsNested():
+			wider = "JSON"
+		case field.Type == column.Date:
+			wider = "TIMESTAMP or VARCHAR"
 		}
-		err.Hint = "the type " + field.Type.String() + " was inferred from a sample; declare " + field.Name + " as " + wider +
+		declare := "the type " + diag.Shorten(field.Type.String(), 60) + " was inferred from a sample; declare " + field.Name + " as " + wider +
 			" in CREATE STREAM s (...) WITH (" + t.Options + "), or SET on_error = 'skip'"
+		err.Hint = strings.TrimPrefix(err.Hint+"; "+declare, "; ")
 	}
 	return err
 }

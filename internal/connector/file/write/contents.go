@@ -68,8 +68,9 @@ func checkHeader(s *Sink, file io.ReaderAt, size int64, header []byte) error {
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, size), head); err != nil {
 		return err
 	}
-	want, _ := csv.ReadHeader(header, s.Delimiter, true)
-	found, _ := csv.ReadHeader(bytes.TrimPrefix(head, []byte("\uFEFF")), s.Delimiter, true)
+	dialect := csv.Dialect{Syntax: csv.Syntax{Delimiter: s.Delimiter}}
+	want, _ := csv.ReadHeader(header, dialect)
+	found, _ := csv.ReadHeader(bytes.TrimPrefix(head, []byte("\uFEFF")), dialect)
 	if slices.EqualFunc(found.Names, want.Names, strings.EqualFold) {
 		return nil
 	}

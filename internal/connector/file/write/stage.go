@@ -36,7 +36,7 @@ func (s *stage) newName(stamp int64) string {
 	return strings.Replace(digits, ".", "-", 1) + s.tag + s.Suffix
 }
 
-var publishedName = regexp.MustCompile(`^\d{8}T\d{6}-\d{6}-[0-9a-f]{16}\.(csv|tsv|jsonl)$`)
+var publishedName = regexp.MustCompile(`^\d{8}T\d{6}-\d{6}-[0-9a-f]{16}\.(csv|tsv|jsonl|raw)(\.gz|\.zst)?$`)
 
 // IsPublished reports whether a file is named like those of a sink, whose rows are new even if they
 // are the same as another file's.

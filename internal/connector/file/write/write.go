@@ -30,19 +30,20 @@ type Sink struct {
 	OneFile bool
 	// Suffix ends the names of a folder's files.
 	Suffix string
-	// Delimiter is 0 for JSON Lines.
-	Delimiter byte
-	NoHeader  bool
+	// Delimiter is 0 for JSON Lines and raw lines.
+	Delimiter       byte
+	NoHeader, IsRaw bool
 	// Binary is nil for text.
 	Binary *binaryfile.Format
 	Layout
 }
 
-// Layout says how a folder's rows are divided among files. Each field may be zero.
+// Layout says how a folder's rows are divided among files, and stored there. Each field may be zero.
 type Layout struct {
 	RollSize     int64
 	RollInterval time.Duration
 	PartitionBy  []string
+	Compression  string
 }
 
 // Option returns the name of an option that is set, or "".
@@ -54,6 +55,8 @@ func (l Layout) Option() string {
 		return "roll_interval"
 	case len(l.PartitionBy) > 0:
 		return "partition_by"
+	case l.Compression != "":
+		return "compression"
 	}
 	return ""
 }

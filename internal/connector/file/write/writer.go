@@ -1,6 +1,7 @@
 package write
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"stsql/internal/clock"
 	"stsql/internal/column"
+	"stsql/internal/diag"
 	"stsql/internal/format/output"
 	"stsql/internal/sink"
 	"stsql/internal/vfs"
@@ -38,6 +40,9 @@ type writer struct {
 	shape       string
 	header      []byte // of each draft
 	partitions  *partitions
+	// compressor, if set, makes each write a stream of its own, so that a draft can be cut back to any of them.
+	compressor output.Compressor
+	compressed bytes.Buffer
 
 	drafts   []*draft // those of the next Part, oldest first
 	stamp    int64
@@ -59,10 +64,17 @@ func newWriter(s *Sink, request sink.Request) (*writer, error) {
 		w.records = draftRecords(s.Binary, request.Fields)
 	}
 	w.shape = fmt.Sprintf("%q %t %q", s.Delimiter, s.NoHeader, w.records.Header)
-	if s.NoHeader {
-		w.records.Header = nil
+	if s.IsRaw || s.Compression != "" {
+		w.shape += " " + s.Suffix
 	}
 	var err error
+	if w.compressor = output.NewCompressor(output.Compressions[s.Compression]); s.IsRaw {
+		if w.records = output.RawRecords(request.Zone); len(request.Fields) > 1 {
+			return nil, diag.Errorf("the format raw takes one column, not %d", len(request.Fields)).Hintf("join them with concat_ws, or use csv")
+		}
+	} else if s.NoHeader {
+		w.records.Header = nil
+	}
 	w.partitions, err = newPartitions(s.PartitionBy, request.Fields, request.Zone)
 	return w, err
 }
@@ -135,14 +147,26 @@ func (w *writer) flush(d *draft) error {
 	if err := w.ledger.checkOwner(); err != nil {
 		return err
 	}
+	data := w.compress(d.buffer)
 	err := w.stage.use(d.entry, func(file vfs.File) error {
-		_, err := file.WriteAt(d.buffer, d.Size)
+		_, err := file.WriteAt(data, d.Size)
 		return err
 	})
 	if err == nil {
-		d.Size, d.buffer, d.unsynced = d.Size+int64(len(d.buffer)), d.buffer[:0], true
+		d.Size, d.buffer, d.unsynced = d.Size+int64(len(data)), d.buffer[:0], true
 	}
 	return err
+}
+
+func (w *writer) compress(rows []byte) []byte {
+	if w.compressor == nil {
+		return rows
+	}
+	w.compressed.Reset()
+	w.compressor.Reset(&w.compressed)
+	_, _ = w.compressor.Write(rows) // a buffer takes everything
+	_ = w.compressor.Close()
+	return w.compressed.Bytes()
 }
 
 // flushAll also frees the buffers.

@@ -1,0 +1,276 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"stsql/internal/column"
+	"stsql/internal/convert"
+	"stsql/internal/format/record"
+)
+
+const (
+	// maxTitles is the most records that may lie above a header.
+	maxTitles = 50
+	// shapeRecords is how many records tell the delimiter and the header.
+	shapeRecords = 200
+)
+
+// Given is what is known of an input before it is looked at.
+type Given struct {
+	// Dialect has the parts that options have set. The others are zero.
+	Dialect
+	// HasHeader and SkipIsGiven tell a given zero from one that is to be found out.
+	HasHeader, SkipIsGiven bool
+	// Columns are those that the user has declared, or nil.
+	Columns []column.Field
+}
+
+// row is a record of the head of an input.
+type row struct {
+	line   int // counted from 0
+	text   []byte
+	fields [][]byte
+	// filled counts the fields that are not blank, and typed those of them that are no names.
+	filled, typed int
+	isMalformed   bool
+	// isPadded says that a space follows each delimiter.
+	isPadded   bool
+	afterBlank bool
+}
+
+// readRows returns at most limit records that are not empty.
+func readRows(head []byte, syntax Syntax, limit int) (rows []row) {
+	s := scanner{Syntax: syntax, data: head, most: record.MaxColumns + 1, keepsBlank: true}
+	for afterBlank := false; len(rows) < limit && s.next(); {
+		if s.isEmpty() {
+			afterBlank = true
+			continue
+		}
+		r := row{line: int(s.line), text: bytes.TrimPrefix(s.record(), []byte(byteOrderMark)), afterBlank: afterBlank}
+		r.isMalformed, r.isPadded = s.problem != "", s.count > 1 && syntax.Delimiter != ' '
+		for i, f := range s.fields {
+			text := f.text(head)
+			r.isPadded = r.isPadded && (i == 0 || !f.quoted && bytes.HasPrefix(text, []byte{' '}))
+			if r.fields = append(r.fields, bytes.TrimSpace(text)); len(r.fields[i]) > 0 {
+				r.filled++
+			}
+			if record.IsTyped(text) {
+				r.typed++
+			}
+		}
+		rows, afterBlank = append(rows, r), false
+	}
+	return rows
+}
+
+func (r row) names() []string {
+	names := make([]string, len(r.fields))
+	for i, field := range r.fields {
+		names[i] = string(field)
+	}
+	return names
+}
+
+// Sniff tells the dialect of an input from its head, which ends with a whole line.
+func Sniff(head []byte, given Given) Dialect {
+	d := given.Dialect
+	head = record.Terminate(slices.Clip(head))
+	if first, _, _ := bytes.Cut(head, []byte{'\n'}); !given.SkipIsGiven {
+		// Excel takes such a line for the name of the delimiter.
+		if rest, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && len(rest) == 1 && rest[0] != '"' {
+			d.Delimiter, d.Skip = cmp.Or(d.Delimiter, rest[0]), 1
+		}
+	}
+	size, _ := record.CutLines(head, max(d.Skip, 1))
+	if d.Skip > 0 {
+		head = head[size:]
+	}
+	t := bestTable(head, d.Syntax, given)
+	if d.Syntax = t.Syntax; len(t.rows) == 0 {
+		return d
+	}
+	if t.top > 0 {
+		d.Skip += t.rows[t.top].line
+	}
+	d.NoHeader = given.NoHeader || !given.HasHeader && given.Columns == nil && t.lacksHeader()
+	if !d.NoHeader {
+		d.Trailing, d.HeaderIsNoRow = t.trailing(), t.isAboveTyped(t.top)
+	}
+	return d
+}
+
+// table is the head of an input as one delimiter divides it.
+type table struct {
+	Syntax
+	rows []row
+	// top is the index of the header or the first record, and even counts the rows from there that are as wide.
+	top, even int
+}
+
+func (t table) width() int { return len(t.rows[t.top].fields) }
+
+// bestTable picks the delimiter that gives the most records as many fields as the header.
+func bestTable(head []byte, syntax Syntax, given Given) table {
+	if syntax.Delimiter != 0 {
+		return newTable(head, syntax, given)
+	}
+	var best, comma table
+	for _, syntax.Delimiter = range []byte("\t;,|") {
+		t := newTable(head, syntax, given)
+		if syntax.Delimiter == ',' {
+			comma = t
+		}
+		if len(t.rows) > 0 && t.width() > 1 && t.beats(best) {
+			best = t
+		}
+	}
+	switch {
+	case given.NoHeader && len(comma.rows) > 0 && comma.width() == len(given.Columns):
+		// With no header to go by, what is in the values could outvote the delimiter.
+	case best.rows != nil:
+		return best
+	case comma.isOneColumnOfNumbers():
+		syntax.Delimiter = ';'
+		return newTable(head, syntax, given)
+	}
+	return comma
+}
+
+// beats leaves a tie to a tab or a semicolon, which are tried first, since commas are also inside numbers and texts.
+func (t table) beats(earlier table) bool {
+	return t.even > earlier.even || t.even == earlier.even && t.width() > earlier.width() && (earlier.Delimiter == ',' || t.even == 1)
+}
+
+// isOneColumnOfNumbers reports whether the commas that divide some records of t are all inside numbers.
+func (t table) isOneColumnOfNumbers() bool {
+	return t.even < len(t.rows) && !slices.ContainsFunc(t.rows[1:], func(r row) bool {
+		_, form := convert.Spelling{Decimal: ','}.AppendNumber(nil, bytes.Join(r.fields, []byte{','}))
+		return form != convert.Number
+	})
+}
+
+func newTable(head []byte, syntax Syntax, given Given) table {
+	t := table{Syntax: syntax, rows: readRows(head, syntax, shapeRecords)}
+	if len(t.rows) == 0 {
+		return t
+	}
+	if !given.SkipIsGiven && !given.NoHeader {
+		t.top = t.findHeader(given.Columns)
+	}
+	// Without a header, only a number or a time shows that the spaces are not data.
+	if top := t.rows[t.top]; top.isPadded && !t.Padded && (!given.NoHeader || slices.ContainsFunc(top.fields[1:], record.IsTyped)) {
+		syntax.Padded = true
+		return newTable(head, syntax, given)
+	}
+	width := t.width() + t.trailing()
+	for i, r := range t.rows[t.top:] {
+		if i == 0 || len(r.fields) == width && !r.isMalformed {
+			t.even++
+		}
+	}
+	return t
+}
+
+// findHeader returns the index of the first row below any titles.
+func (t table) findHeader(columns []column.Field) (top int) {
+	candidates := t.rows[:min(len(t.rows), maxTitles+1)]
+	if names, most := column.Names(columns), 0; columns != nil {
+		for i, r := range candidates {
+			// A single name may be a value, unless the first row is too narrow to be the header.
+			n := newMatcher(r.names(), names).count(names)
+			if n > most && (i == 0 || n > 1 || n == len(names) && len(r.fields) > 1 && r.filled > candidates[0].filled) {
+				top, most = i, n
+			}
+		}
+		return top
+	}
+	widest := candidates[0].filled // of the rows above
+	for i := 1; i < len(candidates); i++ {
+		r := candidates[i]
+		isHeaderLike := r.typed == 0 && r.filled > 1 && !r.isMalformed && i+1 < len(t.rows) && len(t.rows[i+1].fields) >= r.filled
+		if isHeaderLike && t.isAboveTyped(i) && (r.filled > widest || r.afterBlank && !t.isAboveTyped(0)) {
+			return i
+		} else if isHeaderLike && widest == 1 && len(candidates[0].fields[0]) > 0 && (r.filled > 2 || r.afterBlank) {
+			return i
+		} else if r.typed > 0 && r.filled > 2 || r.filled > 1 && record.IsTyped(r.fields[0]) {
+			break // the data has begun
+		}
+		widest = max(widest, r.filled)
+	}
+	return 0
+}
+
+// isTypedBelow reports whether a column has values under a row, and nine in ten of them are no names.
+func (t table) isTypedBelow(top, column int) bool {
+	filled, typed := 0, 0
+	for _, r := range t.rows[top+1:] {
+		if column < len(r.fields) && !(convert.Spelling{Loose: true}).IsNull(r.fields[column]) && !bytes.Equal(r.text, t.rows[top].text) {
+			if filled++; record.IsTyped(r.fields[column]) {
+				typed++
+			}
+		}
+	}
+	return typed > 0 && 10*typed >= 9*filled
+}
+
+// isAboveTyped reports whether a row has a name over a column of numbers or times.
+func (t table) isAboveTyped(top int) bool {
+	for i, field := range t.rows[top].fields {
+		if !(convert.Spelling{Loose: true}).IsNull(field) && !record.IsTyped(field) && t.isTypedBelow(top, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksHeader reports whether the first row is like those below it. A run of years or other counts is taken for names.
+func (t table) lacksHeader() bool {
+	first := t.rows[t.top]
+	if first.typed == 0 || t.isAboveTyped(t.top) {
+		return false
+	}
+	return !isRunOfNames(first.fields) || len(t.rows) > t.top+1 && isRunOfNames(t.rows[t.top+1].fields)
+}
+
+// isRunOfNames tells headers such as country,2024,2025 and ,0,1,2.
+func isRunOfNames(fields [][]byte) bool {
+	const firstYear, lastYear = 1900, 2100
+	start := slices.IndexFunc(fields, record.IsTyped)
+	if start < 0 || len(fields)-start < 2 {
+		return false
+	}
+	first := wholeNumber(fields[start])
+	for i, field := range fields[start:] {
+		if wholeNumber(field) != first+i {
+			return false
+		}
+	}
+	return firstYear <= first && first <= lastYear || first == 0 && start > 0 && len(fields[0]) == 0
+}
+
+// wholeNumber returns -1 for anything but a few digits.
+func wholeNumber(text []byte) (n int) {
+	for _, c := range text {
+		if c-'0' > 9 || len(text) > 4 {
+			return -1
+		}
+		n = n*10 + int(c-'0')
+	}
+	return n
+}
+
+// trailing returns how many empty fields every record has beyond those of the header.
+func (t table) trailing() int {
+	below := t.rows[t.top+1:]
+	if len(below) == 0 || len(below[0].fields) <= t.width() {
+		return 0
+	}
+	for _, r := range below {
+		if len(r.fields) != len(below[0].fields) || len(bytes.Join(r.fields[t.width():], nil)) > 0 {
+			return 0
+		}
+	}
+	return len(below[0].fields) - t.width()
+}

@@ -15,9 +15,11 @@ var (
 	arithmetic = map[string]infix{
 		"+": {"+", "+"}, "-": {"-", "-"}, "*": {"*", "*"}, "/": {"/", "/"},
 		"%": {"%", "%"}, "MOD": {"%", "%"}, "DIV": {"DIV", "DIV"},
-		"||": {"||", "|"}, // looser than + and tighter than a comparison
+		// These are looser than + and tighter than a comparison.
+		"||": {"||", "|"}, "&": {"&", "|"}, "|": {"|", "|"}, "<<": {"<<", "|"}, ">>": {">>", "|"},
 	}
-	comparisons = map[string]infix{
+	bitFunctions = map[string]string{"&": "bitand", "|": "bitor", "<<": "shiftleft", ">>": "shiftright"}
+	comparisons  = map[string]infix{
 		"=": {"=", "="}, "==": {"=", "="}, "<>": {"<>", "<>"}, "!=": {"<>", "<>"},
 		"<": {"<", "<"}, "<=": {"<=", "<="}, ">": {">", ">"}, ">=": {">=", ">="},
 	}
@@ -44,6 +46,9 @@ func (p *parser) rewriteInfix(operators map[string]infix) bool {
 }
 
 func binary(pos diag.Pos, op string) builder {
+	if name, ok := bitFunctions[op]; ok {
+		return func(x []ast.Expr) ast.Expr { return &ast.Call{Pos: pos, Name: name, Args: []ast.Expr{x[0], x[1]}} }
+	}
 	return func(x []ast.Expr) ast.Expr { return &ast.Binary{Pos: pos, Op: op, Left: x[0], Right: x[1]} }
 }
 

@@ -7,14 +7,21 @@ import (
 
 var jsonOperators = map[string]string{"->": "json_extract", "->>": "json_extract_string"}
 
-// rewriteSuffixes writes ::, dots, subscripts and arrows as COLLATE, the MySQL suffix that binds tighter than a sign.
+// rewriteSuffixes writes ::, dots, subscripts, arrows and AT TIME ZONE as COLLATE, the MySQL suffix that binds tighter than a sign.
 func (p *parser) rewriteSuffixes() {
 	for {
 		pos := p.pos()
 		var build func(operand ast.Expr) ast.Expr
 		switch key := p.acceptOneOf("::", ".", "[", "->", "->>"); key {
 		case "":
-			return
+			if !p.sees("AT", "TIME", "ZONE") {
+				return
+			}
+			p.expect("AT", "TIME", "ZONE")
+			zone := p.separately(func() { p.nested(p.rewritePrimary) })
+			build = func(operand ast.Expr) ast.Expr {
+				return &ast.Call{Pos: pos, Name: "timezone", Args: []ast.Expr{zone, operand}}
+			}
 		case "::":
 			name := p.typeName()
 			build = func(operand ast.Expr) ast.Expr { return &ast.Cast{Pos: pos, Operand: operand, Type: name} }

@@ -45,7 +45,7 @@ var (
 		phrases("WINDOW",
 			"FOR UPDATE", "FOR SHARE", "LOCK IN SHARE MODE", "INTO OUTFILE", "INTO DUMPFILE",
 			"INTERSECT", "EXCEPT", "WITH ROLLUP", "WITH CUBE", "WITH TIES", "WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS",
-			"AT TIME ZONE", "COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",
+			"COLLATE", "SIMILAR TO", "NOT SIMILAR TO", "XOR", "ON CONFLICT", "ON DUPLICATE KEY", "RETURNING",
 			"TABLESAMPLE", "MATCH_RECOGNIZE", "LATERAL", "STRAIGHT_JOIN", "CROSS APPLY", "OUTER APPLY",
 			"ASOF JOIN", "ASOF LEFT JOIN", "SEMI JOIN", "ANTI JOIN", "POSITIONAL JOIN"),
 		spelled("NATURAL JOIN", "name the columns with USING (…)", "NATURAL"),
@@ -60,7 +60,6 @@ var (
 		spelled("the operator &&", "write AND", "&&"),
 		spelled("the operator !", "write NOT", "!"),
 		spelled("the operator ^", "use power", "^"),
-		spelled("a bitwise operator", "", "&", "|", "<<", ">>"),
 		spelled("a comment that starts with #", "start it with --", "#"),
 	)
 

@@ -21,6 +21,11 @@ var arrayFunctions = []definition{
 		summary: "The elements from one index to another, both included. array[first:last] means the same.",
 		example: "list_slice([10, 20, 30], 2, -1)", result: "[20,30]",
 	},
+	{
+		name: "array_length", aliases: []string{"cardinality"}, forms: one("array ARRAY", arrayLength),
+		summary: "The number of elements, NULLs too.",
+		example: "array_length([10, NULL, 30])", result: "3",
+	},
 }
 
 // arrayFunc computes a row that is not NULL yet from the elements of the call's first argument.
@@ -28,15 +33,21 @@ type arrayFunc func(f *expr.Frame, row int, elements *column.Vector)
 
 // overElements applies a function of an array. Compute treats f.Out as a rowFunc does.
 func (c call) overElements(result column.Type, canFail bool, compute arrayFunc) (expr.Expr, error) {
+	return expr.Apply(c.elementsFunction(result, canFail, compute), c.args...)
+}
+
+func (c call) elementsFunction(result column.Type, canFail bool, compute arrayFunc) expr.Function {
 	element := c.args[0].Type().Element()
-	return expr.Apply(expr.Function{Name: c.name, Result: result, CanFail: canFail, NewKernel: func() expr.Kernel {
+	return expr.Function{Name: c.name, Result: result, CanFail: canFail, NewKernel: func() expr.Kernel {
 		elements := column.NewVector(element)
 		return eachRow(canFail, func(f *expr.Frame, row int) {
-			elements.Reset()
-			elements.AppendElements(f.Args[0], row)
+			// A function that sees NULLs gets here with a NULL array, whose bytes may be anything.
+			if elements.Reset(); !f.Args[0].IsNull(row) {
+				elements.AppendElements(f.Args[0], row)
+			}
 			compute(f, row, elements)
 		})
-	}}, c.args...)
+	}}
 }
 
 // setValue gives a row of f.Out the value of a row of src, as a rowFunc does.
@@ -88,4 +99,21 @@ func arraySlice(c call) (expr.Expr, error) {
 			f.Out.AppendMember(elements, at)
 		}
 	})
+}
+
+func arrayLength(c call) (expr.Expr, error) {
+	return c.overElements(column.BigInt, false, func(f *expr.Frame, row int, elements *column.Vector) {
+		f.Out.Ints[row] = int64(elements.Len())
+	})
+}
+
+// sharingType converts an array and a value, so that the value has the type of the elements.
+func (c call) sharingType(array, value expr.Expr) (_, _ expr.Expr, err error) {
+	element := expr.NewColumn("an element of "+array.String(), array.Type().Element())
+	unified, err := expr.Unify(c.env, "mix", element, value)
+	if err != nil {
+		return nil, nil, err
+	}
+	array, err = expr.Cast(c.env, array, column.Array(unified[1].Type()))
+	return array, unified[1], err
 }

@@ -9,11 +9,17 @@ import (
 	"stsql/internal/expr"
 )
 
-// Concat applies ||. Operands that are no text are cast to it.
+// Concat applies ||. Unless both operands are arrays or BYTES, they are cast to text.
 func Concat(env expr.Env, left, right expr.Expr) (expr.Expr, error) {
 	c, result := call{env, "||", []expr.Expr{left, right}}, column.Varchar
 	if left.Type() == column.Bytes && right.Type() == column.Bytes {
 		result = column.Bytes
+	} else if left.Type().IsArray() && right.Type().IsArray() {
+		arrays, err := expr.Unify(env, "concatenate", left, right)
+		if err != nil {
+			return nil, err
+		}
+		result = arrays[0].Type()
 	}
 	args, err := c.argsAs(result)
 	if err != nil {
@@ -39,9 +45,7 @@ func join(compute rowFunc) binder {
 		if err != nil {
 			return nil, err
 		}
-		fn := c.function(column.Varchar, true, compute)
-		fn.SeesNulls = true
-		return expr.Apply(fn, args...)
+		return c.inner(c.name, args...).seeingNulls(column.Varchar, compute)
 	}
 }
 

@@ -16,14 +16,17 @@ type call struct {
 	args []expr.Expr
 }
 
+// inner returns the call of a function that c's own is made of.
+func (c call) inner(name string, args ...expr.Expr) call { return call{c.env, name, args} }
+
 // rowFunc computes a row that is not NULL yet. It sets the row of f.Out or, for a text, appends to
 // f.Out.Bytes.
 type rowFunc func(f *expr.Frame, row int)
 
-// maxText is the most bytes in a text that a function builds.
+// maxText is the most bytes in a text, an array or JSON that a function builds.
 const maxText = 16 << 20
 
-var errTextTooLong = diag.Errorf("the text would be longer than %d MiB", maxText>>20)
+var errTextTooLong = diag.Errorf("the result would be longer than %d MiB", maxText>>20)
 
 // total applies a function that has a result for all arguments.
 func (c call) total(result column.Type, compute rowFunc) (expr.Expr, error) {
@@ -33,6 +36,13 @@ func (c call) total(result column.Type, compute rowFunc) (expr.Expr, error) {
 // partial applies a function that may fail. One that builds a text is such, because of maxText.
 func (c call) partial(result column.Type, compute rowFunc) (expr.Expr, error) {
 	return expr.Apply(c.function(result, true, compute), c.args...)
+}
+
+// seeingNulls is partial for a function that a NULL argument does not make NULL.
+func (c call) seeingNulls(result column.Type, compute rowFunc) (expr.Expr, error) {
+	fn := c.function(result, true, compute)
+	fn.SeesNulls = true
+	return expr.Apply(fn, c.args...)
 }
 
 func (c call) function(result column.Type, canFail bool, compute rowFunc) expr.Function {
@@ -64,9 +74,24 @@ func built(out *column.Vector) int { return len(out.Bytes) - out.Offsets[len(out
 // add appends to the text that is being built. It stops one byte past maxText, which is enough to
 // fail the row.
 func add(out *column.Vector, text []byte) {
-	room := maxText + 1 - built(out)
+	room := max(maxText+1-built(out), 0)
 	out.Bytes = append(out.Bytes, text[:min(len(text), room)]...)
 }
+
+// addElement appends a row of src to the array that is being built, and reports whether more may follow.
+func addElement(out, src *column.Vector, row int) bool {
+	if built(out) <= maxText {
+		out.AppendMember(src, row)
+	}
+	return built(out) <= maxText
+}
+
+// addTextElement is addElement for an array of texts.
+func addTextElement(out *column.Vector, text []byte) bool {
+	return addElement(out, &column.Vector{Type: column.Varchar, Bytes: text, Offsets: []int{0, len(text)}}, 0)
+}
+
+var textArray = column.Array(column.Varchar)
 
 // fail makes a row an error that shows the call with the row's values.
 func (c call) fail(f *expr.Frame, row int, reason string) {
@@ -86,35 +111,6 @@ func (c call) literal(arg int, what string) (string, error) {
 		return "", diag.Errorf("the %s of %s must be a string literal, not %s", what, c.name, expr.Describe(c.args[arg]))
 	}
 	return text, nil
-}
-
-// withPattern applies a function whose second argument must be compiled. A constant is compiled
-// once, and its mistakes are planning errors; any other is compiled whenever it changes.
-func withPattern[P any](c call, result column.Type, canFail bool,
-	compile func(string) (P, error), compute func(pattern P, f *expr.Frame, row int),
-) (expr.Expr, error) {
-	if text, ok := expr.ConstText(c.args[1]); ok {
-		pattern, err := compile(text)
-		if err != nil {
-			return nil, err
-		}
-		return expr.Apply(c.function(result, canFail, func(f *expr.Frame, row int) { compute(pattern, f, row) }), c.args...)
-	}
-	return expr.Apply(expr.Function{Name: c.name, Result: result, CanFail: true, NewKernel: func() expr.Kernel {
-		var last string
-		pattern, err := compile(last)
-		return eachRow(canFail, func(f *expr.Frame, row int) {
-			if text := f.Args[1].Text(row); string(text) != last {
-				last = string(text)
-				pattern, err = compile(last)
-			}
-			if err != nil {
-				f.Fail(row, err)
-			} else {
-				compute(pattern, f, row)
-			}
-		})
-	}}, c.args...)
 }
 
 // count returns an integer argument, or fallback if the call leaves it out. It is cut to a size that

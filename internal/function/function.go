@@ -26,12 +26,16 @@ var categories = []struct {
 	definitions []definition
 }{
 	{"Conditional", conditionalFunctions},
-	{"Text", textFunctions},
+	{"Text", slices.Concat(textFunctions, splitFunctions, characterFunctions)},
+	{"Formatting", formatFunctions},
 	{"Regular expressions", regexpFunctions},
-	{"Maths", mathFunctions},
-	{"Time", slices.Concat(timeFunctions, partFunctions(), epochFunctions)},
-	{"Arrays", arrayFunctions},
-	{"JSON", jsonFunctions},
+	{"Encodings and hashes", slices.Concat(encodingFunctions, hashFunctions)},
+	{"URLs", urlFunctions},
+	{"Maths", slices.Concat(mathFunctions, trigonometricFunctions)},
+	{"Bits", bitFunctions},
+	{"Time", slices.Concat(timeFunctions, timeTextFunctions, partFunctions, epochFunctions, zoneFunctions)},
+	{"Arrays", slices.Concat(arrayFunctions, arraySearchFunctions, arrayBuildFunctions, arraySummaryFunctions)},
+	{"JSON", slices.Concat(jsonFunctions, jsonBuildFunctions)},
 	{"Types", typeFunctions},
 }
 

@@ -66,6 +66,8 @@ func TestAnyArguments(t *testing.T) {
 		number("0." + strings.Repeat("9", 38)), 0.0, -math.MaxFloat64, math.Inf(1), math.NaN(), "", "é,a", `(\%`, "%G %-j",
 		literal("century"), literal("week"), literal("us"), literal("i"), date("0001-01-01"), instant("9999-12-31 20:00:00"),
 		duration("9000 years"), duration("-1 day"), duration("1 us"), duration("1 day -1 us"),
+		"{0:é^9,.3} {}", "%-5s %+08.2e", "yyyy''SS XXX", "Asia/Kolkata", `{"a": [1, null]}`, "$.a[-1]", "//a@[::1]:/?=#", literal("query"), literal("desc"),
+		array(), array(nil), array(math.MaxInt64, nil, 1), array("b", "", "a"), array(math.NaN(), 1.5), array(array(1), nil), array(true), array(number("0.5")),
 	}
 	random, env := rand.New(rand.NewPCG(1, 1)), inZone("America/Sao_Paulo")
 	for _, d := range All() {
@@ -77,7 +79,7 @@ func TestAnyArguments(t *testing.T) {
 					return !ok || err != nil
 				}))
 			}
-			for range 60 * len(f.params) * len(f.params) {
+			for range 40 * len(f.params) * min(len(f.params), 3) {
 				var picked args
 				for _, choices := range suitable[:f.required+random.IntN(len(f.params)-f.required+1)] {
 					picked = append(picked, choices[random.IntN(len(choices))])

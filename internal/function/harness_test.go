@@ -72,6 +72,11 @@ func constant(env expr.Env, value any) expr.Expr {
 	return value.(expr.Expr)
 }
 
+func array(values ...any) expr.Expr {
+	e, _, _, err := prepare(utc, "list_value", values, false)
+	return must(e, err)
+}
+
 // bind is Bind, with the operators too.
 func bind(env expr.Env, name string, args []expr.Expr) (expr.Expr, error) {
 	switch op, escape, _ := strings.Cut(name, " "); op {

@@ -23,9 +23,9 @@ type jsonStep struct {
 // stepPattern matches .key, ."key", ['key'], [1], [-1] and [#-1].
 var stepPattern = regexp.MustCompile(`^(?:\.([^.\["*][^.\[]*)|\."([^"]*)"|\['([^']*)'\]|\[(\d{1,9})\]|\[#?(-\d{1,9})\])`)
 
-// parseJSONPath reads a path that starts with $. Any other text is a key.
+// parseJSONPath reads a path that starts with $, or with "lax $" as in Flink. Any other text is a key.
 func parseJSONPath(text string) (path jsonPath, err error) {
-	rest, isPath := strings.CutPrefix(text, "$")
+	rest, isPath := strings.CutPrefix(strings.TrimPrefix(text, "lax "), "$")
 	if !isPath {
 		return jsonPath{{key: text}}, nil
 	}

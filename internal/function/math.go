@@ -44,7 +44,7 @@ var mathFunctions = []definition{
 		example: "mod(-7, 3)", result: "-1",
 	},
 	{
-		name: "power", aliases: []string{"pow"}, forms: one("x DOUBLE, exponent DOUBLE", power),
+		name: "power", aliases: []string{"pow"}, forms: one("x DOUBLE, exponent DOUBLE", ofDoubles(math.Pow)),
 		summary: "x raised to the exponent.",
 		example: "power(2, 10)", result: "1024",
 	},
@@ -52,6 +52,11 @@ var mathFunctions = []definition{
 		name: "sqrt", forms: one("x DOUBLE", ofDouble(math.Sqrt)),
 		summary: "The square root.",
 		example: "sqrt(2.25)", result: "1.5",
+	},
+	{
+		name: "cbrt", forms: one("x DOUBLE", ofDouble(math.Cbrt)),
+		summary: "The cube root.",
+		example: "cbrt(-8)", result: "-2",
 	},
 	{
 		name: "exp", forms: one("x DOUBLE", ofDouble(math.Exp)),
@@ -84,9 +89,19 @@ var mathFunctions = []definition{
 		example: "pi()", result: "3.141592653589793",
 	},
 	{
-		name: "isnan", forms: one("x DOUBLE", isNaN),
+		name: "isnan", forms: one("x DOUBLE", classify(math.IsNaN)),
 		summary: "Whether x is NaN.",
 		example: "isnan(CAST('NaN' AS DOUBLE))", result: "true",
+	},
+	{
+		name: "isinf", forms: one("x DOUBLE", classify(func(x float64) bool { return math.IsInf(x, 0) })),
+		summary: "Whether x is infinite.",
+		example: "isinf(CAST('-Infinity' AS DOUBLE))", result: "true",
+	},
+	{
+		name: "isfinite", forms: one("x DOUBLE", classify(isFinite)),
+		summary: "Whether x is neither infinite nor NaN.",
+		example: "isfinite(1e308)", result: "true",
 	},
 }
 
@@ -123,14 +138,18 @@ func pi(call) (expr.Expr, error) {
 	return &expr.Const{Value: &column.Vector{Type: column.Double, Floats: []float64{math.Pi}}}, nil
 }
 
-func isNaN(c call) (expr.Expr, error) {
-	return c.total(column.Boolean, func(f *expr.Frame, row int) { f.Out.Ints[row] = expr.Truth(math.IsNaN(f.Args[0].Floats[row])) })
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+func classify(holds func(float64) bool) binder {
+	return func(c call) (expr.Expr, error) {
+		return c.total(column.Boolean, func(f *expr.Frame, row int) { f.Out.Ints[row] = expr.Truth(holds(f.Args[0].Floats[row])) })
+	}
 }
 
 // setDouble sets a result. It may be NaN or infinite only if an argument already is.
 func (c call) setDouble(f *expr.Frame, row int, result float64) {
 	f.Out.Floats[row] = result
-	if !math.IsNaN(result) && !math.IsInf(result, 0) {
+	if isFinite(result) {
 		return
 	}
 	for _, arg := range f.Args {
@@ -151,10 +170,10 @@ func ofDouble(of func(float64) float64) binder {
 	}
 }
 
-func power(c call) (expr.Expr, error) {
-	return c.partial(column.Double, func(f *expr.Frame, row int) {
-		c.setDouble(f, row, math.Pow(f.Args[0].Floats[row], f.Args[1].Floats[row]))
-	})
+func ofDoubles(of func(x, y float64) float64) binder {
+	return func(c call) (expr.Expr, error) {
+		return c.partial(column.Double, func(f *expr.Frame, row int) { c.setDouble(f, row, of(f.Args[0].Floats[row], f.Args[1].Floats[row])) })
+	}
 }
 
 func logarithm(c call) (expr.Expr, error) {

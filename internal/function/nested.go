@@ -78,13 +78,9 @@ func Row(names []string, values []expr.Expr) (expr.Expr, error) {
 
 // pack makes an array or a ROW of its members. It may fail since packing doubles and redoubles a text.
 func pack(name string, result column.Type, members []expr.Expr) (expr.Expr, error) {
-	fn := call{name: name}.function(result, true, func(f *expr.Frame, row int) {
+	return call{name: name, args: members}.seeingNulls(result, func(f *expr.Frame, row int) {
 		for _, arg := range f.Args {
-			if built(f.Out) <= maxText {
-				f.Out.AppendMember(arg, row)
-			}
+			addElement(f.Out, arg, row)
 		}
 	})
-	fn.SeesNulls = true
-	return expr.Apply(fn, members...)
 }

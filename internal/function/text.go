@@ -2,8 +2,6 @@ package function
 
 import (
 	"bytes"
-	"crypto/md5"
-	"encoding/hex"
 	"unicode"
 	"unicode/utf8"
 
@@ -13,13 +11,14 @@ import (
 
 var textFunctions = []definition{
 	{
-		name: "length", aliases: []string{"char_length", "character_length", "len"}, forms: one("text VARCHAR", measure(utf8.RuneCount)),
-		summary: "The number of characters.",
+		name: "length", aliases: []string{"char_length", "character_length", "len"},
+		forms:   []form{takes("text VARCHAR", measure(utf8.RuneCount)), takes("array ARRAY", arrayLength)},
+		summary: "The number of characters, or of elements.",
 		example: "length('Zürich')", result: "6",
 	},
 	{
 		name: "strlen", aliases: []string{"octet_length"},
-		forms:   []form{takes("text VARCHAR", measure(size)), takes("data BYTES", measure(size))},
+		forms:   ofBytes(measure(size)),
 		summary: "The number of bytes.",
 		example: "strlen('Zürich')", result: "7",
 	},
@@ -84,8 +83,13 @@ var textFunctions = []definition{
 		example: "strpos('stream', 'ea')", result: "4",
 	},
 	{
-		name: "contains", forms: one("text VARCHAR, part VARCHAR", test(bytes.Contains)),
-		summary: "Whether the part occurs in the text.",
+		name: "locate", forms: one("part VARCHAR, text VARCHAR [, start BIGINT]", locate),
+		summary: "Like strpos, with the part first. The search begins at start.",
+		example: "locate('a', 'banana', 3)", result: "4",
+	},
+	{
+		name: "contains", forms: []form{takes("text VARCHAR, part VARCHAR", test(bytes.Contains)), takes("array ARRAY, element ANY", arrayContains)},
+		summary: "Whether the part occurs in the text, or the element in the array.",
 		example: "contains('stream', 'ea')", result: "true",
 	},
 	{
@@ -97,11 +101,6 @@ var textFunctions = []definition{
 		name: "ends_with", aliases: []string{"endswith", "suffix"}, forms: one("text VARCHAR, part VARCHAR", test(bytes.HasSuffix)),
 		summary: "Whether the text ends with the part.",
 		example: "ends_with('stream', 'str')", result: "false",
-	},
-	{
-		name: "split_part", forms: one("text VARCHAR, separator VARCHAR, index BIGINT", slice(splitPart)),
-		summary: "One field, counted from 1, or from the end if the index is negative. It is empty if there is no such field.",
-		example: "split_part('a/b/c', '/', 2)", result: "b",
 	},
 	{
 		name: "lpad", forms: one("text VARCHAR, length BIGINT, fill VARCHAR", pad(true)),
@@ -122,11 +121,6 @@ var textFunctions = []definition{
 		name: "reverse", forms: one("text VARCHAR", rewrite(appendReversed)),
 		summary: "The characters from last to first.",
 		example: "reverse('stream')", result: "maerts",
-	},
-	{
-		name: "md5", forms: []form{takes("text VARCHAR", digest), takes("data BYTES", digest)},
-		summary: "The MD5 hash in hexadecimal.",
-		example: "md5('abc')", result: "900150983cd24fb0d6963f7d28e17f72",
 	},
 }
 
@@ -156,10 +150,14 @@ func position(c call) (expr.Expr, error) {
 	})
 }
 
-func digest(c call) (expr.Expr, error) {
-	return c.total(column.Varchar, func(f *expr.Frame, row int) {
-		sum := md5.Sum(f.Args[0].Text(row))
-		f.Out.Bytes = hex.AppendEncode(f.Out.Bytes, sum[:])
+func locate(c call) (expr.Expr, error) {
+	return c.total(column.BigInt, func(f *expr.Frame, row int) {
+		text := f.Args[1].Text(row)
+		from := skip(text, count(f, 2, row, 1)-1)
+		f.Out.Ints[row] = 0
+		if i := bytes.Index(text[from:], f.Args[0].Text(row)); i >= 0 {
+			f.Out.Ints[row] = int64(utf8.RuneCount(text[:from+i]) + 1)
+		}
 	})
 }
 
@@ -231,25 +229,4 @@ func right(text []byte, f *expr.Frame, row int) []byte {
 		return text[skip(text, -n):]
 	}
 	return text[skip(text, utf8.RuneCount(text)-n):]
-}
-
-func splitPart(text []byte, f *expr.Frame, row int) []byte {
-	separator, index := f.Args[1].Text(row), count(f, 2, row, 0)
-	if index < 0 && len(separator) == 0 {
-		index += utf8.RuneCount(text) + 1
-	} else if index < 0 {
-		index += bytes.Count(text, separator) + 2
-	}
-	if index <= 0 {
-		return nil
-	}
-	if len(separator) == 0 {
-		text = text[skip(text, index-1):]
-		return text[:skip(text, 1)]
-	}
-	for ; index > 1 && len(text) > 0; index-- {
-		_, text, _ = bytes.Cut(text, separator)
-	}
-	field, _, _ := bytes.Cut(text, separator)
-	return field
 }

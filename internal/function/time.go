@@ -1,12 +1,11 @@
 package function
 
 import (
-	"slices"
+	"math"
 	"time"
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
-	"stsql/internal/diag"
 	"stsql/internal/expr"
 )
 
@@ -76,52 +75,19 @@ var timeFunctions = []definition{
 		example: "make_date(2026, 3, 5)", result: "2026-03-05",
 	},
 	{
-		name: "strftime",
+		name: "make_timestamp",
 		forms: []form{
-			takes("time TIMESTAMP, format VARCHAR", strftime),
-			takes("format VARCHAR, time TIMESTAMP", func(c call) (expr.Expr, error) { slices.Reverse(c.args); return strftime(c) }),
+			takes("year BIGINT, month BIGINT, day BIGINT, hour BIGINT, minute BIGINT, seconds DOUBLE", makeTimestamp),
+			takes("microseconds BIGINT", fromEpoch(0)),
 		},
-		summary: "Writes a time in a format.",
-		example: "strftime(TIMESTAMP '2026-03-05 10:20:30', '%d %b %Y %H:%M')", result: "05 Mar 2026 10:20",
+		summary: "The time with those parts, or that many microseconds after 1970 began.",
+		example: "make_timestamp(2026, 3, 5, 10, 20, 30.5)", result: "2026-03-05 10:20:30.500",
 	},
 	{
-		name: "strptime", forms: one("text VARCHAR, format VARCHAR", strptime(true)),
-		summary: "Reads a time in a format. Text that does not fit is an error.",
-		example: "strptime('05/Mar/2026:10:20:30 +0100', '%d/%b/%Y:%H:%M:%S %z')", result: "2026-03-05 09:20:30",
+		name: "last_day", forms: one("time TIMESTAMP", lastDay),
+		summary: "The last date of the month.",
+		example: "last_day(DATE '2028-02-05')", result: "2028-02-29",
 	},
-	{
-		name: "try_strptime", forms: one("text VARCHAR, format VARCHAR", strptime(false)),
-		summary: "Like strptime, with NULL for text that does not fit.",
-		example: "try_strptime('2026-02-30', '%Y-%m-%d')", result: "NULL",
-	},
-	{
-		name: "date_part", aliases: []string{"datepart"}, forms: one("part VARCHAR, time TIMESTAMP", datePart),
-		summary: "A part of the time; also written `EXTRACT(part FROM time)`.",
-		example: "date_part('isodow', DATE '2026-03-01')", result: "7",
-	},
-}
-
-// partFunctions returns the parts of a time that are functions of their own.
-func partFunctions() []definition {
-	part := func(name, summary, result string, aliases ...string) definition {
-		bind := func(c call) (expr.Expr, error) {
-			i := slices.IndexFunc(timeParts, func(p timePart) bool { return p.names[0] == name })
-			return c.extract(timeParts[i])
-		}
-		return definition{name, aliases, one("time TIMESTAMP", bind), summary, name + "(TIMESTAMP '2026-03-05 10:20:30')", result}
-	}
-	return []definition{
-		part("year", "The year.", "2026"),
-		part("quarter", "The quarter, from 1 to 4.", "1"),
-		part("month", "The month, from 1 to 12.", "3"),
-		part("week", "The ISO week, from 1 to 53.", "10", "weekofyear"),
-		part("day", "The day of the month.", "5", "dayofmonth"),
-		part("dayofweek", "0 for Sunday up to 6 for Saturday.", "4", "weekday"),
-		part("dayofyear", "The day of the year, from 1 to 366.", "64"),
-		part("hour", "The hour, from 0 to 23.", "10"),
-		part("minute", "The minute, from 0 to 59.", "20"),
-		part("second", "The whole seconds, from 0 to 59.", "30"),
-	}
 }
 
 func proctime(c call) (expr.Expr, error) { return expr.ProcessingTime(c.env), nil }
@@ -139,24 +105,6 @@ func today(c call) (expr.Expr, error) {
 		return nil, err
 	}
 	return expr.Cast(c.env, instant, column.Date)
-}
-
-func datePart(c call) (expr.Expr, error) {
-	part, err := c.timePart(false)
-	if err != nil {
-		return nil, err
-	}
-	// With one spelling, EXTRACT(HOUR FROM t) in a result matches hour(t) in GROUP BY.
-	return call{c.env, part.names[0], c.args[1:]}.extract(part)
-}
-
-func (c call) extract(part timePart) (expr.Expr, error) {
-	if part.of == nil {
-		return epoch(c)
-	}
-	return c.total(column.BigInt, func(f *expr.Frame, row int) {
-		f.Out.Ints[row] = part.of(calendar.ToWall(f.Args[0].Ints[row], c.env.Zone))
-	})
 }
 
 const outsideYears = "is outside the years 1 to 9999"
@@ -201,38 +149,46 @@ func timestampAdd(c call) (expr.Expr, error) {
 	return expr.Arithmetic(c.env, "+", c.args[2], &expr.Interval{Length: unit.length, Count: c.args[1]})
 }
 
+// dateFromParts reads the first three arguments. If they are no date, it fails the row.
+func (c call) dateFromParts(f *expr.Frame, row int) (date int64, ok bool) {
+	switch year, month, day := f.Args[0].Ints[row], f.Args[1].Ints[row], f.Args[2].Ints[row]; {
+	case year < 1 || year > 9999:
+		c.fail(f, row, outsideYears)
+	case month < 1 || month > 12 || day < 1 || day > calendar.DaysInMonth(year, month):
+		c.fail(f, row, "is not a date")
+	default:
+		return calendar.Date(year, month, day), true
+	}
+	return 0, false
+}
+
 func makeDate(c call) (expr.Expr, error) {
+	return c.partial(column.Date, func(f *expr.Frame, row int) { f.Out.Ints[row], _ = c.dateFromParts(f, row) })
+}
+
+func makeTimestamp(c call) (expr.Expr, error) {
+	return c.partial(column.Timestamp, func(f *expr.Frame, row int) {
+		date, ok := c.dateFromParts(f, row)
+		if !ok {
+			return
+		}
+		hour, minute, seconds := f.Args[3].Ints[row], f.Args[4].Ints[row], f.Args[5].Floats[row]
+		micros := hour*calendar.Hour + minute*calendar.Minute + int64(math.Round(seconds*float64(calendar.Second)))
+		// 24:00:00 and a leap second run over into what follows.
+		inRange := 0 <= hour && hour <= 24 && 0 <= minute && minute < 60 && 0 <= seconds && seconds < 61
+		if !inRange || micros > calendar.Day {
+			c.fail(f, row, "is not a time of day")
+			return
+		}
+		c.setInstant(f, row, calendar.FromWall(date*calendar.Day+micros, c.env.Zone))
+	})
+}
+
+func lastDay(c call) (expr.Expr, error) {
 	return c.partial(column.Date, func(f *expr.Frame, row int) {
-		switch year, month, day := f.Args[0].Ints[row], f.Args[1].Ints[row], f.Args[2].Ints[row]; {
-		case year < 1 || year > 9999:
+		year, month, _ := calendar.Civil(dateOf(calendar.ToWall(f.Args[0].Ints[row], c.env.Zone)))
+		if f.Out.Ints[row] = calendar.Date(year, month, calendar.DaysInMonth(year, month)); year < 1 || year > 9999 {
 			c.fail(f, row, outsideYears)
-		case month < 1 || month > 12 || day < 1 || day > calendar.DaysInMonth(year, month):
-			c.fail(f, row, "is not a date")
-		default:
-			f.Out.Ints[row] = calendar.Date(year, month, day)
 		}
 	})
-}
-
-func strftime(c call) (expr.Expr, error) {
-	return withPattern(c, column.Varchar, true, calendar.ParseLayout, func(layout *calendar.Layout, f *expr.Frame, row int) {
-		f.Out.Bytes = layout.Append(f.Out.Bytes, f.Args[0].Ints[row], c.env.Zone)
-	})
-}
-
-func strptime(strict bool) binder {
-	return func(c call) (expr.Expr, error) {
-		return withPattern(c, column.Timestamp, strict, calendar.ParseLayout, func(layout *calendar.Layout, f *expr.Frame, row int) {
-			text := f.Args[0].Text(row)
-			switch instant, ok := layout.Parse(text, c.env.Zone); {
-			case ok:
-				f.Out.Ints[row] = instant
-			case strict:
-				f.Fail(row, diag.Errorf("cannot read %s as a time in the format %s", diag.Quote(text), diag.Quote(f.Args[1].Text(row))).
-					Hintf("try_strptime gives NULL instead"))
-			default:
-				f.Out.SetNull(row)
-			}
-		})
-	}
 }

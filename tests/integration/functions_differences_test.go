@@ -49,6 +49,16 @@ func (u *unequal) covers(t *trial) bool {
 // macros are for the conditions. A reading is repeated if the clock also shows it an hour away.
 const macros = `CREATE MACRO repeated(t) AS CAST(t AS TIMESTAMP) IN (CAST(t - INTERVAL 1 HOUR AS TIMESTAMP), CAST(t + INTERVAL 1 HOUR AS TIMESTAMP));`
 
+// rareCalls show differences that the drawn calls may miss. Each is a name and its arguments.
+var rareCalls = [][]string{
+	{"round", "CAST('Infinity' AS DOUBLE)", "-2"},
+	{"log", "-2", "CAST('NaN' AS DOUBLE)"},
+	{"atan2", "CAST('-0.0' AS DOUBLE)", "-1"},
+	{"format", "'{:.2}'", "9999999.99"},
+	{"regexp_split_to_array", "'aab'", "'^a'"},
+	{"json_extract_string", `'["\u00e9"]'`, "'$'"},
+}
+
 var differences = []difference{
 	{"exp(1000), power(0, -1), power(-8, 0.5)", "a bad row is reported, and spoils no sum", []unequal{
 		{"exp power sinh cosh degrees", "NOT isfinite($0)", hereInARow},
@@ -87,6 +97,9 @@ var differences = []difference{
 	}},
 	{"{} of a DECIMAL or a DOUBLE", "a value has one spelling", []unequal{
 		{"format", "$1 = '{:.2}' AND typeof($2) <> 'VARCHAR' AND contains($0, '.0')", neither},
+	}},
+	{"regexp_extract with names and a pattern that is NULL or comes from a column", "any pattern may come from a column", []unequal{
+		{"regexp_extract", "$2 IS NULL AND typeof($3) = 'VARCHAR[]'", inDuck},
 	}},
 	{"regexp_replace with a group that the pattern lacks", "it is a mistake", []unequal{
 		{"regexp_replace", `contains($3, '\1') AND NOT contains($2, '(')`, hereInARow},

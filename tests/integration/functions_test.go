@@ -114,6 +114,10 @@ func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 				trials = append(trials, drawTrials(t, form, zone)...)
 			}
 		}
+		drawn := len(trials)
+		for _, call := range rareCalls {
+			trials = append(trials, &trial{form: callForm{name: call[0]}, args: call[1:]})
+		}
 		runOurs(t, zone, trials)
 		duck.run(t, zone, trials)
 		differing := slices.DeleteFunc(slices.Clone(trials), (*trial).agrees)
@@ -125,8 +129,8 @@ func TestFunctionsAgreeWithDuckDB(t *testing.T) {
 				t.Errorf("in %s, %s\n\there:   %s\n\tDuckDB: %s", zone, x.call(), x.ours, x.theirs)
 			}
 		}
-		checkAgreed(t, trials)
-		t.Logf("in %s, %d of %d calls of %d forms differ", zone, len(differing), len(trials), len(trials) / *callsPerForm)
+		checkAgreed(t, trials[:drawn])
+		t.Logf("in %s, %d of %d calls of %d forms differ", zone, len(differing), len(trials), drawn / *callsPerForm)
 	}
 	for _, d := range differences {
 		shown := len(d.cases) == 0

@@ -203,6 +203,7 @@ var pools = map[string]pool{
 
 	"path VARCHAR":              texts("$", "$", "a", "b", "$.a", "$.a.a", "$.b", "$.b[1]", "$.b[#-1]", "$[0]", "$[2].a", `$.c."d e"`, "$.c.a", "$.z", "$.["),
 	"json_extract index BIGINT": between(-2, 2), "json_extract_string index BIGINT": between(-2, 2), "json_value index BIGINT": between(-1, 0),
+	"json_value path VARCHAR":  texts("$", "a", "$.a", "$.b[1]", "$.b[0]", "$[0]"),
 	"json_value text VARCHAR":  either(jsons, jsons, jsons, texts("{", "a")),
 	"json_valid text VARCHAR":  either(jsons, texts("", " 1 ", "{", "[1 2]", "01", `"\q"`, "{'a': 1}", "[1,]", "NaN", "1 1")),
 	"json_exists index BIGINT": between(-2, 2),

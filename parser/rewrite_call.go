@@ -94,6 +94,8 @@ func (p *parser) rewriteArguments(c *callNote, function string) {
 		p.rewriteSlot(c, p.rewriteExpr, c.prependArg)
 	case "SUBSTRING", "SUBSTR":
 		p.rewriteSubstring(c)
+	case "JSON_OBJECT":
+		p.list(func() { p.rewriteMember(c) })
 	case "TRIM":
 		p.rewriteTrim(c)
 	default:
@@ -104,6 +106,17 @@ func (p *parser) rewriteArguments(c *callNote, function string) {
 				p.list(func() { p.rewriteCallOrder(c) })
 			}
 		}
+	}
+}
+
+// rewriteMember rewrites one argument of JSON_OBJECT, or the two in [KEY] key VALUE value.
+func (p *parser) rewriteMember(c *callNote) {
+	// A column may be named key too.
+	if next := p.ahead(1); p.sees("KEY") && (next.kind == stringToken || next.isName() && next.key != "VALUE" && p.ahead(2).key == "VALUE") {
+		p.next()
+	}
+	if p.rewriteArgument(c); p.accept("VALUE") {
+		p.rewriteArgument(c)
 	}
 }
 

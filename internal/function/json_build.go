@@ -20,7 +20,7 @@ var jsonBuildFunctions = []definition{
 	},
 	{
 		name: "json_object", forms: []form{takes("", jsonObject), takes("key VARCHAR, value ANY, ...", jsonObject)},
-		summary: "A JSON object of keys and values, which take turns. A NULL key is left out with its value.",
+		summary: "A JSON object of keys and values, which take turns; `KEY k VALUE v` also works. A NULL key is left out with its value.",
 		example: "json_object('id', 7, 'note', NULL)", result: `{"id":7,"note":null}`,
 	},
 }

@@ -24,6 +24,10 @@ SELECT json_object('id', id, 'j', j, t, [id]), json_array(to_json(t), DATE '2026
 -- {"id":3,"j":null,"{\"a\"":[3]} | ["{\"a\"","2026-01-01"]
 -- {"id":4,"j":null} | [null,"2026-01-01"]
 
+SELECT JSON_OBJECT(KEY 'a' VALUE 1, 'b' VALUE value, key VALUE value, KEY key VALUE 3), json_object(key, value) FROM (SELECT 'k' AS key, 2 AS value) x;
+-- expect:
+-- {"a":1,"b":2,"k":2,"k":3} | {"k":2}
+
 SELECT json_keys(t) FROM s;
 -- expect error: as JSON
 

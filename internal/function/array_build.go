@@ -47,7 +47,7 @@ var arrayBuildFunctions = []definition{
 	},
 	{
 		name: "range", forms: seriesForms(false),
-		summary: "The numbers from start, by default 0, up to but without stop.",
+		summary: "The numbers from start, by default 0, up to but without stop. For the keyword RANGE, see OVER.",
 		example: "range(0, 9, 3)", result: "[0,3,6]",
 	},
 	{

@@ -51,7 +51,7 @@ SELECT ns = ['9'] FROM lists;
 -- expect error: cannot compare
 SELECT CAST(ns AS INT) FROM lists;
 -- expect error: cannot cast
-SELECT length(ns) FROM lists;
--- expect error: cannot call length(ARRAY<INT>)
+SELECT upper(ns) FROM lists;
+-- expect error: cannot call upper(ARRAY<INT>)
 SELECT SUM(ns) FROM lists;
 -- expect error: SUM needs a number, not ARRAY<INT>

@@ -71,7 +71,7 @@ more loosely than ´+´ and more tightly than ´=´.
 | ´l´ | the pattern is plain text |
 | ´g´ | replace every match |
 
-More than 1,048,576 matches in one text are an error. With names, one call takes a line of a log apart:
+More than 1,048,576 matches in one text are an error; with ten groups or more the limit is lower. With names, one call takes a line of a log apart:
 
 ´´´sql
 SELECT request.path, request.status
@@ -156,6 +156,7 @@ const differences = `## Differences from DuckDB
 | a LIKE pattern that ends with its escape character | an error | an error or false | it is a mistake whatever the text |
 | ´%s´ of a number, ´%f´ of an integer | allowed | an error | an inferred type may be either |
 | ´{}´ of a DECIMAL or a DOUBLE | as by CAST: 1.50, 2 | 1.5, 2.0 | a value has one spelling |
+| ´regexp_extract´ with names and a pattern that is NULL or comes from a column | allowed | an error | any pattern may come from a column |
 | ´regexp_replace´ with a group that the pattern lacks | an error | the text unchanged | it is a mistake |
 | an empty match right after another match | does not count | counts, except in ´regexp_replace´ | all functions find the same matches |
 | ´^´ in ´regexp_split_to_array´ | is the start of the text | is also that of each field | all functions find the same matches |
@@ -185,7 +186,8 @@ Where Flink gives a name another meaning, DuckDB's holds.
 | ´url_encode´, ´url_decode´ | a space is ´%20´, not ´+´ |
 | ´array_position´ without the element | is NULL |
 | ´array_distinct´ | drops NULLs |
-| ´array_prepend´, ´array_sort´, ´json_object´, ´convert_tz´ | have the arguments and results shown above |
+| ´array_prepend´, ´array_sort´, ´convert_tz´ | have the arguments and results shown above |
+| ´json_value´, ´json_object´, ´json_array´ | have no RETURNING or ON clauses; ´json_array´ keeps NULLs |
 `
 
 func markdown() string {

@@ -24,6 +24,7 @@ func TestResultsAreBounded(t *testing.T) {
 		{"range", args{maxText / 2}, tooLong},
 		{"generate_series", args{math.MinInt64, math.MaxInt64}, tooLong},
 		{"regexp_count", args{strings.Repeat("a", maxMatches), ""}, "error: matches more than 1048576 times"},
+		{"regexp_extract_all", args{small + small, "a|" + strings.Repeat("(b)", 999), 1}, "error: matches more than 10485 times"},
 		{"levenshtein", args{small, small}, "error: too long for levenshtein"},
 	})
 }

@@ -13,13 +13,15 @@ const maxMatches = 1 << 20
 
 // allMatches fails the row if there are too many. Only with groups does a match have their places.
 func allMatches(re *regexp.Regexp, groups bool, f *expr.Frame, row int) (matches [][]int) {
-	if text := f.Args[0].Text(row); groups {
-		matches = re.FindAllSubmatchIndex(text, maxMatches+1)
+	text, most := f.Args[0].Text(row), maxMatches
+	if groups {
+		most /= 1 + re.NumSubexp()/10 // each group takes memory in each match
+		matches = re.FindAllSubmatchIndex(text, most+1)
 	} else {
-		matches = re.FindAllIndex(text, maxMatches+1)
+		matches = re.FindAllIndex(text, most+1)
 	}
-	if len(matches) > maxMatches {
-		f.Fail(row, diag.Errorf("the pattern %s matches more than %d times", diag.Quote(f.Args[1].Text(row)), maxMatches))
+	if len(matches) > most {
+		f.Fail(row, diag.Errorf("the pattern %s matches more than %d times", diag.Quote(f.Args[1].Text(row)), most))
 		return nil
 	}
 	return matches

@@ -173,6 +173,8 @@ const differences = `## Differences from DuckDB
 | ´[1,]´ or ´NaN´ as JSON | not valid | valid | other programs must be able to read it |
 | a JSON path with ´*´, or one that starts with ´/´ | an error; a key | an array; a JSON pointer | UNNEST takes every element |
 
+## Differences from Flink
+
 Where Flink gives a name another meaning, DuckDB's holds.
 
 | call | here |

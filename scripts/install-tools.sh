@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs pinned development tools into .cache/tools. Running it again changes nothing.
 #
-#   scripts/install-tools.sh [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
+#   scripts/install-tools.sh [avro] [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
 #                            [mariadb] [postgres] [redis]    (default: all)
 #
 # DuckDB, Flink and golangci-lint come from conda-forge, through micromamba; Kafka and
-# Flink's connector for it from Maven Central, through mvn. kcat, the database servers,
+# Flink's connector for it from Maven Central, through mvn. kcat, the database servers, Apache Avro for Python,
 # Maven, a JDK and GNU time, which the benchmark measures with, come from apt-get if they are missing.
 set -euo pipefail
 
@@ -117,9 +117,14 @@ install_flink() {
   ln -sfn "$(dirname "$jar")" "$tools/flink/jars"
 }
 
-(($#)) || set -- duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
+(($#)) || set -- avro duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
 for tool; do
   case $tool in
+  avro)
+    for module in avro snappy zstandard; do
+      /usr/bin/python3 -c "import $module" 2>/dev/null || apt_install "python3-$module" "the Python module $module"
+    done
+    ;;
   duckdb)
     need_gnu_time
     conda_install duckdb "$duckdb"
@@ -139,6 +144,6 @@ for tool; do
       apt_install_server postgresql PostgreSQL
     ;;
   redis) command -v redis-server >/dev/null || apt_install_server redis-server Redis ;;
-  *) die "unknown tool '$tool'; choose from duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
+  *) die "unknown tool '$tool'; choose from avro, duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
   esac
 done

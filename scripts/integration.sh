@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install-tools.sh duckdb flink kafka kcat mariadb postgres redis
+scripts/install-tools.sh avro duckdb flink kafka kcat mariadb postgres redis
 
 # The tests build and run programs that go test's cache knows nothing about, hence -count=1.
 go test -tags integration -count=1 ./tests/integration/... "$@"

@@ -7,12 +7,13 @@ import (
 
 func TestMask(t *testing.T) {
 	for text, want := range map[string]string{
-		`sasl_password = 'it''s', topic = 'a'`:      `sasl_password = '***', topic = 'a'`,
-		`SASL_PASSWORD 'no equals'`:                 `SASL_PASSWORD '***'`,
-		`sasl_password = '${SECRET}'`:               `sasl_password = '${SECRET}'`,
-		`'kafka://ann:p@ss@host:9092/t'`:            `'kafka://ann:***@host:9092/t'`,
-		`'kafka://host:9092/t?sasl_password=x&a=b'`: `'kafka://host:9092/t?sasl_password=***&a=b'`,
-		`'kafka://host:9092/t'`:                     `'kafka://host:9092/t'`,
+		`sasl_password = 'it''s', topic = 'a'`:         `sasl_password = '***', topic = 'a'`,
+		`SASL_PASSWORD 'no equals'`:                    `SASL_PASSWORD '***'`,
+		`sasl_password = '${SECRET}'`:                  `sasl_password = '${SECRET}'`,
+		`'kafka://ann:p@ss@host:9092/t'`:               `'kafka://ann:***@host:9092/t'`,
+		`'kafka://host:9092/t?sasl_password=x&a=b'`:    `'kafka://host:9092/t?sasl_password=***&a=b'`,
+		`'kafka://h/t?schema_registry=http://a:b%40r'`: `'kafka://h/t?schema_registry=***%40r'`,
+		`'kafka://host:9092/t'`:                        `'kafka://host:9092/t'`,
 	} {
 		if got := Mask(text); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -61,12 +61,12 @@ FROM range(COUNT) t(i);`
 // DuckDB writes, stsql reads and writes again, and DuckDB finds what it began with.
 func TestParquetGoesThroughDuckDB(t *testing.T) {
 	for options, rows := range map[string]int{
-		"COMPRESSION snappy":                     140_000, // two row groups either way
-		"COMPRESSION zstd, PARQUET_VERSION v2":   9000,
-		"COMPRESSION gzip, ROW_GROUP_SIZE 2048":  9000,
-		"COMPRESSION brotli":                     1000,
-		"COMPRESSION lz4_raw":                    1000,
-		"COMPRESSION uncompressed, FIELD_IDS {}": 0,
+		"COMPRESSION snappy":                    140_000, // two row groups either way
+		"COMPRESSION zstd, PARQUET_VERSION v2":  9000,
+		"COMPRESSION gzip, ROW_GROUP_SIZE 2048": 9000,
+		"COMPRESSION brotli":                    1000,
+		"COMPRESSION lz4_raw":                   1000,
+		"COMPRESSION uncompressed":              0,
 	} {
 		t.Run(options, func(t *testing.T) {
 			dir, view := t.TempDir(), strings.Replace(parquetRows, "COUNT", fmt.Sprint(rows), 1)

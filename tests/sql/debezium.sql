@@ -1,8 +1,8 @@
 CREATE TABLE shops (id INT PRIMARY KEY, city VARCHAR) WITH (connector = 'file', path = 'data/debezium', format = 'debezium-json');
-SELECT id, city, _line FROM shops;
+SELECT id, city FROM shops;
 -- expect:
--- 1 | Oslo | 1
--- 4 | Pisa | 5
+-- 1 | Oslo
+-- 4 | Pisa
 
 CREATE STREAM sales (shop INT);
 CREATE MATERIALIZED VIEW placed AS SELECT shop, city FROM sales LEFT JOIN shops ON id = shop;

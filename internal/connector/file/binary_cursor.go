@@ -94,10 +94,17 @@ func (b *binaryBlock) Decode(out *column.Batch) []column.Fault {
 	for row := range out.Origin.Lines {
 		out.Origin.Lines[row] = b.first + int64(row)
 	}
-	c.split.scan.fillHidden(out)
+	var stored []*column.Vector
+	for i, v := range out.Columns {
+		if c.split.scan.isHidden[i] {
+			fillHidden(v, c.split.scan.requested[i], out.Origin)
+		} else {
+			stored = append(stored, v)
+		}
+	}
 	mapping := c.mappings.Get().(*typed.Mapping)
 	defer c.mappings.Put(mapping)
-	return column.FirstFaults(mapping.Append(c.split.scan.storedVectors(out), b.rows, b.faults))
+	return column.FirstFaults(mapping.Append(stored, b.rows, b.faults))
 }
 
 // Record returns the columns that were read, as JSON.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"stsql/internal/diag"
+	"stsql/internal/format/binaryfile"
 	"stsql/internal/format/jsonl"
 )
 
@@ -94,8 +95,8 @@ func refuseBinary(name string, head []byte) error {
 }
 
 // tellsFormat reports whether the start of an input that may go on is enough to tell its format
-// from: it is compressed, has a whole line that is not blank, or is as long as a head gets.
+// from: it is compressed or binary, has a whole line that is not blank, or is as long as a head gets.
 func tellsFormat(head []byte) bool {
 	text := bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), " \t\r\n")
-	return bytes.IndexByte(text, '\n') >= 0 || len(head) >= firstBlockSize || compressionOf(head) != nil || lineEndsOf(text) != nil
+	return bytes.IndexByte(text, '\n') >= 0 || len(head) >= firstBlockSize || compressionOf(head) != nil || binaryfile.Sniff(head) != nil || lineEndsOf(text) != nil
 }

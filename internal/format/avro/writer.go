@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 
@@ -15,6 +16,12 @@ import (
 // blockBytes is the size, before compression, at which a block is written.
 const blockBytes = 256 << 10
 
+// compressors are costly to make, and a job may write many small files.
+var compressors = sync.Pool{New: func() any {
+	compressor, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	return compressor
+}}
+
 // writer writes a container file with the codec deflate, which every implementation has to read.
 type writer struct {
 	to      io.Writer
@@ -24,7 +31,6 @@ type writer struct {
 	pending    []byte
 	records    []byte
 	count      int64
-	compressor *flate.Writer
 	compressed bytes.Buffer
 }
 
@@ -42,8 +48,7 @@ func NewWriter(to io.Writer, fields []column.Field) (format.Writer, error) {
 		w.pending = appendWithLength(w.pending, []byte(text))
 	}
 	w.pending = append(binary.AppendVarint(w.pending, 0), w.marker[:]...)
-	w.compressor, err = flate.NewWriter(nil, flate.DefaultCompression)
-	return w, err
+	return w, nil
 }
 
 func (w *writer) Write(b *column.Batch) error {
@@ -65,10 +70,12 @@ func (w *writer) Close() error { return w.writeBlock() }
 func (w *writer) writeBlock() error {
 	if w.count > 0 {
 		w.compressed.Reset()
-		w.compressor.Reset(&w.compressed)
+		compressor := compressors.Get().(*flate.Writer)
+		defer compressors.Put(compressor)
+		compressor.Reset(&w.compressed)
 		// Writing to memory does not fail.
-		_, _ = w.compressor.Write(w.records)
-		_ = w.compressor.Close()
+		_, _ = compressor.Write(w.records)
+		_ = compressor.Close()
 		w.pending = append(appendWithLength(binary.AppendVarint(w.pending, w.count), w.compressed.Bytes()), w.marker[:]...)
 	}
 	_, err := w.to.Write(w.pending)

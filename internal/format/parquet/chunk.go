@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/bits"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/rle"
@@ -19,6 +20,12 @@ const (
 	pageBytes   = 1 << 20
 	pageEntries = 1 << 16
 )
+
+// compressor is shared, since it is costly to make and a job may write many small files.
+var compressor = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithWindowSize(pageBytes)) // the option is valid
+	return encoder
+})
 
 // chunk collects the pages of one leaf for a row group.
 type chunk struct {
@@ -77,7 +84,7 @@ func (c *chunk) isPageFull() bool {
 // size returns about how much memory the chunk holds.
 func (c *chunk) size() int { return len(c.pages) + len(c.values) + 2*len(c.definitions) }
 
-func (c *chunk) closePage(compressor *zstd.Encoder) error {
+func (c *chunk) closePage() error {
 	count := len(c.definitions)
 	if count == 0 {
 		return nil
@@ -90,7 +97,7 @@ func (c *chunk) closePage(compressor *zstd.Encoder) error {
 		return err
 	}
 	body = append(body, c.values...)
-	compressed := compressor.EncodeAll(body, nil)
+	compressed := compressor().EncodeAll(body, nil)
 	header, err := thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
 		Type: format.DataPage, UncompressedPageSize: int32(len(body)), CompressedPageSize: int32(len(compressed)), CRC: int32(crc32.ChecksumIEEE(compressed)),
 		DataPageHeader: thrift.New(format.DataPageHeader{

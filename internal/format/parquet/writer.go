@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -19,17 +18,16 @@ const (
 )
 
 type writer struct {
-	to         io.Writer
-	offset     int64
-	columns    shredder
-	compressor *zstd.Encoder
-	meta       format.FileMetaData
+	to      io.Writer
+	offset  int64
+	columns shredder
+	meta    format.FileMetaData
 	// rows is how many the open row group has.
 	rows int64
 }
 
 // NewWriter returns the writer of a file whose pages are compressed with zstd.
-func NewWriter(to io.Writer, fields []column.Field) (_ result.Writer, err error) {
+func NewWriter(to io.Writer, fields []column.Field) (result.Writer, error) {
 	w := &writer{to: to}
 	l := layout{elements: []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}}
 	if l.group(&w.columns, nil, fields); l.err != nil {
@@ -40,8 +38,7 @@ func NewWriter(to io.Writer, fields []column.Field) (_ result.Writer, err error)
 	for range l.chunks {
 		w.meta.ColumnOrders = append(w.meta.ColumnOrders, format.ColumnOrder{Value: &format.TypeDefinedOrder{}})
 	}
-	w.compressor, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(pageBytes))
-	return w, err
+	return w, nil
 }
 
 func (w *writer) Write(b *column.Batch) error {
@@ -52,7 +49,7 @@ func (w *writer) Write(b *column.Batch) error {
 			for _, c := range s.chunks {
 				if !c.isPageFull() {
 					continue
-				} else if err := c.closePage(w.compressor); err != nil {
+				} else if err := c.closePage(); err != nil {
 					return err
 				}
 			}
@@ -93,7 +90,7 @@ func (w *writer) writeGroup() error {
 	}
 	group := format.RowGroup{NumRows: w.rows, FileOffset: w.offset, Ordinal: int16(len(w.meta.RowGroups))}
 	for _, c := range w.columns.chunks {
-		if err := c.closePage(w.compressor); err != nil {
+		if err := c.closePage(); err != nil {
 			return err
 		}
 		described, pages := c.finish(w.offset)

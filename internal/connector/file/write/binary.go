@@ -22,7 +22,8 @@ import (
 
 // Parquet cannot be appended to, nor Avro row by row. So their drafts hold plain rows, and are converted
 // once they are finished. Such a draft starts with a line that has draftMagic, its version, the format and the JSON
-// of its fields. Each row is its length and its CRC-32, as little-endian words, and then the ordered form of each column.
+// of its fields. Each row is its length and the CRC-32 of that line and itself, as little-endian words, and then the
+// ordered form of each column.
 const (
 	draftMagic   = "stsql rows"
 	draftVersion = 1
@@ -31,8 +32,10 @@ const (
 
 func draftRecords(format *binaryfile.Format, fields []column.Field) output.Records {
 	described, _ := json.Marshal(fields) // it has nothing that can fail
+	header := fmt.Appendf(nil, "%s %d %s %s\n", draftMagic, draftVersion, format.Name, described)
+	seed := crc32.ChecksumIEEE(header)
 	return output.Records{
-		Header: fmt.Appendf(nil, "%s %d %s %s\n", draftMagic, draftVersion, format.Name, described),
+		Header: header,
 		Append: func(dst []byte, columns []*column.Vector, row int) []byte {
 			start := len(dst)
 			dst = append(dst, make([]byte, rowHead)...)
@@ -40,7 +43,7 @@ func draftRecords(format *binaryfile.Format, fields []column.Field) output.Recor
 				dst = v.AppendOrdered(dst, row, column.Direction{})
 			}
 			values := dst[start+rowHead:]
-			binary.LittleEndian.PutUint64(dst[start:], uint64(len(values))|uint64(crc32.ChecksumIEEE(values))<<32)
+			binary.LittleEndian.PutUint64(dst[start:], uint64(len(values))|uint64(crc32.Update(seed, crc32.IEEETable, values))<<32)
 			return dst
 		},
 	}
@@ -99,12 +102,13 @@ func convertRows(rows *bufio.Reader, size int64, to io.Writer, format *binaryfil
 	}
 	w, err := format.NewWriter(to, fields)
 	if err != nil {
-		return err
+		return errDamaged // the same fields were accepted before
 	}
 	b, held := column.NewBatch(column.Types(fields)), 0
 	var values []byte
+	seed := crc32.ChecksumIEEE([]byte(header))
 	for left := size - int64(len(header)); left > 0; {
-		if values, err = readRow(rows, values, left); err != nil {
+		if values, err = readRow(rows, values, left, seed); err != nil {
 			return err
 		}
 		rest := values
@@ -123,7 +127,7 @@ func convertRows(rows *bufio.Reader, size int64, to io.Writer, format *binaryfil
 	return w.Close()
 }
 
-func readRow(rows io.Reader, buffer []byte, left int64) ([]byte, error) {
+func readRow(rows io.Reader, buffer []byte, left int64, seed uint32) ([]byte, error) {
 	buffer = column.Resize(buffer, rowHead)
 	if _, err := io.ReadFull(rows, buffer); err != nil {
 		return nil, err
@@ -135,7 +139,7 @@ func readRow(rows io.Reader, buffer []byte, left int64) ([]byte, error) {
 	buffer = column.Resize(buffer, int(size))
 	if _, err := io.ReadFull(rows, buffer); err != nil {
 		return nil, err
-	} else if crc32.ChecksumIEEE(buffer) != checksum {
+	} else if crc32.Update(seed, crc32.IEEETable, buffer) != checksum {
 		return nil, errDamaged
 	}
 	return buffer, nil

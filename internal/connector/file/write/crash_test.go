@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stsql/internal/diag"
+	"stsql/internal/format/binaryfile"
 	"stsql/internal/vfs"
 )
 
@@ -63,6 +64,9 @@ func (j *job) check(whole bool) {
 	visible, hidden := j.files("out")
 	for _, path := range visible {
 		text := j.content(path)
+		if j.sink.Binary != nil {
+			text = asCSV(j.sink.Binary, text)
+		}
 		if j.sink.OneFile && !whole {
 			// A write may be torn, and a power cut may leave holes in it.
 			text, _, _ = strings.Cut(text, "\x00")
@@ -93,12 +97,18 @@ func TestFaultAtEveryOperation(t *testing.T) {
 		"small files": {"out", Layout{RollSize: 10}},
 		"partitioned": {"out", Layout{RollInterval: 2 * time.Second, PartitionBy: []string{"k"}}},
 		"one file":    {"out/all.csv", Layout{}},
+		"avro":        {"out", Layout{RollInterval: 2 * time.Second}},
+		"parquet":     {"out", Layout{}},
 	} {
 		for _, fault := range []string{"full disk", "kill", "power cut", "full disk and power cut"} {
 			t.Run(name+"/"+fault, func(t *testing.T) {
 				for at, struck := 0, true; struck; at++ {
 					for seed := range uint64(2) {
-						struck = newJob(t, test.path, test.layout).survive(fault, at, rand.New(rand.NewPCG(seed, uint64(at))))
+						j := newJob(t, test.path, test.layout)
+						if j.sink.Binary = binaryfile.Named(name); j.sink.Binary != nil {
+							j.sink.Suffix = name
+						}
+						struck = j.survive(fault, at, rand.New(rand.NewPCG(seed, uint64(at))))
 					}
 					if !struck && at < 30 {
 						t.Fatalf("there were only %d operations", at)

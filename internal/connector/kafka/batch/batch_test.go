@@ -3,6 +3,7 @@ package batch
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/klauspost/compress/snappy/xerial"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"stsql/internal/format/inflate"
 )
 
 var value = bytes.Repeat([]byte("v"), 1000)
@@ -58,8 +61,18 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+const snappyCodec = 2
+
+func TestBatchBeyondTheLimitSpoilsOnlyItself(t *testing.T) {
+	var buffer Buffer
+	buffer.Add(encode(0, snappyCodec, 1, binary.AppendUvarint(nil, inflate.Limit+1)))
+	buffer.Add(encode(10, 0, 1, encodeRecords(0)))
+	if len(buffer.Records) != 2 || !errors.Is(buffer.Records[0].Err, inflate.ErrTooLarge) || buffer.Records[1].Err != nil {
+		t.Errorf("got %v", buffer.Records)
+	}
+}
+
 func TestSnappyAsJavaFramesIt(t *testing.T) {
-	const snappyCodec = 2
 	var buffer Buffer
 	for i := range int64(2) {
 		buffer.Add(encode(10*i, snappyCodec, 2, xerial.Encode(nil, encodeRecords(0, 1))))

@@ -76,7 +76,7 @@ var kinds = []struct {
 	{`{"type": "bytes", "logicalType": "decimal", "precision": 64, "scale": 2}`, encode("\xff\x00"), "DECIMAL(38,2)", "-2.56"},
 	{`{"type": "bytes", "logicalType": "decimal", "precision": 64}`, encode(strings.Repeat("\x01", 17)), "DECIMAL(38,0)", "column f0: a number has more than 38 digits"},
 	{`{"type": "fixed", "name": "U", "size": 16, "logicalType": "uuid"}`, marker, "VARCHAR", "30313233-3435-3637-3839-616263646566"},
-	{`"string"`, encode("\xff"), "VARCHAR", "column f0: '\uFFFD' is not valid UTF-8"},
+	{`"string"`, encode("\xff"), "VARCHAR", "column f0: '\xff' is not valid UTF-8"},
 	{`["null", "int"], "default": "wrong"`, encode(0), "INT", "NULL"},
 	{`["int", "string", "null"]`, encode(1, "a"), "JSON", `"a"`},
 	{`{"type": "map", "values": ["null", "boolean"]}`, encode(-1, 3, "a", 0, 1, "b", 1, []byte{1}, 0), "JSON", `{"a":null,"b":true}`},

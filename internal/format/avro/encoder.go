@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"math"
-	"regexp"
 	"strconv"
 
 	"stsql/internal/column"
@@ -39,7 +38,8 @@ type schemaWriter struct {
 	err     error
 }
 
-func isName(name string) bool { return regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) }
+// isName reports whether Avro allows a name. Its rule is that of SQL without quotes.
+func isName(name string) bool { return name != "" && column.QuoteField(name) == name }
 
 func (w *schemaWriter) record(name string, fields []column.Field) (object, *member) {
 	m, list := &member{vectors: column.NewBatch(column.Types(fields)).Columns}, []object{}

@@ -6,8 +6,9 @@ import (
 )
 
 // secrets finds, in its one group that matches, the value of a password option or the password in a URL,
-// also when that is escaped as the value of an option.
-var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=?\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)|schema_registry=([^&'\s]+)%40`)
+// also in a registry's that is escaped or lacks its scheme.
+var secrets = regexp.MustCompile(`(?i)(?:password|secret)\w*"?\s*=?\s*'((?:[^']|'')+)|://[^/:@'\s]*:([^'\s]+)@|[?&][\w.]*(?:password|secret)\w*=([^&'\s]+)|` +
+	`schema_registry\s*=\s*'?(?:\w+://)?[^&'\s:]*(?::|%3A)([^&'\s]+)(?:@|%40)`)
 
 var variableOnly = regexp.MustCompile(`^\$\{\w+\}$`)
 

@@ -12,7 +12,9 @@ func TestMask(t *testing.T) {
 		`sasl_password = '${SECRET}'`:                  `sasl_password = '${SECRET}'`,
 		`'kafka://ann:p@ss@host:9092/t'`:               `'kafka://ann:***@host:9092/t'`,
 		`'kafka://host:9092/t?sasl_password=x&a=b'`:    `'kafka://host:9092/t?sasl_password=***&a=b'`,
-		`'kafka://h/t?schema_registry=http://a:b%40r'`: `'kafka://h/t?schema_registry=***%40r'`,
+		`'kafka://h/t?schema_registry=http://a:b%40r'`: `'kafka://h/t?schema_registry=http://a:***%40r'`,
+		`schema_registry = 'a:b@r'`:                    `schema_registry = 'a:***@r'`,
+		`schema_registry = 'http://r:8081'`:            `schema_registry = 'http://r:8081'`,
 		`'kafka://host:9092/t'`:                        `'kafka://host:9092/t'`,
 	} {
 		if got := Mask(text); got != want {

@@ -41,5 +41,6 @@ SHOW TOPICS;
 -- expect:
 -- events | 2 | 0
 -- mixed | 1 | 3
+-- pretty | 1 | 1
 -- shops | 2 | 0
 -- totals | 1 | 0

@@ -64,9 +64,9 @@ func expectRead(t *testing.T, content, declared string, given optionMap, want st
 	if !matches || strings.Count(got, "warning:") != strings.Count(want, "warning:") {
 		t.Errorf("%.200q gave\n%.900s\nwant\n%s", content, got, want)
 	}
-	piped := outcome(must(NewStdin(given, NewInput(trickle{strings.NewReader(content), max(len(content)/20, 1)}))), declared)
-	if piped = strings.NewReplacer("standard input", "'data'", "stdin", "data").Replace(piped); piped != got {
-		t.Errorf("%.200q in a pipe gave\n%.900s\nand not\n%.900s", content, piped, got)
+	inPipe := outcome(must(NewStdin(given, piped(content, max(len(content)/20, 1)))), declared)
+	if inPipe = strings.NewReplacer("standard input", "'data'", "stdin", "data").Replace(inPipe); inPipe != got {
+		t.Errorf("%.200q in a pipe gave\n%.900s\nand not\n%.900s", content, inPipe, got)
 	}
 }
 
@@ -221,7 +221,7 @@ func FuzzDocument(f *testing.F) {
 	f.Add("{\"a\":[\n{\"b\":\"]\\\"\"}\n],\n\"c\":\n{}\n},\n{ }")
 	f.Fuzz(func(t *testing.T, elements string) {
 		content := "[" + elements + "]"
-		source := must(NewStdin(optionMap{"multiline": "true", "encoding": "utf-8"}, NewInput(strings.NewReader(content))))
+		source := must(NewStdin(optionMap{"multiline": "true", "encoding": "utf-8"}, piped(content, blockSize)))
 		rows, err := readAll(source, requestOf(""))
 		var want []map[string]json.RawMessage
 		if json.Unmarshal([]byte(content), &want) != nil || strings.Contains(content, "null") || strings.Count(content, "[")+strings.Count(content, "{") > 1000 {

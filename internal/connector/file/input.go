@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -32,7 +33,8 @@ type Input struct {
 	err     error   // why nothing follows pending
 	// arriving has the result of a read that inference stopped waiting for.
 	arriving chan arrival
-	// impatient is closed once a sample has had its time.
+	// impatient is closed once a sample has had its time, which is samplePatience unless a test sets another.
+	patience  time.Duration
 	impatient chan struct{}
 }
 
@@ -44,7 +46,7 @@ func (in *Input) deadline() <-chan struct{} {
 	if in.impatient == nil && in.file == nil {
 		impatient := make(chan struct{})
 		in.impatient = impatient
-		time.AfterFunc(samplePatience, func() { close(impatient) })
+		time.AfterFunc(cmp.Or(in.patience, samplePatience), func() { close(impatient) })
 	}
 	return in.impatient
 }

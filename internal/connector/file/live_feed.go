@@ -68,7 +68,10 @@ func (f *liveFeed) look(limit int) (data []byte, atEnd bool, err error) {
 	if _, _, err = f.peek(0, limit); err != nil {
 		return nil, false, err
 	}
-	for in := f.in; len(in.pending)-f.offset < limit && in.err == nil && in.fill(in.deadline()) == nil; {
+	for in := f.in; len(in.pending)-f.offset < limit && in.err == nil; {
+		if in.fill(in.deadline()) != nil {
+			break
+		}
 	}
 	return f.peek(0, limit)
 }

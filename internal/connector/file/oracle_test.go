@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 )
 
@@ -21,6 +22,13 @@ type trickle struct {
 
 func (t trickle) Read(into []byte) (int, error) { return t.Reader.Read(into[:min(len(into), t.size)]) }
 
+// piped returns an input whose sample does not depend on how busy the machine is.
+func piped(content string, size int) *Input {
+	in := NewInput(trickle{strings.NewReader(content), size})
+	in.patience = time.Minute
+	return in
+}
+
 // readEveryWay reads the columns a, b and c with several sizes of block, which must all agree.
 func readEveryWay(t *testing.T, given optionMap, content string) []row {
 	t.Helper()
@@ -28,7 +36,7 @@ func readEveryWay(t *testing.T, given optionMap, content string) []row {
 	var first []row
 	for i, way := range []struct{ rows, bytes int }{{4096, 1 << 20}, {1, 1 << 20}, {7, 100}, {4096, 1}} {
 		request.BatchRows = way.rows
-		rows := must(readAll(must(NewStdin(given, NewInput(trickle{strings.NewReader(content), way.bytes}))), request))
+		rows := must(readAll(must(NewStdin(given, piped(content, way.bytes))), request))
 		if i == 0 {
 			first = rows
 		} else if showRows(rows) != showRows(first) {
@@ -240,7 +248,7 @@ func FuzzInfer(f *testing.F) {
 	f.Add("Title\n\nday;sum\n31.01.2026 1:30 PM;(1.234,5)\n1 Feb 26;n/a\n")
 	f.Add(`[{"a":{"b":[1,2.5]}},` + "\n" + `{"a":{"B":null,"c":"2026-01-01"}}]`)
 	f.Fuzz(func(t *testing.T, content string) {
-		source := must(NewStdin(nil, NewInput(strings.NewReader(content))))
+		source := must(NewStdin(nil, piped(content, blockSize)))
 		fields, err := source.Infer(nil)
 		if err != nil || len(content) > sampleRecords {
 			return

@@ -69,7 +69,7 @@ func appendNumber(dst, text []byte, mark byte) ([]byte, NumberForm) {
 	} else if separator == ' ' || separator == '.' && groups == 4 {
 		form = max(form, WeakNumber)
 	}
-	if groups < 0 || len(bytes.Trim(dst[start:], ".")) == 0 {
+	if groups < 0 || len(dst) == start || string(dst[start:]) == "." {
 		return dst, NoNumber
 	}
 	if len(text) > 1 && text[0]|0x20 == 'e' && groups == 1 {
@@ -129,7 +129,7 @@ func appendWhole(dst, text []byte, mark byte) (_, rest []byte, groups int, separ
 	dst, rest = appendDigits(dst, text)
 	first := len(text) - len(rest)
 	for _, between := range groupSeparators {
-		if between[0] == mark || !bytes.HasPrefix(rest, between) {
+		if len(rest) == 0 || rest[0] != between[0] || between[0] == mark || !bytes.HasPrefix(rest, between) {
 			continue
 		}
 		size, middle := 0, 0

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"stsql/internal/column"
 	"stsql/internal/diag"
 )
 
@@ -33,6 +34,7 @@ type Input struct {
 	err     error   // why nothing follows pending
 	// arriving has the result of a read that inference stopped waiting for.
 	arriving chan arrival
+	landing  []byte // the memory of that read
 	// impatient is closed once a sample has had its time, which is samplePatience unless a test sets another.
 	patience  time.Duration
 	impatient chan struct{}
@@ -138,9 +140,9 @@ func (in *Input) fill(deadline <-chan struct{}) error {
 	if in.arriving == nil {
 		arriving := make(chan arrival, 1)
 		in.arriving = arriving
-		reader := in.reader
+		in.landing = column.Resize(in.landing, 4*firstBlockSize)
+		reader, data := in.reader, in.landing
 		go func() {
-			data := make([]byte, 4*firstBlockSize)
 			n, err := reader.Read(data)
 			arriving <- arrival{data[:n], err}
 		}()

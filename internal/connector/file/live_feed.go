@@ -79,7 +79,7 @@ func (f *liveFeed) look(limit int) (data []byte, atEnd bool, err error) {
 func (f *liveFeed) through(_ string, l *layer) feed {
 	in := f.in
 	outer := remainder{&Input{reader: in.reader, pending: in.pending, err: in.err, arriving: in.arriving}}
-	in.reader, in.pending, in.start, in.err, in.arriving = &inner{layer: l, outer: outer}, nil, nil, nil, nil
+	in.reader, in.pending, in.start, in.err, in.arriving, in.landing = &inner{layer: l, outer: outer}, nil, nil, nil, nil, nil
 	return f
 }
 

@@ -14,7 +14,7 @@ const (
 	// maxTitles is the most records that may lie above a header.
 	maxTitles = 50
 	// shapeRecords is how many records tell the delimiter and the header.
-	shapeRecords = 200
+	shapeRecords = 100
 )
 
 // Given is what is known of an input before it is looked at.
@@ -32,9 +32,9 @@ type row struct {
 	line   int // counted from 0
 	text   []byte
 	fields [][]byte
-	// filled counts the fields that are not blank, and typed those of them that are no names.
-	filled, typed int
-	isMalformed   bool
+	// filled counts the fields that are not blank.
+	filled      int
+	isMalformed bool
 	// isPadded says that a space follows each delimiter.
 	isPadded   bool
 	afterBlank bool
@@ -50,20 +50,20 @@ func readRows(head []byte, syntax Syntax, limit int) (rows []row) {
 		}
 		r := row{line: int(s.line), text: bytes.TrimPrefix(s.record(), []byte(byteOrderMark)), afterBlank: afterBlank}
 		r.isMalformed, r.isPadded = s.problem != "", s.count > 1 && syntax.Delimiter != ' '
+		r.fields = make([][]byte, 0, len(s.fields))
 		for i, f := range s.fields {
 			text := f.text(head)
 			r.isPadded = r.isPadded && (i == 0 || !f.quoted && bytes.HasPrefix(text, []byte{' '}))
 			if r.fields = append(r.fields, bytes.TrimSpace(text)); len(r.fields[i]) > 0 {
 				r.filled++
 			}
-			if record.IsTyped(text) {
-				r.typed++
-			}
 		}
 		rows, afterBlank = append(rows, r), false
 	}
 	return rows
 }
+
+func (r row) hasTyped() bool { return slices.ContainsFunc(r.fields, record.IsTyped) }
 
 func (r row) names() []string {
 	names := make([]string, len(r.fields))
@@ -118,6 +118,9 @@ func bestTable(head []byte, syntax Syntax, given Given) table {
 	}
 	var best, comma table
 	for _, syntax.Delimiter = range []byte("\t;,|") {
+		if syntax.Delimiter != ',' && bytes.IndexByte(head, syntax.Delimiter) < 0 {
+			continue
+		}
 		t := newTable(head, syntax, given)
 		if syntax.Delimiter == ',' {
 			comma = t
@@ -183,18 +186,21 @@ func (t table) findHeader(columns []column.Field) (top int) {
 			if n > most && (i == 0 || n > 1 || n == len(names) && len(r.fields) > 1 && r.filled > candidates[0].filled) {
 				top, most = i, n
 			}
+			if most == len(names) || i == 0 && most > 1 && most == r.filled {
+				break
+			}
 		}
 		return top
 	}
 	widest := candidates[0].filled // of the rows above
 	for i := 1; i < len(candidates); i++ {
 		r := candidates[i]
-		isHeaderLike := r.typed == 0 && r.filled > 1 && !r.isMalformed && i+1 < len(t.rows) && len(t.rows[i+1].fields) >= r.filled
+		isHeaderLike := !r.hasTyped() && r.filled > 1 && !r.isMalformed && i+1 < len(t.rows) && len(t.rows[i+1].fields) >= r.filled
 		if isHeaderLike && t.isAboveTyped(i) && (r.filled > widest || r.afterBlank && !t.isAboveTyped(0)) {
 			return i
 		} else if isHeaderLike && widest == 1 && len(candidates[0].fields[0]) > 0 && (r.filled > 2 || r.afterBlank) {
 			return i
-		} else if r.typed > 0 && r.filled > 2 || r.filled > 1 && record.IsTyped(r.fields[0]) {
+		} else if r.filled > 2 && r.hasTyped() || r.filled > 1 && record.IsTyped(r.fields[0]) {
 			break // the data has begun
 		}
 		widest = max(widest, r.filled)
@@ -228,7 +234,7 @@ func (t table) isAboveTyped(top int) bool {
 // lacksHeader reports whether the first row is like those below it. A run of years or other counts is taken for names.
 func (t table) lacksHeader() bool {
 	first := t.rows[t.top]
-	if first.typed == 0 || t.isAboveTyped(t.top) {
+	if !first.hasTyped() || t.isAboveTyped(t.top) {
 		return false
 	}
 	return !isRunOfNames(first.fields) || len(t.rows) > t.top+1 && isRunOfNames(t.rows[t.top+1].fields)

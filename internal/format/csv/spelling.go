@@ -20,9 +20,14 @@ type evidence struct {
 
 func (e *evidence) add(value []byte) {
 	var buffer [64]byte
-	e.values++
+	if e.values++; value[0]|0x20-'a' < 26 {
+		return // no number or date whose reading is open starts with a letter
+	}
 	_, withPoint := convert.Spelling{Decimal: '.'}.AppendNumber(buffer[:0], value)
-	_, withComma := convert.Spelling{Decimal: ','}.AppendNumber(buffer[:0], value)
+	withComma, hasMark := withPoint, bytes.IndexByte(value, '.') >= 0 || bytes.IndexByte(value, ',') >= 0
+	if hasMark {
+		_, withComma = convert.Spelling{Decimal: ','}.AppendNumber(buffer[:0], value)
+	}
 	switch {
 	case withPoint == convert.NoNumber && withComma == convert.NoNumber:
 		if spelled := calendar.ReadSpelled(value); spelled.IsOrdered && spelled.Fits != 0 {
@@ -33,10 +38,10 @@ func (e *evidence) add(value []byte) {
 		e.point++
 	case withPoint == convert.NoNumber && withComma != convert.WeakNumber:
 		e.comma++
-	case bytes.ContainsAny(value, ".,") && withPoint != convert.NoNumber:
+	case hasMark && withPoint != convert.NoNumber:
 		e.either++
 	}
-	if e.numbers++; convert.IsSerialDate(value) {
+	if e.numbers++; e.serials == e.values-1 && convert.IsSerialDate(value) {
 		e.serials++
 	}
 }
@@ -102,7 +107,7 @@ func (h Header) gather(records []byte) []evidence {
 			continue
 		}
 		for i, f := range s.fields {
-			if value := bytes.TrimSpace(records[f.Start:f.End]); !h.IsNull(value) {
+			if value := bytes.TrimSpace(records[f.Start:f.End]); len(value) > 0 && !h.IsNull(value) {
 				all[i].add(value)
 			}
 		}

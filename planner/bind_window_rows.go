@@ -176,6 +176,9 @@ func (x exprBinder) windowBound(call *ast.Call) (expr.Expr, error) {
 		return nil, diag.At(call.Pos, "%s can stand only in SELECT, HAVING or ORDER BY of a query that has its window in GROUP BY, and outside aggregates", name).
 			Hintf("add GROUP BY %s(…) with the same arguments", strings.ToUpper(window.Name))
 	}
+	if isCountWindow(&window) {
+		return nil, diag.At(call.Pos, "%s does not take a window of ROWS", name).Hintf("write %s", boundFunctions[bound])
+	}
 	x.grouping, x.aliases = nil, nil
 	time, durations, err := windowArguments(x, &window)
 	if err != nil {

@@ -206,7 +206,7 @@ func (n *Rank) bound() string {
 	return fmt.Sprintf("keeps each key's rows up to rank %d %s", n.Limit, n.lifetime())
 }
 
-const windowAdvice = "put window_end in PARTITION BY"
+const windowAdvice = "put the window_end of a window of time in PARTITION BY"
 
 func (b *binder) overWarning(n *Over) string {
 	const grows = "the state of %s can grow without bound, since it keeps %s"

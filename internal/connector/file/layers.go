@@ -149,11 +149,13 @@ func isWestern(head []byte) bool {
 	return true
 }
 
-// lineEndsOf looks for a carriage return with no line feed, outside quotes.
+// lineEndsOf looks whether the first line ends with a carriage return alone.
 func lineEndsOf(head []byte) *layer {
 	inQuotes := false
 	for i, c := range head[:max(len(head)-1, 0)] {
-		if inQuotes = inQuotes != (c == '"'); c == '\r' && !inQuotes && head[i+1] != '\n' && (i == 0 || bytes.IndexByte(head[:i], '\n') < 0) {
+		if inQuotes = inQuotes != (c == '"'); c == '\n' {
+			break
+		} else if c == '\r' && !inQuotes && head[i+1] != '\n' {
 			return &layer{"has lines that end with a carriage return alone", func(r io.Reader) (io.Reader, error) {
 				return transform.NewReader(r, &lineFeeds{}), nil
 			}}

@@ -78,6 +78,7 @@ func TestKeywordsAsNames(t *testing.T) {
 }
 
 func TestDepthLimit(t *testing.T) {
+	skipIfShort(t)
 	for _, shape := range []struct{ start, before, middle, after string }{
 		{"SELECT ", "(", "1", ")"},
 		{"SELECT ", "f(", "1", ")"},
@@ -111,6 +112,7 @@ func TestDepthLimit(t *testing.T) {
 }
 
 func TestSizeLimits(t *testing.T) {
+	skipIfShort(t)
 	wantError(t, "SELECT '"+strings.Repeat("x", maxStatementBytes)+"'", "longer than 64 MiB")
 	wantError(t, "SELECT a"+strings.Repeat(" OR a", maxNotes), "in one query")
 }
@@ -128,6 +130,7 @@ func longInsert(rows int) string {
 }
 
 func TestLongFlatStatements(t *testing.T) {
+	skipIfShort(t)
 	parse := func(sql string) ast.Statement {
 		t.Helper()
 		statement, err := parseFirst(sql)
@@ -202,5 +205,11 @@ func checkOutcome(t *testing.T, text Text) {
 	e, ok := errors.AsType[*diag.Error](err)
 	if !ok || e.Pos.Source == nil || e.Pos.Offset < text.Start || e.Pos.Offset > text.End || strings.Contains(e.Hint, "please report") {
 		t.Errorf("%q: %v", text.Source.Text, err)
+	}
+}
+
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its statements are huge")
 	}
 }

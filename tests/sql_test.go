@@ -13,11 +13,11 @@ import (
 
 var update = flag.Bool("update", false, "write missing and wrong row expectations into the .sql files")
 
-func TestSQL(t *testing.T) { runFolder(t, "sql") }
+func TestSQL(t *testing.T) { runFolder(t, "sql", !testing.Short()) }
 
-func TestExamples(t *testing.T) { runFolder(t, "../examples") }
+func TestExamples(t *testing.T) { runFolder(t, "../examples", true) }
 
-func runFolder(t *testing.T, folder string) {
+func runFolder(t *testing.T, folder string, chaos bool) {
 	files, err := sqltest.Find(folder)
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +26,7 @@ func runFolder(t *testing.T, folder string) {
 		name := strings.TrimPrefix(filepath.ToSlash(file), folder+"/")
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			runFile(t, file, sqltest.Options{Update: *update, Chaos: true})
+			runFile(t, file, sqltest.Options{Update: *update, Chaos: chaos})
 		})
 	}
 }

@@ -27,7 +27,7 @@ func seedRange(usual uint64) (first, last uint64) {
 		return *onlySeed, *onlySeed
 	case *seedCount > 0:
 		return 1, *seedCount
-	case raceDetector || testing.Short():
+	case testing.Short():
 		return 1, usual / 8
 	}
 	return 1, usual

@@ -99,11 +99,14 @@ func (c *container) Progress() int64 {
 }
 
 func (c *container) Read(out *column.Batch, limit int) (faults []column.Fault, _ error) {
-	for out.Rows < limit && (out.Rows%16 != 0 || out.Bytes() < typed.BatchBytes) {
-		if !c.loaded && out.Rows > 0 && (out.Bytes() >= typed.BatchBytes || c.load() != nil) {
-			break // the rows before any damage go through first
-		} else if err := c.load(); err != nil || !c.loaded {
-			return faults, err
+	for out.Rows < limit && (out.Rows%16 != 1 || out.Bytes() < typed.BatchBytes) {
+		if !c.loaded && out.Bytes() >= typed.BatchBytes && out.Rows > 0 {
+			break
+		}
+		if err := c.load(); !c.loaded && out.Rows == 0 {
+			return nil, err
+		} else if !c.loaded {
+			break // the rows before any damage go through first, and the next call meets it again
 		}
 		if fault := c.decoder.record(out); fault != nil {
 			faults = append(faults, column.Fault{Row: out.Rows - 1, Err: fault})

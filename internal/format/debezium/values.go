@@ -154,14 +154,19 @@ func (v *values) spell(dst []byte, t column.Type) []byte {
 
 // appendNumberString cannot go by the look of a string, since 1234 is base64 too.
 func (v *values) appendNumberString(dst []byte, value gjson.Result, t column.Type) ([]byte, error) {
-	switch _, err := base64.StdEncoding.DecodeString(value.Str); {
-	case err != nil || v.decimals == String || value.Str == "Infinity":
+	switch {
+	case !isBase64(value.Str) || v.decimals == String || value.Str == "Infinity":
 		return append(dst, value.Raw...), nil
 	case v.decimals == Precise && t.IsExact():
 		return appendUnscaled(dst, value.Str, strconv.Itoa(t.Scale))
 	}
 	return dst, diag.Errorf("%s may be a decimal in base64, and no schema gives its scale", diag.Quote(value.Str)).
 		Hintf("set decimal_handling to Debezium's decimal.handling.mode: 'string', or 'precise' with a DECIMAL of the source column's scale")
+}
+
+func isBase64(text string) bool {
+	_, err := base64.StdEncoding.DecodeString(text)
+	return err == nil
 }
 
 func appendUnscaled(dst []byte, encoded, scaleText string) ([]byte, error) {

@@ -126,7 +126,7 @@ func (l *leaf) load(p page) error {
 			present--
 		}
 	}
-	if p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary {
+	if p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary { //nolint:staticcheck // deprecated, but many files have it
 		l.values, err = &l.dictionary, l.readIndexes(data, present)
 	} else {
 		l.values, l.entries, err = &l.own, column.Sequence(l.entries, 0, present), l.decode(&l.own, data, p.encoding, present)

@@ -49,6 +49,9 @@ func (p Pos) lineAround() (before, after string) {
 func (p Pos) excerpt() string {
 	const context = 60
 	before, after := p.lineAround()
+	// Masking is slow, and no secret reaches this far.
+	const reach = 64 << 10
+	before, after = before[max(len(before)-reach, 0):], after[:min(len(after), reach)]
 	line := maskInPlace(before + after)
 	before, after = line[:len(before)], line[len(before):]
 	if runes := []rune(before); len(runes) > context {

@@ -165,6 +165,7 @@ const differences = `## Differences from DuckDB
 | a unit or a part that comes from a column | a planning error | allowed | it is looked up once |
 | ´time_bucket´, ´epoch´ of a DATE | in the time zone | in UTC | days start when those of windows do |
 | ´date_trunc´ or ´date_diff´ in an hour that the clock repeats | stays in the same pass of that hour | takes the second pass | a time is never before its hour's start |
+| to_timestamp of a month's name | the time | an error | CAST reads the times of logs |
 | a reading that the clock shows twice | its first time | its second | it is read as by CAST |
 | ´%z´ of an old offset with seconds | -04:56 | -04:56:02 | it can be read back |
 | ´AT TIME ZONE´ | always gives the zone's reading | does the reverse for a time without a zone | every TIMESTAMP is an instant; ´convert_tz´ goes either way |

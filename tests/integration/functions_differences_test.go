@@ -125,6 +125,9 @@ var differences = []difference{
 		{"date_trunc", "repeated($2)", neither},
 		{"date_diff", "repeated($2) OR repeated($3)", neither},
 	}},
+	{"to_timestamp of a month's name", "CAST reads the times of logs", []unequal{
+		{"to_timestamp", "regexp_matches(CAST($1 AS VARCHAR), '[A-Z][a-z][a-z]')", inDuck},
+	}},
 	{"a reading that the clock shows twice", "it is read as by CAST", []unequal{
 		{"strptime try_strptime to_timestamp make_timestamp timezone convert_tz AT-TIME-ZONE", "repeated(CAST($0 AS TIMESTAMPTZ))", neither},
 		{"unix_timestamp", "repeated(to_timestamp($0))", neither},

@@ -25,11 +25,7 @@ func (r *reader) sniff() (csv.Dialect, error) {
 	if given.Delimiter == 0 && r.format == tsvFormat {
 		given.Delimiter = '\t'
 	}
-	// Inferred columns are known by their names too, unless those were made up.
-	if given.Columns = r.columns.fields; r.columns.inferred && column.FindField(given.Columns, "column1") == 0 {
-		given.Columns = nil
-	}
-	if r.isOurs() {
+	if given.Columns, given.AreInferred = r.columns.fields, r.columns.inferred; r.isOurs() {
 		given.SkipIsGiven, given.HasHeader, given.KeepsEmptyRows = true, !given.NoHeader, true
 		given.Delimiter, given.Decimal = cmp.Or(given.Delimiter, ','), '.'
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"stsql/internal/column"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
 	"stsql/internal/format/record"
@@ -89,6 +90,12 @@ func (h *Header) name(written []string) {
 			h.twins[first[record.Fold(written[i])]] = name
 		}
 	}
+}
+
+// isAmong reports whether every field that has a name is one of the columns.
+func (h *Header) isAmong(columns []column.Field) bool {
+	names := h.Names[:len(h.Names)-h.spare]
+	return newMatcher(column.Names(columns), nil).count(names) == len(names)
 }
 
 // isNoRow reports whether the last record is only spaces or delimiters, or the header again, as in files that were joined with cat.

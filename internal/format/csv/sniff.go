@@ -23,8 +23,9 @@ type Given struct {
 	Dialect
 	// HasHeader and SkipIsGiven tell a given zero from one that is to be found out.
 	HasHeader, SkipIsGiven bool
-	// Columns are those that the user has declared, or nil.
-	Columns []column.Field
+	// Columns are the stream's, or nil while they are being inferred. AreInferred says that they have been.
+	Columns     []column.Field
+	AreInferred bool
 }
 
 // row is a record of the head of an input.
@@ -75,11 +76,26 @@ func (r row) names() []string {
 
 // Sniff tells the dialect of an input from its head, which ends with a whole line.
 func Sniff(head []byte, given Given) Dialect {
-	d := given.Dialect
+	if given.AreInferred {
+		// A file of the sample has to be read as it was then. In another, the names may help.
+		blind := given
+		blind.Columns = nil
+		d, first := sniff(head, blind)
+		if h, _ := ReadHeader(first, d); h.isAmong(given.Columns) {
+			return d
+		}
+	}
+	d, _ := sniff(head, given)
+	return d
+}
+
+// sniff also returns the header or, if there is none, the first record.
+func sniff(head []byte, given Given) (d Dialect, first []byte) {
+	d = given.Dialect
 	head = record.Terminate(slices.Clip(head))
-	if first, _, _ := bytes.Cut(head, []byte{'\n'}); !given.SkipIsGiven {
+	if line, _, _ := bytes.Cut(head, []byte{'\n'}); !given.SkipIsGiven {
 		// Excel takes such a line for the name of the delimiter.
-		if rest, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && len(rest) == 1 && rest[0] != '"' {
+		if rest, ok := bytes.CutPrefix(bytes.Trim(line, "\"\r"), []byte("sep=")); ok && len(rest) == 1 && rest[0] != '"' {
 			d.Delimiter, d.Skip = cmp.Or(d.Delimiter, rest[0]), 1
 		}
 	}
@@ -89,16 +105,16 @@ func Sniff(head []byte, given Given) Dialect {
 	}
 	t := bestTable(head, d.Syntax, given)
 	if d.Syntax = t.Syntax; len(t.rows) == 0 {
-		return d
+		return d, nil
 	}
 	if t.top > 0 {
 		d.Skip += t.rows[t.top].line
 	}
 	d.NoHeader = given.NoHeader || !given.HasHeader && given.Columns == nil && t.lacksHeader()
-	if !d.NoHeader {
-		d.Trailing, d.HeaderIsNoRow = t.trailing(), t.isAboveTyped(t.top)
+	if d.HeaderIsNoRow = !d.NoHeader && t.isAboveTyped(t.top); !d.NoHeader && !d.KeepsEmptyRows {
+		d.Trailing = t.trailing()
 	}
-	return d
+	return d, t.rows[t.top].text
 }
 
 // table is the head of an input as one delimiter divides it.
@@ -107,6 +123,8 @@ type table struct {
 	rows []row
 	// top is the index of the header or the first record, and even counts the rows from there that are as wide.
 	top, even int
+	// named counts the given columns that the header has.
+	named int
 }
 
 func (t table) width() int { return len(t.rows[t.top].fields) }
@@ -143,6 +161,9 @@ func bestTable(head []byte, syntax Syntax, given Given) table {
 
 // beats leaves a tie to a tab or a semicolon, which are tried first, since commas are also inside numbers and texts.
 func (t table) beats(earlier table) bool {
+	if t.named != earlier.named {
+		return t.named > earlier.named
+	}
 	return t.even > earlier.even || t.even == earlier.even && t.width() > earlier.width() && (earlier.Delimiter == ',' || t.even == 1)
 }
 
@@ -166,6 +187,9 @@ func newTable(head []byte, syntax Syntax, given Given) table {
 	if top := t.rows[t.top]; top.isPadded && !t.Padded && (!given.NoHeader || slices.ContainsFunc(top.fields[1:], record.IsTyped)) {
 		syntax.Padded = true
 		return newTable(head, syntax, given)
+	}
+	if names := column.Names(given.Columns); len(names) > 0 && !given.NoHeader {
+		t.named = newMatcher(t.rows[t.top].names(), names).count(names)
 	}
 	width := t.width() + t.trailing()
 	for i, r := range t.rows[t.top:] {

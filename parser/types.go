@@ -38,9 +38,10 @@ func (p *parser) typeName() (name ast.TypeName) {
 func (p *parser) nestedType() ast.TypeName {
 	name := ast.TypeName{Pos: p.pos(), Name: "ROW"}
 	members := func() {
-		p.list(func() {
+		// Unlike in other lists, a word such as FROM after a comma is a name here.
+		for more := true; more; more = p.accept(",") {
 			name.Members = append(name.Members, ast.TypeMember{Name: p.anyName("the name of a field"), Type: p.typeName()})
-		})
+		}
 	}
 	if p.next().key == "ARRAY" {
 		name.Name, members = "ARRAY", func() { name.Members = []ast.TypeMember{{Type: p.typeName()}} }

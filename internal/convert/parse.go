@@ -49,9 +49,9 @@ func (p *Parser) Column(out *column.Vector, data []byte, spans []Span, faults []
 		return parseVarchars(out, data, spans, faults)
 	case t.IsNested():
 		return p.parseNested(out, data, spans, faults)
-	case t.IsExact() && t.Layout() == column.Ints && p.isPlain():
+	case t.IsExact() && t.Layout() == column.Ints && p.arePlain(data, spans):
 		return p.parseNarrowNumbers(out, data, spans, faults)
-	case t == column.Double && p.isPlain():
+	case t == column.Double && p.arePlain(data, spans):
 		return p.parseDoubles(out, data, spans, faults)
 	case t == column.Timestamp && p.Layout == nil:
 		return p.parseInstants(out, data, spans, faults)

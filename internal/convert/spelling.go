@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bytes"
+	"slices"
 
 	"stsql/internal/calendar"
 )
@@ -21,6 +22,13 @@ const EitherMark = '?'
 
 // isPlain reports whether a number that SQL can read means just that.
 func (s Spelling) isPlain() bool { return s.Decimal == 0 || s.Decimal == '.' }
+
+// arePlain is isPlain for some values. Only a point can mean something else than in SQL.
+func (s Spelling) arePlain(data []byte, spans []Span) bool {
+	return s.isPlain() || !slices.ContainsFunc(spans, func(span Span) bool {
+		return span != Missing && bytes.IndexByte(data[span.Start:span.End], '.') >= 0
+	})
+}
 
 // IsNull reports whether text stands for a missing number, time or truth value.
 func (s Spelling) IsNull(text []byte) bool {

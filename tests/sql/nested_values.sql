@@ -72,3 +72,8 @@ SELECT NULL::ROW<a INT, A INT>;
 -- expect error: two fields named A
 SELECT NULL::MAP<INT, INT>;
 -- expect error: the type MAP is not supported
+
+-- No word is reserved as the name of a field, since DESCRIBE prints them without quotes.
+SELECT CAST(CAST('{"to": "a", "from": "b", "limit": 1}' AS JSON) AS ROW<to VARCHAR, from VARCHAR, limit INT>);
+-- expect:
+-- {"to":"a","from":"b","limit":1}

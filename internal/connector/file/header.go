@@ -34,7 +34,9 @@ func (r *reader) sniff() (csv.Dialect, error) {
 	if err == nil && !isAll && bytes.Count(head, []byte{'\n'}) < enoughLines+given.Skip {
 		head, _, err = wholeLines(r.feed, sampleBytes)
 	}
-	return csv.Sniff(head, given), err
+	d, doubts := csv.Sniff(head, given)
+	r.doubts = doubts
+	return d, err
 }
 
 // readHeader passes what lies above the first row, and learns the fields.
@@ -92,7 +94,9 @@ func (r *reader) survey() error {
 			break
 		}
 	}
-	if survey.Spelling.Decimal == r.header.Delimiter && r.header.Decimal == 0 && r.columns.inferred {
+	if survey.Grouped != "" {
+		r.notices.Addf("the point in '%s' in %s is taken to mark thousands, since another column seems to have decimal commas; the option decimal_separator settles it", survey.Grouped, quoteName(r.name))
+	} else if survey.Spelling.Decimal == r.header.Delimiter && r.header.Decimal == 0 && r.columns.inferred {
 		r.notices.Addf("values such as \"1,5\" in %s are read as numbers with a decimal comma; if they are lists, set the option decimal_separator to '.'", quoteName(r.name))
 	}
 	if r.header.Spelling, r.isSurveyed = survey.Spelling, true; r.options.epochUnit == nil && len(survey.Serials) > 0 {
@@ -115,6 +119,12 @@ func (r *reader) tellGuesses() {
 		r.notices.Addf("left out %s above the header of %s; the option skip_lines sets their number", diag.Count(r.header.Skip, "line"), name)
 	} else if r.header.NoHeader && !given.NoHeader {
 		r.notices.Addf("%s seems to have no header, so its columns are %s and so on; if it has one, set the option header to true", name, r.header.Names[0])
+	}
+	if r.doubts.Header && r.columns.inferred {
+		r.notices.Addf("the first row of %s is taken for its header, though it has values like those below; if it is data, set the option header to false", name)
+	}
+	if r.doubts.Delimiter != 0 {
+		r.notices.Addf("%s is split at commas, though %q would fit too; the option delimiter settles it", name, r.doubts.Delimiter)
 	}
 }
 

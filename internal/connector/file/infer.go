@@ -153,6 +153,9 @@ func (in *inference) check(fields []column.Field) error {
 			Hintf("declare those you need with CREATE STREAM")
 	case in.malformed != nil && (in.sample.Records == 0 || len(fields) == 0):
 		in.malformed.Message = "cannot infer columns, since no record is readable: " + in.malformed.Message
+		if in.malformed.Hint == "" && len(fields) > 0 {
+			return in.malformed.Hintf("if the header is not the first line, set the option skip_lines; if it is split wrongly, delimiter; to read whole lines, format = 'raw'")
+		}
 		return in.malformed
 	case len(fields) > 0:
 		return nil

@@ -24,6 +24,7 @@ type reader struct {
 	format format
 	// header is nil unless the text is delimited.
 	header     *csv.Header
+	doubts     csv.Doubts
 	isSurveyed bool
 
 	cutter record.Cutter

@@ -28,6 +28,14 @@ type Given struct {
 	AreInferred bool
 }
 
+// Doubts are the guesses of Sniff against which there is evidence.
+type Doubts struct {
+	// Header says that the header has values like those below it.
+	Header bool
+	// Delimiter, if not 0, fits as well as the one that was chosen.
+	Delimiter byte
+}
+
 // row is a record of the head of an input.
 type row struct {
 	line   int // counted from 0
@@ -75,22 +83,22 @@ func (r row) names() []string {
 }
 
 // Sniff tells the dialect of an input from its head, which ends with a whole line.
-func Sniff(head []byte, given Given) Dialect {
+func Sniff(head []byte, given Given) (Dialect, Doubts) {
 	if given.AreInferred {
 		// A file of the sample has to be read as it was then. In another, the names may help.
 		blind := given
 		blind.Columns = nil
-		d, first := sniff(head, blind)
+		d, doubts, first := sniff(head, blind)
 		if h, _ := ReadHeader(first, d); h.isAmong(given.Columns) {
-			return d
+			return d, doubts
 		}
 	}
-	d, _ := sniff(head, given)
-	return d
+	d, doubts, _ := sniff(head, given)
+	return d, doubts
 }
 
 // sniff also returns the header or, if there is none, the first record.
-func sniff(head []byte, given Given) (d Dialect, first []byte) {
+func sniff(head []byte, given Given) (d Dialect, doubts Doubts, first []byte) {
 	d = given.Dialect
 	head = record.Terminate(slices.Clip(head))
 	if line, _, _ := bytes.Cut(head, []byte{'\n'}); !given.SkipIsGiven {
@@ -104,8 +112,8 @@ func sniff(head []byte, given Given) (d Dialect, first []byte) {
 		head = head[size:]
 	}
 	t := bestTable(head, d.Syntax, given)
-	if d.Syntax = t.Syntax; len(t.rows) == 0 {
-		return d, nil
+	if d.Syntax, doubts.Delimiter = t.Syntax, t.rival; len(t.rows) == 0 {
+		return d, doubts, nil
 	}
 	if t.top > 0 {
 		d.Skip += t.rows[t.top].line
@@ -114,7 +122,8 @@ func sniff(head []byte, given Given) (d Dialect, first []byte) {
 	if d.HeaderIsNoRow = !d.NoHeader && t.isAboveTyped(t.top); !d.NoHeader && !d.KeepsEmptyRows {
 		d.Trailing = t.trailing()
 	}
-	return d, t.rows[t.top].text
+	doubts.Header = !d.NoHeader && !given.HasHeader && t.hasValuesInHeader() && t.isMostlyValues()
+	return d, doubts, t.rows[t.top].text
 }
 
 // table is the head of an input as one delimiter divides it.
@@ -125,6 +134,8 @@ type table struct {
 	top, even int
 	// named counts the given columns that the header has.
 	named int
+	// rival is another delimiter that fits as well, or 0.
+	rival byte
 }
 
 func (t table) width() int { return len(t.rows[t.top].fields) }
@@ -150,6 +161,12 @@ func bestTable(head []byte, syntax Syntax, given Given) table {
 	switch {
 	case given.NoHeader && len(comma.rows) > 0 && comma.width() == len(given.Columns):
 		// With no header to go by, what is in the values could outvote the delimiter.
+		if best.rows != nil && best.Delimiter != ',' && best.width() == comma.width() {
+			if best.even > comma.even || best.Delimiter == '\t' {
+				return best
+			}
+			comma.rival = best.Delimiter
+		}
 	case best.rows != nil:
 		return best
 	case comma.isOneColumnOfNumbers():
@@ -160,12 +177,19 @@ func bestTable(head []byte, syntax Syntax, given Given) table {
 }
 
 // beats leaves a tie to a tab or a semicolon, which are tried first, since commas are also inside numbers and texts.
+// Counts alone would favour a delimiter that is inside a quoted text of many lines.
 func (t table) beats(earlier table) bool {
 	if t.named != earlier.named {
 		return t.named > earlier.named
 	}
+	if t.isFlawless() && earlier.top > 0 || earlier.isFlawless() && t.top > 0 {
+		return t.top == 0
+	}
 	return t.even > earlier.even || t.even == earlier.even && t.width() > earlier.width() && (earlier.Delimiter == ',' || t.even == 1)
 }
+
+// isFlawless reports whether there are no titles, and records that all fit the first.
+func (t table) isFlawless() bool { return t.even > 1 && t.even == len(t.rows) }
 
 // isOneColumnOfNumbers reports whether the commas that divide some records of t are all inside numbers.
 func (t table) isOneColumnOfNumbers() bool {
@@ -216,20 +240,38 @@ func (t table) findHeader(columns []column.Field) (top int) {
 		}
 		return top
 	}
+	// One line that starts with # may be the header, but several are comments.
+	if i := slices.IndexFunc(candidates, func(r row) bool { return r.text[0] != '#' }); i > 1 && !candidates[i].hasTyped() && t.isAboveTyped(i) {
+		return i
+	}
 	widest := candidates[0].filled // of the rows above
 	for i := 1; i < len(candidates); i++ {
 		r := candidates[i]
 		isHeaderLike := !r.hasTyped() && r.filled > 1 && !r.isMalformed && i+1 < len(t.rows) && len(t.rows[i+1].fields) >= r.filled
-		if isHeaderLike && t.isAboveTyped(i) && (r.filled > widest || r.afterBlank && !t.isAboveTyped(0)) {
+		// A blank line sets nothing apart if every row has one.
+		isApart := isHeaderLike && r.afterBlank && !t.rows[i+1].afterBlank
+		isData := r.filled > 2 && r.hasTyped() || r.filled > 1 && record.IsTyped(r.fields[0])
+		switch {
+		case isHeaderLike && t.isAboveTyped(i) && (r.filled > widest || isApart && !t.isAboveTyped(0)),
+			isHeaderLike && widest == 1 && len(candidates[0].fields[0]) > 0 && (r.filled > 2 || r.afterBlank),
+			isApart && t.startsOtherWidth(i):
 			return i
-		} else if isHeaderLike && widest == 1 && len(candidates[0].fields[0]) > 0 && (r.filled > 2 || r.afterBlank) {
-			return i
-		} else if r.filled > 2 && r.hasTyped() || r.filled > 1 && record.IsTyped(r.fields[0]) {
-			break // the data has begun
+		case isData && len(r.fields) == len(candidates[0].fields):
+			return 0
 		}
 		widest = max(widest, r.filled)
 	}
 	return 0
+}
+
+// startsOtherWidth reports whether the rows from one on are all as wide, and none above it is.
+func (t table) startsOtherWidth(top int) bool {
+	for i, r := range t.rows {
+		if len(r.fields) == len(t.rows[top].fields) != (i >= top) {
+			return false
+		}
+	}
+	return !t.isAboveTyped(0)
 }
 
 // isTypedBelow reports whether a column has values under a row, and nine in ten of them are no names.
@@ -255,30 +297,74 @@ func (t table) isAboveTyped(top int) bool {
 	return false
 }
 
-// lacksHeader reports whether the first row is like those below it. A run of years or other counts is taken for names.
-func (t table) lacksHeader() bool {
-	first := t.rows[t.top]
-	if !first.hasTyped() || t.isAboveTyped(t.top) {
-		return false
+// lacksHeader reports whether the first row is like those below it.
+func (t table) lacksHeader() bool { return !t.isAboveTyped(t.top) && t.hasValuesInHeader() }
+
+// hasValuesInHeader reports whether the first row has a number or a time that is not just the label of a column.
+func (t table) hasValuesInHeader() bool {
+	fields := t.rows[t.top].fields
+	if t.top+1 == len(t.rows) {
+		return t.rows[t.top].hasTyped() && !isRunOfLabels(fields)
 	}
-	return !isRunOfNames(first.fields) || len(t.rows) > t.top+1 && isRunOfNames(t.rows[t.top+1].fields)
+	isLikeBelow := false
+	for i, field := range fields {
+		isLikeBelow = isLikeBelow || record.IsTyped(field) && !t.hasOnlyOtherKinds(i)
+	}
+	if !isLikeBelow || !isRunOfLabels(fields) {
+		return isLikeBelow
+	}
+	first, next := slices.IndexFunc(fields, record.IsTyped), t.rows[t.top+1].fields
+	return first < len(next) && isYear(wholeNumber(fields[first])) && isYear(wholeNumber(next[first]))
 }
 
-// isRunOfNames tells headers such as country,2024,2025 and ,0,1,2.
-func isRunOfNames(fields [][]byte) bool {
-	const firstYear, lastYear = 1900, 2100
-	start := slices.IndexFunc(fields, record.IsTyped)
-	if start < 0 || len(fields)-start < 2 {
-		return false
-	}
-	first := wholeNumber(fields[start])
-	for i, field := range fields[start:] {
-		if wholeNumber(field) != first+i {
-			return false
+// isMostlyValues reports whether the first row has at least as many values as names over the columns of numbers and times.
+func (t table) isMostlyValues() bool {
+	lead := 0
+	for i, field := range t.rows[t.top].fields {
+		if record.IsTyped(field) && !isYear(wholeNumber(field)) {
+			lead++
+		} else if len(field) > 0 && t.isTypedBelow(t.top, i) {
+			lead--
 		}
 	}
-	return firstYear <= first && first <= lastYear || first == 0 && start > 0 && len(fields[0]) == 0
+	return lead >= 0
 }
+
+// hasOnlyOtherKinds reports whether a column has values below the first row, and none is of the same kind as that row's:
+// a date over numbers, say. Text may be anything.
+func (t table) hasOnlyOtherKinds(column int) bool {
+	kind, others := record.KindOf(t.rows[t.top].fields[column]), 0
+	for _, r := range t.rows[t.top+1:] {
+		if column < len(r.fields) && !(convert.Spelling{Loose: true}).IsNull(r.fields[column]) {
+			if other := record.KindOf(r.fields[column]); other == kind || other == record.TextKind {
+				return false
+			}
+			others++
+		}
+	}
+	return others > 0
+}
+
+// isRunOfLabels tells headers such as country,2024,2025 and country,2000,2010,2020, and counts as in ,0,1,2.
+func isRunOfLabels(fields [][]byte) bool {
+	var numbers []int
+	for _, field := range fields {
+		if record.IsTyped(field) {
+			numbers = append(numbers, wholeNumber(field))
+		}
+	}
+	if len(numbers) < 2 {
+		return false
+	}
+	areYears, isCount := isYear(numbers[0]), true
+	for i, n := range numbers[1:] {
+		areYears = areYears && isYear(n) && n != numbers[i] && (n > numbers[i]) == (numbers[1] > numbers[0])
+		isCount = isCount && n == numbers[i]+1
+	}
+	return areYears && (isCount || len(numbers) > 2) || isCount && numbers[0] == 0 && len(fields[0]) == 0
+}
+
+func isYear(n int) bool { return 1900 <= n && n <= 2100 }
 
 // wholeNumber returns -1 for anything but a few digits.
 func wholeNumber(text []byte) (n int) {

@@ -14,8 +14,10 @@ type evidence struct {
 	// Numbers that only a decimal point explains, only a comma, and either in different ways.
 	point, comma, either int
 	numbers, serials     int
-	dates                int
-	orders               calendar.Orders
+	// dotted is a number such as 1.250, which a decimal comma makes a thousand times greater.
+	dotted []byte
+	dates  int
+	orders calendar.Orders
 }
 
 func (e *evidence) add(value []byte) {
@@ -39,7 +41,9 @@ func (e *evidence) add(value []byte) {
 	case withPoint == convert.NoNumber && withComma != convert.WeakNumber:
 		e.comma++
 	case hasMark && withPoint != convert.NoNumber:
-		e.either++
+		if e.either++; e.dotted == nil && bytes.IndexByte(value, '.') >= 0 {
+			e.dotted = value
+		}
 	}
 	if e.numbers++; e.serials == e.values-1 && convert.IsSerialDate(value) {
 		e.serials++
@@ -53,6 +57,8 @@ type Survey struct {
 	IsOpen bool
 	// Serials has the declared times that look like a spreadsheet's counts of days.
 	Serials []string
+	// Grouped is a number such as 1.250 that has thousands only on the evidence of other columns, or "".
+	Grouped string
 }
 
 // Survey completes the header's spelling from records. Of declared columns, only numbers and times have a say.
@@ -63,7 +69,11 @@ func (h Header) Survey(records []byte, declared []column.Field) Survey {
 	orders := calendar.AnyOrder
 	for i, e := range all {
 		if (declared == nil || types[i].IsNumber()) && 2*e.numbers > e.values && min(e.point, e.comma) == 0 {
+			total.numbers += e.numbers
 			total.point, total.comma, total.either = total.point+e.point, total.comma+e.comma, total.either+e.either
+			if total.dotted == nil && e.comma == 0 {
+				total.dotted = e.dotted
+			}
 		}
 		if (declared == nil || types[i].IsTime()) && 2*e.dates > e.values {
 			orders, total.dates = orders&e.orders, total.dates+e.dates
@@ -74,7 +84,10 @@ func (h Header) Survey(records []byte, declared []column.Field) Survey {
 	}
 	if h.Decimal == 0 {
 		survey.Spelling.Decimal = total.mark(h.Delimiter)
-		survey.IsOpen = total.either > 0 && total.point+total.comma == 0
+		survey.IsOpen = total.point+total.comma == 0 && (total.either > 0 || h.Delimiter == ';' && total.numbers > 0)
+		if survey.Spelling.Decimal == ',' && h.Delimiter != ';' {
+			survey.Grouped = string(total.dotted)
+		}
 	}
 	if h.Orders == 0 {
 		// Where the dates contradict one another, none of them can be trusted.
@@ -90,7 +103,7 @@ func (e evidence) mark(delimiter byte) byte {
 		return '.'
 	case e.comma > 0 && e.point == 0:
 		return ','
-	case e.point == 0 && e.either > 0 && delimiter == ';':
+	case e.point == 0 && delimiter == ';':
 		return convert.EitherMark // a semicolon is mostly chosen because the comma is taken
 	}
 	return 0

@@ -26,13 +26,43 @@ func Observe(sample *record.Sample, data []byte, line int64) {
 }
 
 func observeMembers(sample *record.Sample, s *scanner) {
+	members := make([]member, 0, len(s.values))
 	for k, v := range s.values {
 		if key := s.keys[k]; key.Start < key.End { // no column can be named ""
 			start, end := v.bounds()
-			observe(sample.Column(appendUnescaped(nil, s.data[key.Start:key.End])), gjson.ParseBytes(s.data[start:end]))
+			name := appendUnescaped(nil, s.data[key.Start:key.End])
+			members = append(members, member{string(name), sample.Column(name), gjson.ParseBytes(s.data[start:end])})
 		}
 	}
+	observeAll(members)
 	sample.Records++
+}
+
+// member is a key of an object, its value, and the guess that it is for, if any.
+type member struct {
+	key   string
+	guess *record.Guess
+	value gjson.Result
+}
+
+// observeAll shows the members that a decoder would take: one that is spelled like its column wins over others.
+func observeAll(members []member) {
+	var keys map[string]bool // made only when a key differs from its column's name, which is rare
+	for _, m := range members {
+		if m.guess != nil && m.key != m.guess.Name() {
+			if keys == nil {
+				keys = map[string]bool{}
+				for _, other := range members {
+					keys[other.key] = true
+				}
+			}
+			if keys[m.guess.Name()] {
+				m.guess.Shadows(m.key)
+				continue
+			}
+		}
+		observe(m.guess, m.value)
+	}
 }
 
 func observe(g *record.Guess, v gjson.Result) {
@@ -42,10 +72,13 @@ func observe(g *record.Guess, v gjson.Result) {
 		g.String([]byte(v.Str))
 	case v.IsObject():
 		g.Object()
-		v.ForEach(func(key, member gjson.Result) bool {
-			observe(g.Field([]byte(key.Str)), member)
-			return true
+		var members []member
+		v.ForEach(func(key, value gjson.Result) bool {
+			field := g.Field([]byte(key.Str))
+			members = append(members, member{key.Str, field, value})
+			return field != nil
 		})
+		observeAll(members)
 	case v.IsArray():
 		elements := g.Array()
 		v.ForEach(func(_, element gjson.Result) bool {

@@ -29,6 +29,8 @@ const (
 	truth
 	yes
 	no
+	letterT
+	letterF
 	number
 	weakNumber
 	quantity // a number with a currency or a unit, or in another spelling than the input's
@@ -61,6 +63,8 @@ type Guess struct {
 	index   map[string]*Guess // by folded name
 	element *Guess
 	isMap   bool
+	// shadowed is a key that one object had beside the name, from which it differs only in case.
+	shadowed string
 }
 
 func (g *Guess) add(c class, example []byte) {
@@ -92,6 +96,27 @@ func (g *Guess) Field(name []byte) *Guess {
 	return field
 }
 
+// Name returns the spelling under which the column or field was first seen.
+func (g *Guess) Name() string { return g.name }
+
+// Shadows notes a key that is left out, since its object also has one that is spelled like the name.
+func (g *Guess) Shadows(key string) { g.shadowed = cmp.Or(g.shadowed, key) }
+
+// shadowing returns the first guess, in or under g, that shadows a key, or nil.
+func (g *Guess) shadowing() *Guess {
+	if g == nil || g.shadowed != "" {
+		return g
+	} else if g.Type() == column.JSON {
+		return nil
+	}
+	for _, field := range g.fields {
+		if found := field.shadowing(); found != nil {
+			return found
+		}
+	}
+	return g.element.shadowing()
+}
+
 // Array shows an array, and returns the guess for its elements, or nil if they do not matter.
 func (g *Guess) Array() *Guess {
 	if g.add(array, nil); g.element == nil && g.depth < maxRowDepth {
@@ -104,6 +129,9 @@ func (g *Guess) timeClass(value []byte) class {
 	parser := &g.sample.Parser
 	switch parser.TimeType(value) {
 	case column.Date:
+		if len(value) < len("2026.01.31") && bytes.IndexByte(value, '.') == len("2026") {
+			return text // 2024.1.3 is more likely a version
+		}
 		return date
 	case column.Timestamp:
 		return instant
@@ -122,10 +150,14 @@ func (g *Guess) classOf(value []byte) class {
 		return c
 	}
 	switch word := strings.ToLower(string(value[:min(len(value), 12)])); word {
-	case "yes", "y", "t":
+	case "yes", "y":
 		return yes
-	case "no", "n", "f":
+	case "no", "n":
 		return no
+	case "t":
+		return letterT
+	case "f":
+		return letterF
 	case "true", "false", "wahr", "falsch", "vrai", "faux", "verdadero", "falso":
 		return truth
 	case "nan", "infinity", "-infinity", "inf", "-inf":
@@ -183,6 +215,9 @@ func (g *Guess) measure(plain []byte) bool {
 // all reports whether every value is of one of the classes, or stands for NULL.
 func (g *Guess) all(among ...class) bool { return g.count(among...)+g.counts[nullWord] == g.total }
 
+// isPair reports whether the values are of two classes, and both occur.
+func (g *Guess) isPair(a, b class) bool { return g.all(a, b) && g.counts[a] > 0 && g.counts[b] > 0 }
+
 func (g *Guess) count(among ...class) (n int) {
 	for _, c := range among {
 		n += g.counts[c]
@@ -202,7 +237,7 @@ func (g *Guess) Type() column.Type {
 		return column.Array(column.JSON)
 	case g.count(object, array) > 0:
 		return column.JSON
-	case g.all(truth, yes, no) && (g.counts[truth] > 0 || g.counts[yes] > 0 && g.counts[no] > 0):
+	case g.all(truth, yes, no, letterT, letterF) && g.counts[truth] > 0, g.isPair(yes, no), g.isPair(letterT, letterF):
 		return column.Boolean
 	case g.all(date):
 		return column.Date
@@ -228,8 +263,16 @@ func (g *Guess) numberType() column.Type {
 	return column.Varchar
 }
 
-// doubt says why a column that mostly looks like numbers or times is text, or returns "".
+// doubt says which key a column hides, or why it is text though it mostly looks like numbers or times. Else it returns "".
 func (g *Guess) doubt() string {
+	if found := g.shadowing(); found != nil {
+		remedy := "declare it as JSON"
+		if found == g {
+			remedy = "set the option format to 'raw'"
+		}
+		return fmt.Sprintf("leaves out the key %s, which differs from %s only in case; to read both, %s and use ->>",
+			diag.Quote([]byte(found.shadowed)), diag.Quote([]byte(found.name)), remedy)
+	}
 	typed := g.count(truth, number, weakNumber, quantity, ambiguousNumber, date, instant, ambiguousDate)
 	if g.Type() != column.Varchar || g.counts[code] > 0 || 2*typed <= g.total-g.counts[nullWord] || g.all(weakNumber) {
 		return ""
@@ -241,17 +284,40 @@ func (g *Guess) doubt() string {
 	case g.counts[ambiguousNumber] > 0:
 		return fmt.Sprintf("%s%s may have a fraction or thousands; %s", since, g.examples[ambiguousNumber], convert.DecimalRemedy)
 	}
-	example := cmp.Or(g.examples[text], g.examples[quantity], g.examples[yes], g.examples[no], g.examples[truth], g.examples[date], g.examples[instant], g.examples[number])
+	example := cmp.Or(g.examples[text], g.examples[quantity], g.examples[yes], g.examples[no], g.examples[letterT], g.examples[letterF],
+		g.examples[truth], g.examples[date], g.examples[instant], g.examples[number])
 	return fmt.Sprintf("%sit has %s; declare its type, or use TRY_CAST", since, example)
 }
 
-// IsTyped reports whether a text looks like a number, a time or a truth value, and so not like a name.
-func IsTyped(value []byte) bool {
+// Kind is what a text looks like in any spelling.
+type Kind int
+
+// The kinds.
+const (
+	TextKind Kind = iota
+	NumberKind
+	TimeKind
+	TruthKind
+)
+
+// KindOf returns what a text looks like.
+func KindOf(value []byte) Kind {
 	value = bytes.TrimSpace(value)
 	for _, mark := range []byte(".,") {
 		if _, form := (convert.Spelling{Decimal: mark}).AppendNumber(nil, value); form != convert.NoNumber {
-			return true
+			return NumberKind
 		}
 	}
-	return calendar.ReadSpelled(value).Fits != 0 || bytes.EqualFold(value, []byte("true")) || bytes.EqualFold(value, []byte("false"))
+	switch {
+	case string(value) == "NaN" || string(value) == "nan":
+		return NumberKind
+	case calendar.ReadSpelled(value).Fits != 0:
+		return TimeKind
+	case bytes.EqualFold(value, []byte("true")) || bytes.EqualFold(value, []byte("false")):
+		return TruthKind
+	}
+	return TextKind
 }
+
+// IsTyped reports whether a text looks like a number, a time or a truth value, and so not like a name.
+func IsTyped(value []byte) bool { return KindOf(value) != TextKind }

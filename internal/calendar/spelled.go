@@ -64,7 +64,9 @@ func ReadSpelled(text []byte) (s Spelled) {
 	default:
 		s.IsOrdered = true
 		s.try(0, c, b, a)
-		s.try(1, c, a, b)
+		if separators[0][0] != '.' || c.digits == 4 { // 10.15.17 is a version too
+			s.try(1, c, a, b)
+		}
 		s.try(2, a, b, c)
 	}
 	return s

@@ -131,6 +131,7 @@ func TestWhatIsAmbiguousIsNotGuessed(t *testing.T) {
 		{"d\n01/02/2026\n03/03/2026\n", "", nil, "d VARCHAR / 01/02/2026 / 03/03/2026 / warning: …'01/02/2026'…date_order…"},
 		{"d\n01/02/2026\n03/03/2026\n", "d DATE", nil, "d DATE / NULL ! …date_order… / 2026-03-03"},
 		{"d\n01/02/2026\n", "", optionMap{"date_order": "dmy"}, "d DATE / 2026-02-01"},
+		{"v\n10.15.17\n", "", nil, "v VARCHAR / 10.15.17"},
 		{"d\n13/02/2026\n02/13/2026\n", "", nil, "d VARCHAR / 13/02/2026 / 02/13/2026 / warning: …date_order…"},
 		{"d\n" + strings.Repeat("01/02/2026\n", 3000) + "13/02/2026\n", "d DATE", nil, "d DATE / 2026-02-01 / … / 2026-02-13"},
 		{"n\n\"1,234\"\n5\n", "", nil, "n VARCHAR / 1,234 / 5 / warning: …decimal_separator…"},

@@ -21,7 +21,9 @@ func (j *Job) Fault() error { return j.reader.Fault() }
 
 // Wait returns once a step may have something to do, or with the error of the job's context.
 func (j *Job) Wait() error {
-	if at := j.alarm(); at != operator.End {
+	unlock := j.lock() // to tell what is due, an operator may tidy its state, as it does for a snapshot
+	at := j.alarm()
+	if unlock(); at != operator.End {
 		defer j.Clock.At(time.UnixMicro(at), j.Wake)()
 	}
 	select {

@@ -39,6 +39,9 @@ func savedOperators(t *testing.T, disk *vfs.Mem) (all []exec.SavedOperator) {
 func hasInputToReplay(o exec.SavedOperator) bool { return o.End > o.BaseEnd }
 
 func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its states are large")
+	}
 	const large = 3000
 	for _, q := range statefulQueries {
 		if q.operator == "" {

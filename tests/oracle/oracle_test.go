@@ -28,7 +28,7 @@ func seedRange(usual uint64) (first, last uint64) {
 	case *seedCount > 0:
 		return 1, *seedCount
 	case testing.Short():
-		return 1, usual / 8
+		return 1, max(usual/24, 1)
 	}
 	return 1, usual
 }

@@ -17,5 +17,8 @@ SELECT COUNT(*), SUM(n) FROM (SELECT COUNT(DISTINCT order_id) AS n FROM orders G
 -- query: session
 SELECT COUNT(*), SUM(total) FROM (SELECT SUM(amount) AS total FROM orders GROUP BY user_id, SESSION(ts, 1 MINUTE));
 
+-- query: long-session
+SELECT COUNT(*), SUM(total) FROM (SELECT SUM(amount) AS total FROM orders GROUP BY user_id, SESSION(ts, 10 MINUTES));
+
 -- query: count
 SELECT COUNT(*), SUM(total) FROM (SELECT SUM(amount) AS total FROM orders GROUP BY user_id, TUMBLE(100 ROWS));

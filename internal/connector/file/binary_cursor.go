@@ -94,14 +94,7 @@ func (b *binaryBlock) Decode(out *column.Batch) []column.Fault {
 	for row := range out.Origin.Lines {
 		out.Origin.Lines[row] = b.first + int64(row)
 	}
-	var stored []*column.Vector
-	for i, v := range out.Columns {
-		if c.split.scan.isHidden[i] {
-			fillHidden(v, c.split.scan.requested[i], out.Origin)
-		} else {
-			stored = append(stored, v)
-		}
-	}
+	stored := c.split.scan.fillOrigin(out, nil)
 	mapping := c.mappings.Get().(*typed.Mapping)
 	defer c.mappings.Put(mapping)
 	return column.FirstFaults(mapping.Append(stored, b.rows, b.faults))

@@ -41,14 +41,7 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 	b.records.data = d.table.Text[:len(b.records.data)]
 	out.Rows = len(d.table.Lines)
 	out.Origin = column.Origin{Split: b.name, Unit: b.unit, Lines: append(out.Origin.Lines[:0], d.table.Lines...)}
-	d.vectors = d.vectors[:0]
-	for i, v := range out.Columns {
-		if b.scan.isHidden[i] {
-			fillHidden(v, b.scan.requested[i], out.Origin)
-		} else {
-			d.vectors = append(d.vectors, v)
-		}
-	}
+	d.vectors = b.scan.fillOrigin(out, d.vectors[:0])
 	faults := d.table.Convert(d.vectors)
 	b.scan.decoders.Put(d)
 	return faults
@@ -65,6 +58,18 @@ func (b *block) tellFindings(d *decoder) {
 	if b.records.last && d.csv.EndsWithTotals(d.table) {
 		notices.Addf("the last row of %s looks like a total, and is read like the others; WHERE _line < %d leaves it out", name, d.table.Lines[len(d.table.Lines)-1])
 	}
+}
+
+// fillOrigin fills the hidden columns of out from its Origin, and appends the others to stored.
+func (s *scan) fillOrigin(out *column.Batch, stored []*column.Vector) []*column.Vector {
+	for i, v := range out.Columns {
+		if s.isHidden[i] {
+			fillHidden(v, s.requested[i], out.Origin)
+		} else {
+			stored = append(stored, v)
+		}
+	}
+	return stored
 }
 
 func fillHidden(v *column.Vector, field column.Field, origin column.Origin) {

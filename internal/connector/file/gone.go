@@ -44,12 +44,8 @@ type goneBlock struct {
 func (b *goneBlock) Decode(out *column.Batch) []column.Fault {
 	out.Rows = 1
 	out.Origin = column.Origin{Split: b.name, Unit: "line", Lines: append(out.Origin.Lines[:0], b.line)}
-	for i, v := range out.Columns {
-		if b.scan.isHidden[i] {
-			fillHidden(v, b.scan.requested[i], out.Origin)
-		} else {
-			v.AppendNulls(1)
-		}
+	for _, v := range b.scan.fillOrigin(out, nil) {
+		v.AppendNulls(1)
 	}
 	err := diag.Errorf("the file was deleted or overwritten with %s still unread", diag.Count(b.size, "byte")).
 		Hintf("keep a rotated file beside the new one, uncompressed, until it has been read")

@@ -20,8 +20,6 @@ const (
 
 type reader struct {
 	*remote
-	layout  external.Layout
-	pattern *pattern
 
 	// Each call has a client to itself, since cancelling the call closes it.
 	mutex  sync.Mutex
@@ -31,15 +29,11 @@ type reader struct {
 
 // New returns the table that a connector's options describe. It does not touch the network.
 func New(options map[string]string, layout external.Layout) (external.Table, error) {
-	remote, err := newRemote(options)
+	remote, err := newRemote(options, layout)
 	if err != nil {
 		return nil, err
 	}
-	pattern, err := parsePattern(remote.server.Place, layout)
-	if err != nil {
-		return nil, err
-	}
-	return &reader{remote: remote, layout: layout, pattern: pattern}, nil
+	return &reader{remote: remote}, nil
 }
 
 func (r *reader) Describe() string { return r.server.Describe() }

@@ -23,16 +23,18 @@ var kind = external.Kind{
 // progressPrefix starts the names of the hashes in which writers keep their progress.
 const progressPrefix = "stsql:progress:"
 
-// remote is the way to a server.
+// remote is the way to a table in a server.
 type remote struct {
 	server  external.Server
 	options driver.Options
+	layout  external.Layout
+	pattern *pattern
 }
 
 // silence keeps the driver from printing what its errors say anyway.
 var silence = sync.OnceFunc(logging.Disable)
 
-func newRemote(options map[string]string) (*remote, error) {
+func newRemote(options map[string]string, layout external.Layout) (*remote, error) {
 	server, err := kind.Parse(options)
 	if err != nil {
 		return nil, err
@@ -46,7 +48,11 @@ func newRemote(options map[string]string) (*remote, error) {
 	o.MaxRetries, o.DialerRetries = -1, 1
 	o.Protocol, o.DisableIdentity, o.ContextTimeoutEnabled = 2, true, true
 	silence()
-	return &remote{server: server, options: *o}, nil
+	pattern, err := parsePattern(server.Place, layout)
+	if err != nil {
+		return nil, err
+	}
+	return &remote{server: server, options: *o, layout: layout, pattern: pattern}, nil
 }
 
 // client makes no connection yet.

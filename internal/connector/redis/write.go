@@ -17,26 +17,20 @@ import (
 // writer is an external.Connection. Each Apply is one MULTI, under a WATCH of the progress.
 type writer struct {
 	*remote
-	layout        external.Layout
-	pattern       *pattern
 	progress, job string
 	conn          *driver.Client // from Claim to Close
 }
 
 // NewSink is New for writing.
 func NewSink(options map[string]string, layout external.Layout) (sink.Sink, error) {
-	remote, err := newRemote(options)
-	if err != nil {
-		return nil, err
-	}
-	pattern, err := parsePattern(remote.server.Place, layout)
+	remote, err := newRemote(options, layout)
 	if err != nil {
 		return nil, err
 	}
 	return &external.Sink{
-		Server: remote.server, Layout: layout, CheckKeys: pattern.check,
+		Server: remote.server, Layout: layout, CheckKeys: remote.pattern.check,
 		Connect: func(request sink.Request) external.Connection {
-			return &writer{remote: remote, layout: layout, pattern: pattern, progress: progressPrefix + request.ID, job: request.Name}
+			return &writer{remote: remote, progress: progressPrefix + request.ID, job: request.Name}
 		},
 	}, nil
 }

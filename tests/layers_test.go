@@ -50,7 +50,7 @@ var layers = [][]string{
 	{"internal/clock"},
 	{"internal/calendar"},
 	{"internal/decimal"},
-	{"internal/diag"},
+	{"internal/diag", "internal/simd"},
 }
 
 // layerOf returns the entry of layers to which a folder belongs and its line, or -1.

@@ -6,41 +6,50 @@ import (
 	"time"
 )
 
-// Parser reads ISO 8601 times and their common variants. It remembers the last date it read,
-// which the next row of a stream nearly always shares.
+// Parser reads ISO 8601 times and their common variants. It remembers the last date and minute that it read.
 type Parser struct {
 	// Zone is the zone of text that names none.
 	Zone *time.Location
 
 	lastText [dateLength]byte
 	lastDate int64
+	minute   lastMinute
 }
 
 const dateLength = len("2006-01-02")
 
 // Instant reads a date with an optional time of day and zone. Digits past the microsecond are cut.
 func (p *Parser) Instant(text []byte) (int64, bool) {
-	date, rest, ok := p.date(text)
+	wall, rest, ok := p.minute.read(text)
 	if !ok {
-		return 0, false
-	}
-	wall := date * Day
-	if len(rest) > 0 {
-		var timeOfDay int64
-		if rest[0] != ' ' && rest[0] != 'T' && rest[0] != 't' {
+		if wall, rest, ok = p.wallTime(text); !ok {
 			return 0, false
 		}
-		if timeOfDay, rest, ok = parseTimeOfDay(rest[1:]); !ok {
-			return 0, false
-		}
-		wall += timeOfDay
 	}
 	if len(rest) == 0 {
 		instant := FromWall(wall, p.Zone)
 		return instant, InRange(instant)
 	}
+	if len(rest) == 1 && rest[0] == 'Z' {
+		return wall, InRange(wall)
+	}
 	offset, rest, ok := parseOffset(bytes.TrimPrefix(rest, []byte(" ")))
 	return wall - offset, ok && len(rest) == 0 && InRange(wall-offset)
+}
+
+func (p *Parser) wallTime(text []byte) (wall int64, rest []byte, ok bool) {
+	date, rest, ok := p.date(text)
+	if !ok || len(rest) == 0 {
+		return date * Day, rest, ok
+	} else if rest[0] != ' ' && rest[0] != 'T' && rest[0] != 't' {
+		return 0, nil, false
+	}
+	hasWholeDate := len(text)-len(rest) == dateLength
+	timeOfDay, rest, ok := parseTimeOfDay(rest[1:])
+	if wall = date*Day + timeOfDay; ok && hasWholeDate {
+		p.minute.remember(text, wall)
+	}
+	return wall, rest, ok
 }
 
 // Date reads a date that has no time of day.

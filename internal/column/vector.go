@@ -151,25 +151,13 @@ func (v *Vector) AppendRange(src *Vector, start, end int) {
 	case Wides:
 		v.Wides = append(v.Wides, src.Wides[start:end]...)
 	case Texts:
-		shift := len(v.Bytes) - src.Offsets[start]
-		v.Bytes = append(v.Bytes, src.Bytes[src.Offsets[start]:src.Offsets[end]]...)
-		for _, offset := range src.Offsets[start+1 : end+1] {
-			v.Offsets = append(v.Offsets, offset+shift)
-		}
+		v.appendTextRange(src, start, end)
 	}
 }
 
-// AppendRows adds the selected rows of src. To compact a vector in place, src may be a copy of
-// its header from before a Reset, with rows ascending.
+// AppendRows adds the selected rows of src, which is another vector.
 func (v *Vector) AppendRows(src *Vector, rows []int32) {
-	if len(src.Nulls) > 0 {
-		start := v.Len()
-		for i, row := range rows {
-			if src.IsNull(int(row)) {
-				v.SetNull(start + i)
-			}
-		}
-	}
+	v.appendNullsOf(src.Nulls, v.Len(), rows)
 	switch v.Type.Layout() {
 	case Ints:
 		v.Ints = Gather(v.Ints, src.Ints, rows)
@@ -178,19 +166,31 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 	case Wides:
 		v.Wides = Gather(v.Wides, src.Wides, rows)
 	case Texts:
-		bytes, start := v.Bytes, len(v.Offsets)
-		v.Offsets = Resize(v.Offsets, start+len(rows))
-		for i, row := range rows {
-			bytes = append(bytes, src.Text(int(row))...)
-			v.Offsets[start+i] = len(bytes)
+		v.appendTexts(src, rows)
+	}
+}
+
+// appendNullsOf makes row start+i NULL if nulls says so of rows[i].
+func (v *Vector) appendNullsOf(nulls []bool, start int, rows []int32) {
+	if len(nulls) == 0 {
+		return
+	}
+	for i, row := range rows {
+		if int(row) < len(nulls) && nulls[row] {
+			v.SetNull(start + i)
 		}
-		v.Bytes = bytes
 	}
 }
 
 // Keep drops all but the selected rows, which must ascend.
 func (v *Vector) Keep(rows []int32) {
 	old := *v
+	if v.Type.Layout() == Texts {
+		v.Nulls = v.Nulls[:0]
+		v.appendNullsOf(old.Nulls, 0, rows)
+		v.keepTexts(rows)
+		return
+	}
 	v.Reset()
 	v.AppendRows(&old, rows)
 }
@@ -199,8 +199,9 @@ func (v *Vector) Keep(rows []int32) {
 func Gather[T any](dst, src []T, rows []int32) []T {
 	start := len(dst)
 	dst = Resize(dst, start+len(rows))
+	added := dst[start:][:len(rows)]
 	for i, row := range rows {
-		dst[start+i] = src[row]
+		added[i] = src[row]
 	}
 	return dst
 }

@@ -174,3 +174,53 @@ func TestHalvesOfACharacterAreInvalidThoughTheyAdjoin(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func checkShortNumber(t *testing.T, before, text string) {
+	data := []byte(before + text)
+	if digits, places, ok := shortNumber(data, Span{Start: int32(len(before)), End: int32(len(data))}); ok {
+		if wantDigits, wantPlaces, isPlain := plainNumber([]byte(text)); !isPlain || digits != wantDigits || places != wantPlaces {
+			t.Fatalf("%q after %q is %d with %d places; want %d with %d, %v", text, before, digits, places, wantDigits, wantPlaces, isPlain)
+		}
+	}
+}
+
+func TestShortNumbersAreReadLikeOthers(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 200_000 {
+		text := []byte(strconv.FormatInt(r.Int64()>>r.IntN(63), 10))
+		for range r.IntN(3) {
+			text[r.IntN(len(text))] = "..-0/:\x1e\xba\xff"[r.IntN(9)]
+		}
+		checkShortNumber(t, "99.\xff-999", string(text))
+	}
+	if digits, places, ok := shortNumber([]byte("12345678-123456789.25"), Span{Start: 8, End: 21}); !ok || digits != -12345678925 || places != 2 {
+		t.Errorf("got %d with %d places, %v", digits, places, ok)
+	}
+}
+
+func FuzzShortNumber(f *testing.F) {
+	f.Add("12345678", "-1234567.125")
+	f.Fuzz(checkShortNumber)
+}
+
+func BenchmarkNumbers(b *testing.B) {
+	var data []byte
+	var spans []Span
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 4096 {
+		data = append(data, `,"amount":`...)
+		start := len(data)
+		data = strconv.AppendFloat(data, math.Pow(10, 8*r.Float64()), 'f', 2, 64)
+		spans = append(spans, Span{Start: int32(start), End: int32(len(data))})
+	}
+	b.Run("words", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			shortNumber(data, spans[i%4096])
+		}
+	})
+	b.Run("bytes", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			plainNumber(data[spans[i%4096].Start:spans[i%4096].End])
+		}
+	})
+}

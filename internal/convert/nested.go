@@ -153,7 +153,7 @@ func (r *valueReader) readScalar(value gjson.Result) *memberError {
 	if r.text = append(r.text[:0], value.Raw...); value.Type == gjson.String {
 		r.text = append(r.text[:0], value.Str...)
 	}
-	if faults := r.parser.Column(r.value, r.text, []Span{{0, int32(len(r.text))}}, nil); len(faults) > 0 {
+	if faults := r.parser.Column(r.value, r.text, []Span{{End: int32(len(r.text))}}, nil); len(faults) > 0 {
 		return &memberError{cause: faults[0].Err}
 	}
 	return nil

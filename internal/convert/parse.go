@@ -9,13 +9,14 @@ import (
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
+	"stsql/internal/simd"
 )
 
 // Span is where one value's text lies in a buffer.
-type Span struct{ Start, End int32 }
+type Span = simd.Span
 
 // Missing is the span of a NULL.
-var Missing = Span{-1, -1}
+var Missing = Span{Start: -1, End: -1}
 
 // Parser reads columns of text. One goroutine may use it at a time.
 type Parser struct {
@@ -123,14 +124,15 @@ func ParseBool(text []byte) (int64, bool) {
 func parseVarchars(out *column.Vector, data []byte, spans []Span, faults []column.Fault) []column.Fault {
 	texts, startsMidCharacter := out.Bytes, false
 	out.Offsets = column.Resize(out.Offsets, len(spans)+1)
+	ends := out.Offsets[1:]
 	for row, span := range spans {
 		if span.Start < span.End {
-			texts = append(texts, data[span.Start:span.End]...)
+			texts = column.CopyText(texts, data, int(span.Start), int(span.End))
 			startsMidCharacter = startsMidCharacter || !utf8.RuneStart(data[span.Start])
 		} else if span == Missing {
 			out.SetNull(row)
 		}
-		out.Offsets[row+1] = len(texts)
+		ends[row] = len(texts)
 	}
 	out.Bytes = texts
 	if !startsMidCharacter && utf8.Valid(texts) {

@@ -45,7 +45,10 @@ func (p *Parser) parseNarrowNumbers(out *column.Vector, data []byte, spans []Spa
 	}
 	for row, span := range spans {
 		if span.Start >= 0 {
-			digits, places, ok := plainNumber(data[span.Start:span.End])
+			digits, places, ok := shortNumber(data, span)
+			if !ok {
+				digits, places, ok = plainNumber(data[span.Start:span.End])
+			}
 			if ok && max(digits, -digits) < limits[places] {
 				out.Ints[row] = digits * factors[places]
 				continue
@@ -60,7 +63,10 @@ func (p *Parser) parseDoubles(out *column.Vector, data []byte, spans []Span, fau
 	const exactInteger = 1 << 53
 	for row, span := range spans {
 		if span.Start >= 0 {
-			digits, places, ok := plainNumber(data[span.Start:span.End])
+			digits, places, ok := shortNumber(data, span)
+			if !ok {
+				digits, places, ok = plainNumber(data[span.Start:span.End])
+			}
 			if ok && max(digits, -digits) <= exactInteger {
 				out.Floats[row] = float64(digits) / float64(decimal.Pow10(places))
 				continue

@@ -15,6 +15,7 @@ import (
 type Decoder struct {
 	Findings
 	fields []field
+	stops  []int32
 }
 
 // Findings are what the last Decode has noticed.
@@ -32,20 +33,38 @@ func (d *Decoder) Decode(table *record.Table, plan *Plan, line int64) {
 	s := scanner{Syntax: plan.Syntax, data: table.Text, most: plan.width, keepsBlank: plan.width == 1, nextLine: line, fields: d.fields}
 	d.Findings = Findings{Unknown: d.Unknown[:0]}
 	table.Spell(plan.Spelling)
-	for s.next() {
-		if plan.isNoRow(&s) {
-			d.HasEmptyRows = d.HasEmptyRows || s.count > 1 && s.isEmpty()
-			continue
-		}
-		s.addRow(table, plan)
-		for _, unknown := range plan.unknown {
-			if unknown < len(s.fields) && s.fields[unknown].End > s.fields[unknown].Start && !slices.Contains(d.Unknown, plan.Names[unknown]) {
-				d.Unknown = append(d.Unknown, plan.Names[unknown])
+	// After a look that finds a quote close by, the next one waits: a file that has some tends to have many.
+	for lookAt := 0; ; {
+		if s.position >= lookAt && plan.hasPlainRecords() {
+			if end := s.plainEnd(); end-s.position >= leastPlainText {
+				d.readPlain(table, plan, &s, end)
+			} else {
+				lookAt = s.position + leastPlainText
 			}
 		}
-		d.last = convert.Span{Start: int32(s.start), End: int32(s.position)}
+		if !d.readRecord(table, plan, &s) {
+			break
+		}
 	}
 	d.fields = s.fields
+}
+
+// readRecord reads the scanner's next record, of any kind, and reports whether there was one.
+func (d *Decoder) readRecord(table *record.Table, plan *Plan, s *scanner) bool {
+	if !s.next() {
+		return false
+	} else if plan.isNoRow(s) {
+		d.HasEmptyRows = d.HasEmptyRows || s.count > 1 && s.isEmpty()
+		return true
+	}
+	s.addRow(table, plan)
+	for _, unknown := range plan.unknown {
+		if unknown < len(s.fields) && s.fields[unknown].End > s.fields[unknown].Start && !slices.Contains(d.Unknown, plan.Names[unknown]) {
+			d.Unknown = append(d.Unknown, plan.Names[unknown])
+		}
+	}
+	d.last = convert.Span{Start: int32(s.start), End: int32(s.position)}
+	return true
 }
 
 var totalsPattern = regexp.MustCompile(`(?i)^[,;|\t" ]*((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого)[: "]*[,;|\t]`)

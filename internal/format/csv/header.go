@@ -113,4 +113,14 @@ func (h *Header) isNoRow(s *scanner) bool {
 	return h.text != "" && string(bytes.TrimPrefix(s.record(), []byte(byteOrderMark))) == h.text
 }
 
+// mayBeNoRow is a quicker isNoRow that errs towards yes. It takes a record of several fields, without its line feed.
+func (h *Header) mayBeNoRow(text []byte) bool {
+	if isBlank := func(c byte) bool { return c == h.Delimiter || c <= ' ' }; isBlank(text[0]) {
+		if !slices.ContainsFunc(text, func(c byte) bool { return !isBlank(c) }) {
+			return true
+		}
+	}
+	return h.text != "" && (text[0] == byteOrderMark[0] || text[0] == h.text[0] && len(text) >= len(h.text) && string(text[:len(h.text)]) == h.text)
+}
+
 const byteOrderMark = "\uFEFF"

@@ -5,7 +5,7 @@ import (
 
 	"stsql/internal/convert"
 	"stsql/internal/diag"
-	"stsql/internal/format/record"
+	"stsql/internal/simd"
 )
 
 // Syntax is how records are taken apart. It is part of a stored format.
@@ -162,9 +162,9 @@ func (s *scanner) quoted(quote int) (f field, end int) {
 
 // fieldEnd returns the position of the next stop or line feed, searching a word at a time.
 func fieldEnd(data []byte, i int, stop byte) int {
-	for stops := record.Repeat(stop); i+record.WordSize <= len(data); i += record.WordSize {
-		w := record.Load(data, i)
-		if marks := w.Equal(stops) | w.Equal(record.Repeat('\n')); marks != 0 {
+	for stops := simd.Repeat(stop); i+simd.WordSize <= len(data); i += simd.WordSize {
+		w := simd.Load(data, i)
+		if marks := w.Equal(stops) | w.Equal(simd.Repeat('\n')); marks != 0 {
 			return i + marks.First()
 		}
 	}

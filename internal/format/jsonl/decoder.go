@@ -1,39 +1,45 @@
 // Package jsonl reads JSON Lines: one object on each line.
+//
+// Most lines of a stream differ only in their values. A decoder learns such shapes, and takes all lines of
+// a strip of text through a shape together, a value at a time. Only the rest are read one by one.
 package jsonl
 
 import (
+	"slices"
+
 	"stsql/internal/column"
 	"stsql/internal/convert"
 	"stsql/internal/format/record"
+	"stsql/internal/simd"
 )
 
 // Decoder finds the values of some fields. One goroutine may use it at a time.
 type Decoder struct {
 	scanner
-	// shapes are those of recent lines, the latest first. Streams often mix a few kinds of event.
-	shapes [4]*shape
+	names
+	isJSON []bool
+	// shapes are those that recent lines had. Streams often mix a few kinds of event.
+	shapes []*shape
 
-	// Unknown, if set, is told of the keys that no column has.
-	Unknown func(key string)
+	table *record.Table
+	// The strip: where its lines end, its first row in the table, and the starts of the lines that are not yet read.
+	ends     []int32
+	firstRow int
+	unread   []simd.Cursor
 
-	names   []string
-	isJSON  []bool
-	columns map[string][]int // by folded name
-	// Scratch space for finding the columns' keys.
-	exact       []bool
-	key, folded []byte
+	pass     simd.Pass
+	unwanted []convert.Span
+	isRead   []bool
+	every    []int32
 }
+
+const mostShapes = 6
 
 // NewDecoder returns a decoder of fields.
 func NewDecoder(fields []column.Field) *Decoder {
-	d := &Decoder{names: column.Names(fields), columns: map[string][]int{}, exact: make([]bool, len(fields))}
-	for i, name := range d.names {
-		d.isJSON = append(d.isJSON, fields[i].Type == column.JSON)
-		folded := record.Fold(name)
-		d.columns[folded] = append(d.columns[folded], i)
-	}
-	for i := range d.shapes {
-		d.shapes[i] = &shape{members: make([]int, len(fields))}
+	d := &Decoder{names: newNames(column.Names(fields))}
+	for _, field := range fields {
+		d.isJSON = append(d.isJSON, field.Type == column.JSON)
 	}
 	return d
 }
@@ -41,98 +47,98 @@ func NewDecoder(fields []column.Field) *Decoder {
 // Decode adds a row to table for each line of its text that is not blank. The text starts on the
 // given line and is empty or ends with a line feed.
 func (d *Decoder) Decode(table *record.Table, line int64) {
-	data := table.Text
-	d.data = data
-	for i := 0; i < len(data); line++ {
-		next := d.shapes[0].match(&d.scanner, i)
-		if next == failed {
-			if next = d.blankLine(i); next != failed {
-				i = next
-				continue
+	d.data, d.table = table.Text, table
+	for start := 0; start < len(d.data); start = int(d.ends[len(d.ends)-1]) + 1 {
+		d.ends = record.FindInStrip(d.ends[:0], d.data, start, '\n')
+		d.addRows(start, line)
+		d.readStrip()
+		line += int64(len(d.ends))
+	}
+	d.data, d.table, d.pass.Data = nil, nil, nil
+}
+
+// addRows gives each line of the strip that is not blank a row, with no values yet.
+func (d *Decoder) addRows(start int, line int64) {
+	d.firstRow, d.unread = len(d.table.Lines), d.unread[:0]
+	lines := d.table.Lines
+	for i, end := range d.ends {
+		if d.data[start] == '{' || d.blankLine(start) == failed {
+			d.unread = append(d.unread, simd.Cursor{At: int32(start), Row: int32(len(d.unread))})
+			lines = append(lines, line+int64(i))
+		}
+		start = int(end) + 1
+	}
+	d.table.SetRows(lines)
+}
+
+func (d *Decoder) readStrip() {
+	// A pass looks past the end of its line, so the last lines of the text are not for it.
+	lastEnd, safe := len(d.data)-1-simd.Margin, len(d.unread)
+	if int(d.ends[len(d.ends)-1]) > lastEnd {
+		safeEnds, _ := slices.BinarySearch(d.ends, int32(lastEnd+1))
+		for safe > 0 && (safeEnds == 0 || d.unread[safe-1].At > d.ends[safeEnds-1]) {
+			safe--
+		}
+	}
+	for _, line := range d.readShapes(d.unread[:safe]) {
+		d.readLine(line)
+	}
+	for _, line := range d.unread[safe:] {
+		d.readLine(line)
+	}
+}
+
+// readShapes reads the lines that have a known shape, or that of one of them, and returns the others.
+// A shape that fits too few is forgotten, so text with no order in it costs one try for each strip.
+func (d *Decoder) readShapes(lines []simd.Cursor) []simd.Cursor {
+	const linesToLearn, leastShare = 4, 16
+	d.isRead = column.Extend(d.isRead[:0], len(lines))
+	for k, hasLearned := 0, false; len(lines) > 0; {
+		if k == len(d.shapes) {
+			if hasLearned || len(lines) < linesToLearn || k == mostShapes || !d.learn(lines[len(lines)/2]) {
+				break
 			}
-			next = d.reshape(i)
+			hasLearned = true
 		}
-		if next == failed {
-			var err error
-			i, err = d.malformed(i)
-			table.AddBadRow(line, err)
-			continue
-		}
-		d.addSpans(table)
-		table.EndRow(line)
-		i = next
-	}
-	d.data = nil
-}
-
-// addSpans appends the wanted values of the last line to their columns.
-func (d *Decoder) addSpans(table *record.Table) {
-	spans := table.Spans
-	for c, member := range d.shapes[0].members {
-		span := convert.Missing
-		if member != absent && d.values[member].kind != null {
-			v := &d.values[member]
-			if span = v.Span; v.kind == escapedString || d.isJSON[c] {
-				span = d.spanOf(*v, table, d.isJSON[c])
-			}
-		}
-		spans[c] = append(spans[c], span)
-	}
-}
-
-// spanOf returns the span of a value as JSON, or else that of an escaped string's value, which it appends to the table's text.
-func (d *Decoder) spanOf(v value, table *record.Table, asJSON bool) convert.Span {
-	start, end := v.bounds()
-	if !asJSON {
-		start, table.Text = len(table.Text), appendUnescaped(table.Text, d.data[v.Start:v.End])
-		end = len(table.Text)
-	}
-	return convert.Span{Start: int32(start), End: int32(end)}
-}
-
-// reshape reads a line that lacks the latest shape, and makes its shape the latest.
-func (d *Decoder) reshape(start int) (next int) {
-	for k := 1; k < len(d.shapes); k++ {
-		if next = d.shapes[k].match(&d.scanner, start); next != failed {
-			d.promote(k)
-			return next
+		tried := len(lines)
+		if lines = d.readShape(d.shapes[k], lines); (tried-len(lines))*leastShare >= tried || tried < leastShare {
+			k++
+		} else {
+			d.shapes = slices.Delete(d.shapes, k, k+1)
 		}
 	}
-	if next = d.line(start); next != failed {
-		d.promote(len(d.shapes) - 1)
-		d.shapes[0].learn(&d.scanner, start, next)
-		d.findMembers(d.shapes[0].members)
-	}
-	return next
+	return lines
 }
 
-func (d *Decoder) promote(k int) {
-	for ; k > 0; k-- {
-		d.shapes[k], d.shapes[k-1] = d.shapes[k-1], d.shapes[k]
+// readLine reads a line of any shape.
+func (d *Decoder) readLine(line simd.Cursor) {
+	row := d.firstRow + int(line.Row)
+	if d.line(int(line.At)) == failed {
+		_, err := d.malformed(int(line.At))
+		d.table.SetBadRow(row, err)
+		return
+	}
+	for c, member := range d.findMembers(&d.scanner) {
+		if member == absent {
+			d.table.Spans[c][row] = convert.Missing
+		} else {
+			d.setValue(c, row, d.values[member])
+		}
 	}
 }
 
-// findMembers gives each column the last key that is spelled like it, or failing that the last
-// that differs only in case.
-func (d *Decoder) findMembers(members []int) {
-	for c := range members {
-		members[c], d.exact[c] = absent, false
+// setValue gives a row of a column its value. That of an escaped string is appended to the table's text.
+func (d *Decoder) setValue(c, row int, v value) {
+	switch table := d.table; {
+	case v.kind == null:
+		v.Span = convert.Missing
+	case d.isJSON[c]:
+		start, end := v.bounds()
+		v.Start, v.End = int32(start), int32(end)
+	case v.kind == escapedString:
+		start := len(table.Text)
+		table.Text = appendUnescaped(table.Text, d.data[v.Start:v.End])
+		v.Start, v.End = int32(start), int32(len(table.Text))
 	}
-	for member, key := range d.keys {
-		name := d.data[key.Start:key.End]
-		if key.kind == escapedString {
-			d.key = appendUnescaped(d.key[:0], name)
-			name = d.key
-		}
-		d.folded = record.AppendFolded(d.folded[:0], name)
-		columns := d.columns[string(d.folded)]
-		if columns == nil && d.Unknown != nil {
-			d.Unknown(string(name))
-		}
-		for _, c := range columns {
-			if exact := string(name) == d.names[c]; exact || !d.exact[c] {
-				members[c], d.exact[c] = member, exact
-			}
-		}
-	}
+	d.table.Spans[c][row] = v.Span
 }

@@ -2,7 +2,7 @@ package jsonl
 
 import (
 	"bytes"
-	"encoding/hex"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -28,10 +28,17 @@ func codeUnit(text []byte) (unit rune, ok bool) {
 	if len(text) < unitSize || text[0] != '\\' || text[1] != 'u' {
 		return 0, false
 	}
-	var pair [2]byte
-	_, err := hex.Decode(pair[:], text[2:unitSize])
-	return rune(pair[0])<<8 | rune(pair[1]), err == nil
+	unit = rune(hexValues[text[2]])<<12 | rune(hexValues[text[3]])<<8 | rune(hexValues[text[4]])<<4 | rune(hexValues[text[5]])
+	return unit, unit >= 0
 }
+
+// hexValues has -1 for a byte that is no hexadecimal digit.
+var hexValues = func() (values [256]int8) {
+	for c := range values {
+		values[c] = int8(max(strings.IndexByte("0123456789abcdef", byte(c)), strings.IndexByte("0123456789ABCDEF", byte(c))))
+	}
+	return values
+}()
 
 // appendUnescaped appends the value of a string that has been scanned.
 // Half of a surrogate pair becomes U+FFFD.

@@ -5,7 +5,7 @@ import (
 
 	"stsql/internal/convert"
 	"stsql/internal/diag"
-	"stsql/internal/format/record"
+	"stsql/internal/simd"
 )
 
 // kind is what a decoder has to know of a value besides its place.
@@ -259,8 +259,8 @@ func (s *scanner) string(quote int, v *value) int {
 
 // skipText returns the position of the next quote, backslash or control character.
 func skipText(data []byte, i int) int {
-	for ; i+record.WordSize <= len(data); i += record.WordSize {
-		if marks := textEnds(record.Load(data, i)); marks != 0 {
+	for ; i+simd.WordSize <= len(data); i += simd.WordSize {
+		if marks := simd.Load(data, i).TextEnds(); marks != 0 {
 			return i + marks.First()
 		}
 	}
@@ -268,10 +268,4 @@ func skipText(data []byte, i int) int {
 		i++
 	}
 	return i
-}
-
-// textEnds finds quotes, backslashes and control characters. Flipping one bit swaps the quote with
-// the space and keeps control characters among themselves, so that one comparison finds both.
-func textEnds(w record.Word) record.Marks {
-	return (w ^ record.Repeat('"'^' ')).Below(' '+1) | w.Equal(record.Repeat('\\'))
 }

@@ -16,7 +16,7 @@ type Table struct {
 	// Text is what the spans refer to: the records, which never change, and after them the values
 	// that a decoder has had to unescape.
 	Text []byte
-	// Spans has a slice for each field. A decoder appends to all of them, then calls EndRow.
+	// Spans has a slice for each field. A decoder appends to all of them and calls EndRow, or calls SetRows and fills them in.
 	Spans [][]convert.Span
 	// Lines has the line on which each row starts.
 	Lines []int64
@@ -78,11 +78,27 @@ func (t *Table) EndRow(line int64) { t.Lines = append(t.Lines, line) }
 
 // AddBadRow adds a row of NULLs for a malformed record.
 func (t *Table) AddBadRow(line int64, err error) {
-	t.faults = append(t.faults, column.Fault{Row: len(t.Lines), Err: err})
 	t.AddNullRow(line)
+	t.SetBadRow(len(t.Lines)-1, err)
 }
 
-// Malformed returns the faults of the rows that AddBadRow has added.
+// SetRows makes lines, which starts with Lines, the table's. The spans of the rows that this adds are yet to be set.
+func (t *Table) SetRows(lines []int64) {
+	t.Lines = lines
+	for i := range t.Spans {
+		t.Spans[i] = column.Resize(t.Spans[i], len(lines))
+	}
+}
+
+// SetBadRow makes a row that of a malformed record: all NULLs. No later row may have been made bad.
+func (t *Table) SetBadRow(row int, err error) {
+	t.faults = append(t.faults, column.Fault{Row: row, Err: err})
+	for i := range t.Spans {
+		t.Spans[i][row] = convert.Missing
+	}
+}
+
+// Malformed returns the faults of the rows of malformed records.
 func (t *Table) Malformed() []column.Fault { return t.faults }
 
 // AddNullRow adds a row of NULLs.

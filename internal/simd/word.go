@@ -1,4 +1,4 @@
-package record
+package simd
 
 import (
 	"encoding/binary"
@@ -32,5 +32,15 @@ func (w Word) Below(c byte) Marks { return Marks((w - Repeat(c)) &^ w & topBits)
 // Equal finds the bytes that are the same in other.
 func (w Word) Equal(other Word) Marks { return (w ^ other).Below(1) }
 
+// EachEqual is a slower Equal whose marks can all be trusted.
+func (w Word) EachEqual(other Word) Marks {
+	differing := w ^ other
+	return Marks(^((differing&^topBits + (topBits - lowBits)) | differing) & topBits)
+}
+
 // First returns the place of the first byte found.
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) >> 3 }
+
+// TextEnds finds what ends plain text in a JSON string: quotes, backslashes and control characters. Flipping one bit
+// swaps the quote with the space and keeps control characters among themselves, so that one comparison finds both.
+func (w Word) TextEnds() Marks { return (w ^ Repeat('"'^' ')).Below(' '+1) | w.Equal(Repeat('\\')) }

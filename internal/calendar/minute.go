@@ -1,6 +1,9 @@
 package calendar
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
 // lastMinute is the start of the last time that was read, such as "2026-01-01 10:00". The next row of a stream
 // nearly always shares it.
@@ -41,4 +44,22 @@ func (m *lastMinute) read(text []byte) (wall int64, rest []byte, ok bool) {
 		}
 	}
 	return addFraction(wall, text[seconds:])
+}
+
+// Printer is AppendInstant for many times. It remembers the last minute that it wrote.
+type Printer struct {
+	Zone   *time.Location
+	minute lastMinute
+}
+
+// Append writes an instant.
+func (p *Printer) Append(dst []byte, instant int64) []byte {
+	m, wall := &p.minute, ToWall(instant, p.Zone)
+	if micros := wall - m.wall; micros >= 0 && micros < Minute && m.text[0] != 0 {
+		return appendSeconds(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(dst, m.text[0]), m.text[1]), micros)
+	}
+	start := len(dst)
+	dst = AppendInstant(dst, wall, time.UTC)
+	m.remember(dst[start:], wall)
+	return dst
 }

@@ -46,3 +46,20 @@ func BenchmarkInstant(b *testing.B) {
 		})
 	}
 }
+
+func TestPrinterWritesWhatAppendInstantDoes(t *testing.T) {
+	zone, err := time.LoadLocation("Europe/Amsterdam")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, p := rand.New(rand.NewPCG(1, 2)), Printer{Zone: zone}
+	for _, year := range []int64{-1, 1900, 1970, 2026, 10_000} {
+		instant := Date(year, 1, 1)*Day - 2*Hour
+		for range 2000 {
+			instant += r.Int64N(40) * []int64{1, Millisecond, Second, -Second / 2}[r.IntN(4)]
+			if got, want := p.Append(nil, instant), AppendInstant(nil, instant, zone); string(got) != string(want) {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	}
+}

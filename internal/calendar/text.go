@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"time"
+
+	"stsql/internal/decimal"
 )
 
 // Parser reads ISO 8601 times and their common variants. It remembers the last date and minute that it read.
@@ -188,15 +190,21 @@ func AppendInstant(dst []byte, instant int64, zone *time.Location) []byte {
 	}
 	dst = appendPair(append(dst, ' '), micros/Hour)
 	dst = appendPair(append(dst, ':'), micros/Minute%60)
-	dst = appendPair(append(dst, ':'), micros/Second%60)
-	if micros %= Second; micros == 0 {
-		return dst
+	return appendSeconds(dst, micros%Minute)
+}
+
+// appendSeconds writes the part of a time after its minute.
+func appendSeconds(dst []byte, micros int64) []byte {
+	digits := decimal.Spread(uint64(micros)) | decimal.ZeroDigits
+	dst = append(dst, ':', byte(digits), byte(digits>>8))
+	size := len(dst)
+	switch {
+	case micros%Millisecond != 0:
+		size += len(".000000")
+	case micros%Second != 0:
+		size += len(".000")
 	}
-	dst = appendPair(appendPair(appendPair(append(dst, '.'), micros/10_000), micros/100%100), micros%100)
-	if micros%Millisecond == 0 {
-		return dst[:len(dst)-3]
-	}
-	return dst
+	return binary.LittleEndian.AppendUint64(dst, '.'|digits>>16<<8)[:size]
 }
 
 func appendPair(dst []byte, n int64) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }

@@ -10,6 +10,7 @@ import (
 
 	"stsql/internal/calendar"
 	"stsql/internal/column"
+	"stsql/internal/decimal"
 )
 
 // Append writes a row that is not NULL.
@@ -34,7 +35,7 @@ func Append(dst []byte, v *column.Vector, row int, zone *time.Location) []byte {
 	case column.KindTimestamp:
 		return calendar.AppendInstant(dst, v.Ints[row], zone)
 	}
-	return strconv.AppendInt(dst, v.Ints[row], 10)
+	return decimal.AppendInt(dst, v.Ints[row])
 }
 
 // String returns a row as text, or "NULL".

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"stsql/internal/column"
+	"stsql/internal/simd"
 )
 
 // AppendJSON writes a row, which may be NULL, as JSON.
@@ -63,6 +64,12 @@ func AppendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	copied := 0
 	for i := 0; i < len(text); {
+		if i+simd.WordSize <= len(text) {
+			if w := simd.Load(text, i); w.TextEnds() == 0 && w&simd.Repeat(utf8.RuneSelf) == 0 {
+				i += simd.WordSize
+				continue
+			}
+		}
 		c := text[i]
 		if c >= utf8.RuneSelf {
 			if _, size := utf8.DecodeRune(text[i:]); size > 1 {

@@ -69,6 +69,11 @@ func (n Number) Scaled(scale int) (value Int128, exact, fits bool) {
 
 // Append writes a with scale digits after the point.
 func (a Int128) Append(dst []byte, scale int) []byte {
+	if n, fits := a.Int64(); fits && scale == 0 {
+		return AppendInt(dst, n)
+	} else if fits && n >= 0 && scale <= 8 {
+		return appendShort(dst, n, scale)
+	}
 	var buffer [MaxDigits + 2]byte
 	var digits []byte
 	if magnitude := a.Abs(); magnitude.Hi == 0 {

@@ -6,6 +6,11 @@ import "golang.org/x/sys/cpu"
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
+// countAVX2 needs at least 32 bytes.
+//
+//go:noescape
+func countAVX2(data []byte, a, b, c, d byte) int
+
 // findAVX2 needs a multiple of 64 bytes from start on.
 //
 //go:noescape

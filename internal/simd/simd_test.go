@@ -30,6 +30,9 @@ func checkFind(t *testing.T, data []byte, start int, a, b byte) {
 		if got := Find([]int32{-1}, data, start, a, b); !slices.Equal(got, want) {
 			t.Fatalf("%s finds %q and %q in %q from %d at %v, want %v", way, a, b, data, start, got, want)
 		}
+		if got := Count(data[start:], [4]byte{a, a, a, b}) + Count(data[start:], [4]byte{a, b, a, a}); got != 2*(len(want)-1) {
+			t.Fatalf("%s counts %q and %q in %q %d times, want %d", way, a, b, data[start:], got/2, len(want)-1)
+		}
 	})
 }
 
@@ -127,6 +130,12 @@ func BenchmarkSearches(b *testing.B) {
 			b.SetBytes(int64(len(p.Data)))
 			for b.Loop() {
 				positions = Find(positions[:0], p.Data, 0, ',', '\n')
+			}
+		})
+		b.Run("count/"+way, func(b *testing.B) {
+			b.SetBytes(200)
+			for b.Loop() {
+				Count(p.Data[:200], [4]byte{',', '"', '\n', '\r'})
 			}
 		})
 		b.Run("pass/"+way, func(b *testing.B) {

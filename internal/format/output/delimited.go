@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"stsql/internal/column"
+	"stsql/internal/decimal"
+	"stsql/internal/simd"
 )
 
 // delimited is CSV with any separator. NULL is an empty field, so the empty string is quoted.
@@ -46,7 +48,33 @@ func (d *delimited) records(header []byte, fields []column.Field) Records {
 	return Records{Header: append(header, '\n'), Append: d.appendRow}
 }
 
+// appendRow first writes a record as if no value needed quotes, and then looks at all of it at once.
 func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []byte {
+	start, marks := len(dst), len(columns)
+	if d.guardsFormulas || len(columns) == 0 {
+		return d.appendQuoting(dst, columns, row)
+	}
+	for i, v := range columns {
+		switch kind := v.Type.Kind; {
+		case v.IsNull(row):
+		case kind == column.KindBigInt || kind == column.KindInt:
+			dst = decimal.AppendInt(dst, v.Ints[row])
+		case kind != column.KindVarchar:
+			dst = d.appendValue(dst, i, v, row)
+		case v.Offsets[row] == v.Offsets[row+1]:
+			dst, marks = append(dst, '"', '"'), marks+2
+		default:
+			dst = column.CopyText(dst, v.Bytes, v.Offsets[row], v.Offsets[row+1])
+		}
+		dst = append(dst, d.separator)
+	}
+	if dst[len(dst)-1] = '\n'; simd.Count(dst[start:], [...]byte{d.separator, '"', '\n', '\r'}) != marks {
+		return d.appendQuoting(dst[:start], columns, row)
+	}
+	return dst
+}
+
+func (d *delimited) appendQuoting(dst []byte, columns []*column.Vector, row int) []byte {
 	for i, v := range columns {
 		if i > 0 {
 			dst = append(dst, d.separator)
@@ -56,10 +84,10 @@ func (d *delimited) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case v.Type.Kind == column.KindVarchar:
 			dst = d.appendText(dst, v.Text(row))
 		case d.inValues || v.Type.IsNested():
-			d.scratch = d.appendValue(d.scratch[:0], v, row)
+			d.scratch = d.appendValue(d.scratch[:0], i, v, row)
 			dst = d.appendText(dst, d.scratch)
 		default:
-			dst = d.appendValue(dst, v, row)
+			dst = d.appendValue(dst, i, v, row)
 		}
 	}
 	return append(dst, '\n')

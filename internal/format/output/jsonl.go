@@ -37,7 +37,7 @@ func (j *jsonLines) appendRow(dst []byte, columns []*column.Vector, row int) []b
 		case convert.IsBareInJSON(v, row):
 			dst = convert.Append(dst, v, row, j.zone)
 		default:
-			j.scratch = j.appendValue(j.scratch[:0], v, row)
+			j.scratch = j.appendValue(j.scratch[:0], i, v, row)
 			dst = convert.AppendJSONString(dst, j.scratch)
 		}
 	}

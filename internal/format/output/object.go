@@ -12,7 +12,7 @@ type Object struct{ records Records }
 
 // NewObject returns a writer of rows that have fields.
 func NewObject(fields []column.Field, zone *time.Location) *Object {
-	return &Object{jsonRecords(fields, values{zone: zone})}
+	return &Object{jsonRecords(fields, newValues(fields, zone))}
 }
 
 // Append writes one row, with no line end.

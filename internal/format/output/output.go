@@ -22,13 +22,13 @@ func New(name string, w io.Writer, fields []column.Field, zone *time.Location) (
 	case "table":
 		return NewTable(w, fields, zone, func() int { return 0 }), nil
 	case "csv":
-		return newLines(w, delimitedRecords(',', fields, values{zone: zone})), nil
+		return newLines(w, delimitedRecords(',', fields, newValues(fields, zone))), nil
 	case "tsv":
-		return newLines(w, delimitedRecords('\t', fields, values{zone: zone})), nil
+		return newLines(w, delimitedRecords('\t', fields, newValues(fields, zone))), nil
 	case "jsonl", "json":
-		return newLines(w, jsonRecords(fields, values{zone: zone})), nil
+		return newLines(w, jsonRecords(fields, newValues(fields, zone))), nil
 	case "spreadsheet":
-		return newLines(w, spreadsheetRecords(fields, values{zone: zone})), nil
+		return newLines(w, spreadsheetRecords(fields, newValues(fields, zone))), nil
 	case "raw":
 		return newLines(w, RawRecords(zone)), nil
 	}

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"slices"
 	"time"
 
 	"stsql/internal/calendar"
@@ -19,8 +20,8 @@ type Records struct {
 // NewRecords returns the encoder of CSV with a separator or, if that is 0, of JSON Lines. Outside UTC
 // a time has its offset, without which the hour that a zone repeats could not be read back.
 func NewRecords(separator byte, fields []column.Field, zone *time.Location) Records {
-	values := values{zone: zone, showsOffset: zone.String() != "UTC"}
-	if separator == 0 {
+	values := newValues(fields, zone)
+	if values.showsOffset = zone.String() != "UTC"; separator == 0 {
 		return jsonRecords(fields, values)
 	}
 	return delimitedRecords(separator, fields, values)
@@ -30,13 +31,23 @@ func NewRecords(separator byte, fields []column.Field, zone *time.Location) Reco
 type values struct {
 	zone        *time.Location
 	showsOffset bool
+	// times has a printer for each column, since each is near its own last value.
+	times []calendar.Printer
 }
 
-func (f *values) appendValue(dst []byte, v *column.Vector, row int) []byte {
-	if f.showsOffset && v.Type.Kind == column.KindTimestamp {
+func newValues(fields []column.Field, zone *time.Location) values {
+	return values{zone: zone, times: slices.Repeat([]calendar.Printer{{Zone: zone}}, len(fields))}
+}
+
+// appendValue writes a row of column i.
+func (f *values) appendValue(dst []byte, i int, v *column.Vector, row int) []byte {
+	switch {
+	case v.Type.Kind != column.KindTimestamp:
+		return convert.Append(dst, v, row, f.zone)
+	case f.showsOffset:
 		return appendWithOffset(dst, v.Ints[row], f.zone)
 	}
-	return convert.Append(dst, v, row, f.zone)
+	return f.times[i].Append(dst, v.Ints[row])
 }
 
 func appendWithOffset(dst []byte, instant int64, zone *time.Location) []byte {

@@ -62,6 +62,9 @@ func (b *block) fill(v *column.Vector, f *field) {
 		progression(v.Ints, s.partition, 0)
 	case offset:
 		progression(v.Ints, b.start, 1)
+	case ofMarket:
+		s.log.read(v.Ints, s.row(b.start), s.source.options.partitions, false)
+		s.market.derive(v, f)
 	default:
 		s.log.read(v.Ints, s.row(b.start), s.source.options.partitions, f.kind == eventTime)
 		f.derive(v.Ints, uint64(s.source.options.seed))

@@ -37,6 +37,9 @@ type cycle struct {
 
 func newCycle(d *dataset, seed int64, rate float64) *cycle {
 	c := &cycle{period: int64(math.Round(cycleOrders * float64(calendar.Second) / rate))}
+	if d.places != nil {
+		return newMarketCycle(*d.places, c.period)
+	}
 	// All datasets draw the same lives, and each its own delays on the way.
 	lives := rand.NewPCG(uint64(seed), 0)
 	delays := rand.NewPCG(uint64(seed), 1+uint64(d.stage))

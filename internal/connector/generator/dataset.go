@@ -8,10 +8,12 @@ import (
 	"stsql/internal/diag"
 )
 
-// dataset is the rows that tell of one stage in the life of each order.
+// dataset is the rows that tell of one stage in the life of each order, or of one kind of event in Nexmark's market.
 type dataset struct {
-	name   string
-	stage  stage
+	name  string
+	stage stage
+	// places is set instead of stage for a dataset of the market.
+	places *places
 	fields []field
 }
 
@@ -23,6 +25,9 @@ type field struct {
 	digits int
 	// words are the values of a text, each as often as its share.
 	words []string
+	// One of number and text makes the values of the kind ofMarket.
+	number func(m *market, event int64) int64
+	text   func(m *market, b []byte, event int64) []byte
 }
 
 // kind says what a field holds. It also keeps the random draws of different fields apart.
@@ -40,6 +45,7 @@ const (
 	eventTime
 	partitionNumber
 	offset
+	ofMarket
 )
 
 var (
@@ -49,8 +55,8 @@ var (
 
 	hiddenFields = []field{number("_partition", column.Int, partitionNumber, 4), number("_offset", column.BigInt, offset, 19)}
 
-	datasets = []*dataset{
-		{"orders", placed, []field{
+	orderDatasets = []*dataset{
+		{name: "orders", stage: placed, fields: []field{
 			orderField,
 			number("user_id", column.BigInt, userID, 6),
 			text("shop", shop, []share{
@@ -61,21 +67,21 @@ var (
 			number("amount", money, amount, 3),
 			timeField,
 		}},
-		{"payments", paid, []field{
+		{name: "payments", stage: paid, fields: []field{
 			number("payment_id", column.BigInt, paymentID, 19),
 			orderField,
 			text("method", method, []share{{"card", 11}, {"wallet", 6}, {"transfer", 2}, {"voucher", 1}}),
 			number("paid", money, amount, 3),
 			timeField,
 		}},
-		{"deliveries", delivered, []field{
+		{name: "deliveries", stage: delivered, fields: []field{
 			orderField,
 			text("courier", courier, []share{{"ada", 3}, {"bo", 3}, {"chen", 3}, {"dev", 2}, {"eli", 2}, {"fatima", 2}, {"gus", 1}, {"hana", 1}}),
 			timeField,
 		}},
 	}
 
-	nexmarkNames = []string{"nexmark", "person", "persons", "people", "auction", "auctions", "bid", "bids"}
+	datasets = slices.Concat(orderDatasets, nexmarkDatasets)
 )
 
 func number(name string, t column.Type, k kind, digits int) field {
@@ -103,10 +109,15 @@ func findDataset(name string) (*dataset, error) {
 		}
 		names = append(names, d.name)
 	}
-	if slices.Contains(nexmarkNames, name) || strings.HasPrefix(name, "nexmark") {
-		return nil, diag.Errorf("Nexmark's dataset %s is not supported yet", diag.Quote(name)).Hintf("the datasets are %s", diag.List(names))
-	}
 	return nil, diag.Errorf("unknown dataset %s", diag.Quote(name)).Hintf("the datasets are %s", diag.List(names)).Suggest(name, names)
+}
+
+// pace returns what the option rate counts, and its default.
+func (d *dataset) pace() (unit string, rate float64) {
+	if d.places != nil {
+		return "events", marketRate
+	}
+	return "orders", 100
 }
 
 // find returns the one among fields that can fill the wanted column.

@@ -31,7 +31,7 @@ var (
 // options are a source's WITH options, checked.
 type options struct {
 	dataset    *dataset
-	rate       float64 // orders a second
+	rate       float64 // orders, or events of the market, a second
 	rows       int64
 	seed       int64
 	start      *string // as written, since its zone is that of each scan
@@ -43,14 +43,17 @@ type options struct {
 var optionNames = []string{"dataset", "rate", "rows", "seed", "start", "partitions", "connector", "on_error"}
 
 func parseOptions(given map[string]string) (options, error) {
-	o := options{rate: 100, rows: unlimited, partitions: 1}
+	o := options{rows: unlimited, partitions: 1}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if err := o.set(strings.ToLower(name), given[name]); err != nil {
 			return o, err
 		}
 	}
 	if o.dataset == nil {
-		return o, diag.Errorf("the connector generator needs the option dataset").Hintf("add dataset = 'orders', 'payments' or 'deliveries'")
+		return o, diag.Errorf("the connector generator needs the option dataset").Hintf("add dataset = 'orders', 'payments' or 'deliveries', or Nexmark's 'persons', 'auctions' or 'bids'")
+	}
+	if o.rate == 0 {
+		_, o.rate = o.dataset.pace()
 	}
 	o.paced = o.paced || o.rows == unlimited
 	return o, nil
@@ -64,7 +67,7 @@ func (o *options) set(name, value string) (err error) {
 	case "rate":
 		o.paced = true
 		if o.rate, err = strconv.ParseFloat(value, 64); err != nil || math.IsNaN(o.rate) || o.rate < minRate || o.rate > maxRate {
-			return diag.Errorf("the option rate is a number of orders a second from %v to %d, not %s", minRate, maxRate, diag.Quote(value)).
+			return diag.Errorf("the option rate is a number of orders or events a second from %v to %d, not %s", minRate, maxRate, diag.Quote(value)).
 				Hintf("to have all rows at once, give rows and no rate")
 		}
 	case "rows":

@@ -14,6 +14,7 @@ const tick = 20 * calendar.Millisecond
 type scan struct {
 	source    *Source
 	log       *log
+	market    market
 	fields    []*field
 	blockRows int64
 	listed    int64 // the rows that were there at the start

@@ -1,4 +1,5 @@
-// Package generator is the connector of seeded synthetic orders, payments and deliveries.
+// Package generator is the connector of seeded synthetic orders, payments and deliveries, and of
+// the persons, auctions and bids of the Nexmark benchmark.
 //
 // A source is a log that is stored nowhere: each row is a function of the options and its number,
 // so any block can be made on any core, and made again.
@@ -55,7 +56,8 @@ func (s *Source) Check(declared column.Field) error {
 func (s *Source) Describe() string {
 	text := "generator of " + s.options.dataset.name
 	if s.options.paced {
-		text += fmt.Sprintf(", %s orders a second", strconv.FormatFloat(s.options.rate, 'f', -1, 64))
+		unit, _ := s.options.dataset.pace()
+		text += fmt.Sprintf(", %s %s a second", strconv.FormatFloat(s.options.rate, 'f', -1, 64), unit)
 	}
 	if !s.Endless() {
 		text += ", " + diag.Count(s.options.rows, "row")
@@ -79,8 +81,11 @@ func (s *Source) List(request connector.Request) (connector.Listing, error) {
 		return nil, err
 	}
 	shared := &scan{source: s, log: newLog(s.cycle, start), blockRows: int64(max(request.BatchRows, 1))}
+	// A paced market has been open since 1970, so that streams created at different times agree on its ids.
+	shared.market = market{cycle: s.cycle, key: mix(uint64(s.options.seed))}
 	if !s.options.paced {
 		shared.log.dropOrdersBefore(start)
+		shared.market.origin = s.cycle.firstOrder(start) / roundEvents * roundEvents
 	}
 	known := slices.Concat(s.options.dataset.fields, hiddenFields)
 	for _, wanted := range request.Fields {

@@ -19,7 +19,7 @@ func TestBadOptions(t *testing.T) {
 	for options, want := range map[string]string{
 		"rows=1":                          "needs the option dataset",
 		"dataset=order":                   "did you mean orders?",
-		"dataset=bid":                     "Nexmark's dataset 'bid' is not supported yet",
+		"dataset=bid":                     "unknown dataset 'bid'",
 		"dataset=orders,rat=1":            "did you mean rate?",
 		"dataset=orders,rate=0":           "from 0.001 to 10000000, not '0'",
 		"dataset=orders,rate=NaN":         "the option rate",

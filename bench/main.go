@@ -5,6 +5,9 @@
 //	go run ./bench                                                # every query on every engine
 //	go run ./bench -engines stsql,duckdb tumble join              # some of them
 //	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
+//	go run ./bench -nexmark                                       # Nexmark's 23 queries, on stsql and on Flink
+//	go run ./bench -nexmark -engines stsql,duckdb q5 q7           # some of them, with their answers checked
+//	go run ./bench -startup                                       # from the start of a process to its first result
 //	go run ./bench -memory                                        # peak memory as the data grows
 //	go run ./bench -operators                                     # each operator's time as the data grows
 //	go run ./bench -skew                                          # aggregates with and without a hot key
@@ -65,6 +68,10 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	switch {
+	case o.nexmark:
+		return runNexmark(ctx, o, root, engines)
+	case o.startup:
+		return runStartup(ctx, o, engines)
 	case o.spill > 0:
 		return runSpill(ctx, o, engines[0])
 	case o.checkpoints:
@@ -104,7 +111,10 @@ func run(ctx context.Context, o options) error {
 }
 
 func prepareOrders(ctx context.Context, o options, root string, size int) (workload.Dataset, error) {
-	w := workload.Orders(size, o.files, o.seed)
+	return prepare(ctx, root, workload.Orders(size, o.files, o.seed))
+}
+
+func prepare(ctx context.Context, root string, w workload.Workload) (workload.Dataset, error) {
 	log.Printf("preparing %s", w.Title)
 	return w.Dataset(ctx, filepath.Join(root, ".cache", "data"))
 }
@@ -130,13 +140,18 @@ func openEngines(ctx context.Context, names []string, root, buildDir string) ([]
 	return engines, nil
 }
 
-func raceQueries(ctx context.Context, o options, data workload.Dataset, engines []engine.Engine) ([]race.Outcome, error) {
+func entrantsOf(engines []engine.Engine, parallelism []int) []race.Entrant {
 	var entrants []race.Entrant
 	for _, e := range engines {
-		for _, n := range o.parallelism {
+		for _, n := range parallelism {
 			entrants = append(entrants, race.Entrant{Engine: e, Parallelism: n})
 		}
 	}
+	return entrants
+}
+
+func raceQueries(ctx context.Context, o options, data workload.Dataset, engines []engine.Engine) ([]race.Outcome, error) {
+	entrants := entrantsOf(engines, o.parallelism)
 	var outcomes []race.Outcome
 	for _, query := range o.queries {
 		log.Printf("running %s", query)

@@ -19,15 +19,17 @@ import (
 const growth = 10
 
 type options struct {
-	orders, files, runs        int
-	spill                      int // a memory limit in megabytes, or 0
-	seed                       uint64
-	memory, checkpoints, kafka bool
-	operators, skew            bool
-	delay                      time.Duration // how long to send at each rate, or 0
-	engines                    []string      // nil means those that are installed
-	parallelism                []int
-	queries                    []string
+	orders, events, files, runs int
+	spill                       int // a memory limit in megabytes, or 0
+	seed                        uint64
+	memory, checkpoints, kafka  bool
+	operators, skew             bool
+	nexmark, startup            bool
+	limit                       time.Duration // for each of Flink's jobs in -nexmark
+	delay                       time.Duration // how long to send at each rate, or 0
+	engines                     []string      // nil means those that are installed
+	parallelism                 []int
+	queries                     []string
 }
 
 // parseOptions reads the command line. On wrong usage it exits with status 2 or returns an error.
@@ -36,13 +38,17 @@ func parseOptions(args []string) (options, error) {
 	known := workload.Orders(0, 0, 0).Queries
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.Usage = func() {
-		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s (default: all)\n\n", strings.Join(known, ", "))
+		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s; with -nexmark q0 to q22 (default: all)\n\n", strings.Join(known, ", "))
 		flags.PrintDefaults()
 	}
 	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory or -operators 2000000; with -checkpoints or -skew 20000000; with -spill 110000 for each megabyte)")
 	flags.IntVar(&o.files, "files", 2, "files in each stream, or partitions in each topic")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
-	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -checkpoints or -kafka 1)")
+	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -nexmark, -checkpoints or -kafka 1)")
+	flags.BoolVar(&o.nexmark, "nexmark", false, "run the Nexmark benchmark (default: on stsql and flink); with duckdb, stsql's answers are checked")
+	flags.IntVar(&o.events, "events", 5_000_000, "number of events in -nexmark")
+	flags.DurationVar(&o.limit, "limit", 3*time.Minute, "in -nexmark, give a Flink job up after this `long`")
+	flags.BoolVar(&o.startup, "startup", false, "time each engine from the start of its process to the result of SELECT 1 (default: stsql and flink)")
 	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
 	flags.BoolVar(&o.operators, "operators", false, "time a query for each operator of stsql at -orders and at ten times as many")
 	flags.BoolVar(&o.skew, "skew", false, "time aggregates on stsql with even keys, and with 30% of the rows on one")
@@ -57,12 +63,18 @@ func parseOptions(args []string) (options, error) {
 		return o, err
 	}
 
-	modes := slices.DeleteFunc([]bool{o.memory, o.operators, o.skew, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
+	modes := slices.DeleteFunc([]bool{o.nexmark, o.startup, o.memory, o.operators, o.skew, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
 	if len(modes) > 1 {
-		return o, errors.New("choose one of -memory, -operators, -skew, -spill, -checkpoints, -kafka and -delay")
+		return o, errors.New("choose one of -nexmark, -startup, -memory, -operators, -skew, -spill, -checkpoints, -kafka and -delay")
 	}
 	orders, runs, queries := 5_000_000, 3, known
 	switch {
+	case o.nexmark:
+		known = workload.Nexmark(0, 0, 0).Queries
+		runs, queries, *engines = 1, known, cmp.Or(*engines, "stsql,flink")
+	case o.startup:
+		known = workload.Startup().Queries
+		queries, *engines = known, cmp.Or(*engines, "stsql,flink")
 	case o.memory:
 		orders, *engines = 2_000_000, cmp.Or(*engines, "stsql")
 	case o.operators:
@@ -83,8 +95,8 @@ func parseOptions(args []string) (options, error) {
 		*engines = "stsql"
 	}
 	o.orders, o.runs = cmp.Or(o.orders, orders), cmp.Or(o.runs, runs)
-	if min(o.orders, o.files, o.runs) < 1 || o.spill < 0 || o.delay < 0 {
-		return o, errors.New("-orders, -files, -runs, -spill and -delay must be positive")
+	if min(o.orders, o.events, o.files, o.runs) < 1 || o.limit <= 0 || o.spill < 0 || o.delay < 0 {
+		return o, errors.New("-orders, -events, -files, -runs, -limit, -spill and -delay must be positive")
 	}
 	if *engines != "" {
 		o.engines = strings.Split(*engines, ",")

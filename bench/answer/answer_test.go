@@ -8,7 +8,7 @@ import (
 func read(t *testing.T, text string, header bool) *Answer {
 	t.Helper()
 	a := new(Answer)
-	if err := a.ReadCSV(strings.NewReader(text), header); err != nil {
+	if err := a.ReadCSV(strings.NewReader(text), Rows, header); err != nil {
 		t.Fatal(err)
 	}
 	return a
@@ -56,8 +56,28 @@ func TestDiffShowsBothSides(t *testing.T) {
 	}
 }
 
+func TestChangesAndTalliesAreFolded(t *testing.T) {
+	for form, text := range map[Form]string{Changes: "+,a\n+,c\n+,b\n-,c\n+,a\n", Tally: "a,1,x\nb,1,x\na,1,y\n"} {
+		got := new(Answer)
+		if err := got.ReadCSV(strings.NewReader(text), form, false); err != nil {
+			t.Fatal(err)
+		}
+		if diff := Diff("rows", read(t, "a\na\nb\n", false), string(form), got); diff != "" || got.Len() != 3 {
+			t.Errorf("%s has %d rows; %s", form, got.Len(), diff)
+		}
+	}
+}
+
+func TestLargeAnswersAreStillCompared(t *testing.T) {
+	rows := strings.Repeat("a\n", maxEntries+1)
+	a := read(t, rows+"b\n", false)
+	if Diff("a", a, "b", read(t, "b\n"+rows, false)) != "" || Diff("a", a, "b", read(t, rows+"c\n", false)) == "" || a.entries != nil {
+		t.Error("want agreement by the digest alone")
+	}
+}
+
 func TestRaggedCSVIsAnError(t *testing.T) {
-	if err := new(Answer).ReadCSV(strings.NewReader("a,1\nb\n"), false); err == nil {
+	if err := new(Answer).ReadCSV(strings.NewReader("a,1\nb\n"), Rows, false); err == nil {
 		t.Error("got no error")
 	}
 }

@@ -43,6 +43,6 @@ func (e duckDB) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) 
 	if err != nil {
 		return Cost{}, nil, err
 	}
-	rows, err := readAnswer(false, filepath.Join(job.Scratch, "answer.csv"))
+	rows, err := job.readAnswer(job.Data.Traits(e.Name(), job.Query).Result, false, filepath.Join(job.Scratch, "answer.csv"))
 	return cost, rows, err
 }

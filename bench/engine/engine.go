@@ -21,13 +21,16 @@ var Names = []string{"stsql", "duckdb", "flink"}
 // ErrNotInstalled is wrapped by Open's error when an engine's files are missing.
 var ErrNotInstalled = errors.New("not installed")
 
+// ErrUnsupported is wrapped by Run's error when the workload says that the engine cannot run the query.
+var ErrUnsupported = errors.New("unsupported")
+
 // An Engine runs queries.
 type Engine interface {
 	// Name is the engine's entry in Names, which is also its SQL dialect.
 	Name() string
 	// Version names the product and its release.
 	Version() string
-	// Run runs the job to its end.
+	// Run runs the job to its end. The answer is nil if it was discarded or is unfinished.
 	Run(ctx context.Context, job Job) (Cost, *answer.Answer, error)
 }
 
@@ -38,6 +41,10 @@ type Job struct {
 	Parallelism int
 	// Scratch is an empty folder for the run's files. The caller removes it.
 	Scratch string
+	// Limit, if set, is the time after which Flink's job is given up.
+	Limit time.Duration
+	// Discard says that no one will read the answer. Flink then writes none, unless the query is about writing files.
+	Discard bool
 }
 
 // Cost is what a run took.
@@ -47,6 +54,8 @@ type Cost struct {
 	PeakBytes int64
 	// Checkpoints is how many of a job's checkpoints published rows.
 	Checkpoints int64
+	// Unfinished says that the run was given up at its limit, so a whole one costs more.
+	Unfinished bool
 }
 
 // Open readies the named engine from the checkout at root. What it has to
@@ -90,14 +99,17 @@ func filesIn(dir, pattern string) []string {
 }
 
 // readAnswer gathers the rows of the given CSV files.
-func readAnswer(header bool, paths ...string) (*answer.Answer, error) {
+func (job Job) readAnswer(form answer.Form, header bool, paths ...string) (*answer.Answer, error) {
+	if job.Discard {
+		return nil, nil
+	}
 	rows := new(answer.Answer)
 	for _, path := range paths {
 		f, err := os.Open(path)
 		if err != nil {
 			return nil, err
 		}
-		if err := errors.Join(rows.ReadCSV(f, header), f.Close()); err != nil {
+		if err := errors.Join(rows.ReadCSV(f, form, header), f.Close()); err != nil {
 			return nil, fmt.Errorf("reading the answer: %w", err)
 		}
 	}

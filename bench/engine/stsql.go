@@ -32,15 +32,22 @@ func (e stsql) Name() string    { return "stsql" }
 func (e stsql) Version() string { return e.version }
 
 func (e stsql) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error) {
+	traits := job.Data.Traits(e.Name(), job.Query)
+	if traits.Folders != "" {
+		return IntoFiles(e, false, "1 minute").Run(ctx, job)
+	}
 	setup, query, err := job.Data.SQL(e.Name(), job.Query)
 	if err != nil {
 		return Cost{}, nil, err
+	}
+	if traits.Result == answer.Changes {
+		query += "\nEMIT CHANGES"
 	}
 	cost, stdout, err := e.execute(ctx, job, append(setup, query))
 	if err != nil {
 		return Cost{}, nil, err
 	}
-	rows, err := readAnswer(true, stdout)
+	rows, err := job.readAnswer(traits.Result, true, stdout)
 	return cost, rows, err
 }
 

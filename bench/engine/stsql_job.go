@@ -44,6 +44,6 @@ func RunAsJob(ctx context.Context, e Engine, job Job, memoryLimit string) (run J
 	}
 	amount, _ := strconv.ParseFloat(found[1], 64) // the pattern has checked it
 	run.StateBytes = int64(amount * map[string]float64{"K": 1 << 10, "M": 1 << 20}[found[2]])
-	run.Answer, err = readAnswer(true, filepath.Join(job.Scratch, "answer.csv"))
+	run.Answer, err = job.readAnswer(answer.Rows, true, filepath.Join(job.Scratch, "answer.csv"))
 	return run, err
 }

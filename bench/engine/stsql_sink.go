@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"stsql/bench/answer"
 )
@@ -30,16 +31,22 @@ func (e sinkJob) Run(ctx context.Context, job Job) (Cost, *answer.Answer, error)
 	if e.durable {
 		flags = []string{"--data", "data"}
 	}
+	traits := job.Data.Traits(e.Name(), job.Query)
+	options, pattern := "connector = 'file', path = 'answer', format = 'csv'", "*.csv"
+	if traits.Folders != "" {
+		options += fmt.Sprintf(", partition_by = '%s'", traits.Folders)
+		pattern = strings.Repeat("*/", 1+strings.Count(traits.Folders, ",")) + pattern
+	}
 	cost, _, err := e.execute(ctx, job, append(setup,
-		fmt.Sprintf("CREATE STREAM answer (%s) WITH (connector = 'file', path = 'answer', format = 'csv')", job.Data.Columns(job.Query)),
+		fmt.Sprintf("CREATE STREAM answer (%s) WITH (%s)", traits.Columns, options),
 		fmt.Sprintf("CREATE JOB timed WITH (checkpoint_interval = '%s') AS INSERT INTO answer %s", e.interval, query),
 		"WAIT FOR JOB timed"), flags...)
 	if err != nil {
 		return Cost{}, nil, err
 	}
 	// A checkpoint publishes one file, unless no row has come since the last.
-	parts := filesIn(filepath.Join(job.Scratch, "answer"), "*.csv")
+	parts := filesIn(filepath.Join(job.Scratch, "answer"), pattern)
 	cost.Checkpoints = int64(len(parts))
-	rows, err := readAnswer(true, parts...)
+	rows, err := job.readAnswer(answer.Rows, true, parts...)
 	return cost, rows, err
 }

@@ -4,6 +4,7 @@ package race
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -18,6 +19,9 @@ import (
 type Entrant struct {
 	Engine      engine.Engine
 	Parallelism int
+	// Limit and Discard are passed on to each engine.Job.
+	Limit   time.Duration
+	Discard bool
 }
 
 // String names the entrant in messages.
@@ -35,6 +39,8 @@ type Result struct {
 	// Mismatch shows how one of the entrant's answers differed from the first
 	// answer of the race. It is empty if none did.
 	Mismatch string
+	// Err is why the entrant has no figures.
+	Err error
 }
 
 // An Outcome is the results of one query, in the order of the entrants.
@@ -45,6 +51,7 @@ type Outcome struct {
 
 // Run runs the query the given number of times on every entrant. They take
 // turns, so that a slow spell of the machine does not fall on one of them.
+// An entrant that fails drops out: the error names it, and the outcome has the others' results.
 func Run(ctx context.Context, data workload.Dataset, query string, entrants []Entrant, runs int) (Outcome, error) {
 	shared := &course{data: data}
 	lanes := make([]lane, len(entrants))
@@ -67,6 +74,7 @@ func Across(ctx context.Context, data []workload.Dataset, query string, entrant 
 type course struct {
 	data      workload.Dataset
 	reference *answer.Answer
+	referee   Entrant // who gave it
 }
 
 type lane struct {
@@ -77,32 +85,50 @@ type lane struct {
 func takeTurns(ctx context.Context, query string, lanes []lane, runs int) (Outcome, error) {
 	results := make([]Result, len(lanes))
 	costs := make([][]engine.Cost, len(lanes))
+	var failures []error
 	for range runs {
 		for i, l := range lanes {
+			r := &results[i]
+			if r.Err != nil {
+				continue
+			}
 			cost, rows, err := runOnce(ctx, l.data, query, l.entrant)
-			if err != nil {
-				return Outcome{}, fmt.Errorf("%s on %s: %w", query, l.entrant, err)
+			if ctx.Err() != nil {
+				return Outcome{}, context.Cause(ctx)
 			}
-			if l.reference == nil {
-				l.reference = rows
-			}
-			costs[i] = append(costs[i], cost)
-			if r := &results[i]; r.Mismatch == "" {
-				r.Rows = rows.Len()
-				r.Mismatch = answer.Diff("the first run of "+lanes[0].entrant.String(), l.reference, l.entrant.String(), rows)
+			if r.Err = err; err == nil {
+				costs[i] = append(costs[i], cost)
+				l.check(rows, r)
+			} else if !errors.Is(err, engine.ErrUnsupported) {
+				failures = append(failures, fmt.Errorf("%s on %s: %w", query, l.entrant, err))
 			}
 		}
 	}
 	for i, l := range lanes {
-		results[i].Entrant = l.entrant
+		if results[i].Entrant = l.entrant; results[i].Err != nil {
+			continue
+		}
 		results[i].Cost = engine.Cost{
 			Wall:        median(costs[i], func(c engine.Cost) time.Duration { return c.Wall }),
 			CPU:         median(costs[i], func(c engine.Cost) time.Duration { return c.CPU }),
 			PeakBytes:   median(costs[i], func(c engine.Cost) int64 { return c.PeakBytes }),
 			Checkpoints: median(costs[i], func(c engine.Cost) int64 { return c.Checkpoints }),
+			Unfinished:  slices.ContainsFunc(costs[i], func(c engine.Cost) bool { return c.Unfinished }),
 		}
 	}
-	return Outcome{Query: query, Results: results}, nil
+	return Outcome{Query: query, Results: results}, errors.Join(failures...)
+}
+
+// check compares an answer, if there is one, with the course's first.
+func (l lane) check(rows *answer.Answer, r *Result) {
+	if rows == nil || r.Mismatch != "" {
+		return
+	}
+	if l.reference == nil {
+		l.reference, l.referee = rows, l.entrant
+	}
+	r.Rows = rows.Len()
+	r.Mismatch = answer.Diff("the first run of "+l.referee.String(), l.reference, l.entrant.String(), rows)
 }
 
 func runOnce(ctx context.Context, data workload.Dataset, query string, entrant Entrant) (engine.Cost, *answer.Answer, error) {
@@ -111,7 +137,9 @@ func runOnce(ctx context.Context, data workload.Dataset, query string, entrant E
 		return engine.Cost{}, nil, err
 	}
 	defer os.RemoveAll(scratch)
-	return entrant.Engine.Run(ctx, engine.Job{Data: data, Query: query, Parallelism: entrant.Parallelism, Scratch: scratch})
+	return entrant.Engine.Run(ctx, engine.Job{
+		Data: data, Query: query, Parallelism: entrant.Parallelism, Scratch: scratch, Limit: entrant.Limit, Discard: entrant.Discard,
+	})
 }
 
 func median[T ~int64](costs []engine.Cost, figure func(engine.Cost) T) T {

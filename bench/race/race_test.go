@@ -29,8 +29,20 @@ func (s *scripted) Run(context.Context, engine.Job) (engine.Cost, *answer.Answer
 	s.runs++
 	*s.turns = append(*s.turns, s.name)
 	rows := new(answer.Answer)
-	err := rows.ReadCSV(strings.NewReader(s.answers[run]), false)
+	err := rows.ReadCSV(strings.NewReader(s.answers[run]), answer.Rows, false)
 	return engine.Cost{Wall: s.walls[run]}, rows, err
+}
+
+func TestOneEntrantsFailureLeavesTheOthers(t *testing.T) {
+	var turns []string
+	entrants := []Entrant{
+		{Engine: &scripted{name: "a", walls: []time.Duration{1}, answers: []string{`"unclosed`}, turns: &turns}},
+		{Engine: &scripted{name: "b", walls: []time.Duration{5, 7}, answers: []string{"x", "x"}, turns: &turns}},
+	}
+	outcome, err := Run(t.Context(), workload.Dataset{}, "q", entrants, 2)
+	if a, b := outcome.Results[0], outcome.Results[1]; err == nil || a.Err == nil || b.Err != nil || b.Cost.Wall != 6 {
+		t.Errorf("got %+v and the error %v", outcome, err)
+	}
 }
 
 func TestRunTakesTurnsAndChecksEveryAnswer(t *testing.T) {

@@ -77,6 +77,12 @@ func rowCount(results ...race.Result) string {
 	return fmt.Sprint(results[0].Rows)
 }
 
-func seconds(d time.Duration) string { return fmt.Sprintf("%.2f s", d.Seconds()) }
-func mebibytes(bytes int64) string   { return fmt.Sprintf("%.0f MiB", float64(bytes)/(1<<20)) }
-func ratio[T ~int64](a, b T) string  { return fmt.Sprintf("%.2f", float64(a)/float64(b)) }
+func seconds(d time.Duration) string {
+	if d < 100*time.Millisecond {
+		return fmt.Sprintf("%.3f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
+}
+
+func mebibytes(bytes int64) string  { return fmt.Sprintf("%.0f MiB", float64(bytes)/(1<<20)) }
+func ratio[T ~int64](a, b T) string { return fmt.Sprintf("%.2f", float64(a)/float64(b)) }

@@ -1,29 +1,45 @@
 package workload
 
-import "strings"
+import (
+	"strings"
+
+	"stsql/bench/answer"
+)
 
 // A script is one dialect's .sql file: statements that declare the streams, in
 // which $DATA stands for the data's folder and $SOURCE(stream) for a connector's
-// options, then one statement under each "-- query: NAME" line. A "-- columns: "
-// line declares its result. A statement ends with a semicolon at the end of a line.
+// options, then one statement under each "-- query: NAME" line. Lines such as
+// "-- columns: " give its Traits, and a "-- setting: " line configures the engine.
+// A statement ends with a semicolon at the end of a line.
 type script struct {
-	setup   []string
-	names   []string
-	queries map[string]string
-	columns map[string]string
+	setup    []string
+	names    []string
+	queries  map[string]string
+	traits   map[string]Traits
+	settings []string
+}
+
+// Traits are what a script says about one of its queries.
+type Traits struct {
+	// Columns declares the columns of the result.
+	Columns string
+	// Folders, if set, says that the result goes to files, in folders by these columns.
+	Folders string
+	// Result is how the rows that the engine prints make up the answer.
+	Result answer.Form
+	// Unsupported, if set, is why the engine cannot run the query.
+	Unsupported string
 }
 
 func parseScript(text string) script {
-	s := script{queries: map[string]string{}, columns: map[string]string{}}
+	s := script{queries: map[string]string{}, traits: map[string]Traits{}}
 	var name, statement string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line, " \r\n")
 		if heading, ok := strings.CutPrefix(line, "-- query: "); ok {
 			name = heading
 		}
-		if columns, ok := strings.CutPrefix(line, "-- columns: "); ok {
-			s.columns[name] = columns
-		}
+		s.note(name, line)
 		if line == "" || strings.HasPrefix(line, "--") {
 			continue
 		}
@@ -42,4 +58,22 @@ func parseScript(text string) script {
 		statement = ""
 	}
 	return s
+}
+
+// note takes in a line that gives a setting, or a trait of the named query.
+func (s *script) note(query, line string) {
+	t := s.traits[query]
+	switch label, value, _ := strings.Cut(line, ": "); label {
+	case "-- setting":
+		s.settings = append(s.settings, value)
+	case "-- columns":
+		t.Columns = value
+	case "-- folders":
+		t.Folders = value
+	case "-- result":
+		t.Result = answer.Form(value)
+	case "-- unsupported":
+		t.Unsupported = value
+	}
+	s.traits[query] = t
 }

@@ -5,6 +5,7 @@ package workload
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -76,8 +77,20 @@ func (d Dataset) SQL(dialect, name string) (setup []string, query string, err er
 	return setup, query, nil
 }
 
-// Columns declares the columns of a query's result, in stsql's dialect.
-func (w Workload) Columns(query string) string { return w.scripts["stsql"].columns[query] }
+// Traits returns what a dialect's script says about a query.
+func (w Workload) Traits(dialect, query string) Traits { return w.scripts[dialect].traits[query] }
+
+// Settings returns the "name = value" lines with which a dialect's script configures its engine.
+func (w Workload) Settings(dialect string) []string { return w.scripts[dialect].settings }
+
+// InWordingOf returns the data set with another dialect's queries in place of stsql's own.
+func (d Dataset) InWordingOf(dialect string) Dataset {
+	s := d.scripts["stsql"]
+	s.queries = d.scripts[dialect].queries
+	d.scripts = maps.Clone(d.scripts)
+	d.scripts["stsql"] = s
+	return d
+}
 
 // EscapePath makes a path fit to stand inside an SQL string literal.
 func EscapePath(path string) string {

@@ -68,12 +68,26 @@ func (r *router) route(b *column.Batch) [][]int32 {
 	if n > 1 && r.Grouping == planner.Fields {
 		r.keys = column.Pick(r.keys, b.Columns, r.KeyIndexes)
 		r.hashes = state.Hash(r.hashes, r.keys, b.Rows)
-		for row, hash := range r.hashes {
-			share := &r.shares[state.Partition(hash, n)]
-			*share = append(*share, int32(row))
-		}
+		r.shareByHash()
 	}
 	return r.shares
+}
+
+func (r *router) shareByHash() {
+	if len(r.shares) > 2 {
+		for row, hash := range r.hashes {
+			share := &r.shares[state.Partition(hash, len(r.shares))]
+			*share = append(*share, int32(row))
+		}
+		return
+	}
+	// With few partitions each append would wait for the one before. Writing a row to both and keeping it in one does not.
+	low, high, highs := column.Resize(r.shares[0], len(r.hashes)), column.Resize(r.shares[1], len(r.hashes)), 0
+	for row, hash := range r.hashes {
+		low[row-highs], high[highs] = int32(row), int32(row)
+		highs += state.Partition(hash, 2)
+	}
+	r.shares[0], r.shares[1] = low[:len(low)-highs], high[:highs]
 }
 
 // sender is the last operator of a partition.

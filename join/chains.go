@@ -65,7 +65,7 @@ func (c *chains) unlink(row int32) {
 
 // keep follows a sweep, after which row kept[i] is row i.
 func (c *chains) keep(kept []int32) {
-	c.links = column.Gather(c.links[:0], c.links, kept)
+	c.links = column.Keep(c.links, kept)
 	c.chain(0)
 }
 

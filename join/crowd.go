@@ -50,11 +50,11 @@ func (s *side) crowdOf(p *probe) *crowd {
 
 // inReach returns the rows before end that have a probe's tag and a fitting time, the newest first.
 // They are borrowed until the next call.
-func (s *side) inReach(p *probe, end int32) []int32 {
+func (s *side) inReach(p *probe, low, high int64, end int32) []int32 {
 	c, times, rows := s.crowdOf(p), s.times.Ints, s.reached[:0]
 	for _, run := range c.runs {
-		for _, row := range run[sort.Search(len(run), func(i int) bool { return times[run[i]] >= p.low }):] {
-			if times[row] > p.high {
+		for _, row := range run[sort.Search(len(run), func(i int) bool { return times[run[i]] >= low }):] {
+			if times[row] > high {
 				break
 			}
 			if s.links[row].older == unlinked {
@@ -72,10 +72,11 @@ func (s *side) inReach(p *probe, end int32) []int32 {
 
 // collectFromCrowd is collect for the rows before end. The probe's candidates so far start at first.
 func (j *join) collectFromCrowd(own *side, p *probe, end int32, first int) error {
-	other, bound := own.other(), own.time(int(p.row))+own.Reach
+	other := own.other()
+	low, high := own.reachOf(p.row)
 	rows, partners := &j.pairs[own.number], &j.pairs[other.number]
-	for _, partner := range other.inReach(p, end) {
-		if other.arrival(int(partner)) > bound {
+	for _, partner := range other.inReach(p, low, high, end) {
+		if other.arrival(int(partner)) > high {
 			continue
 		}
 		if *rows, *partners = append(*rows, p.row), append(*partners, partner); len(*rows) == j.BatchRows {

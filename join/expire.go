@@ -59,12 +59,7 @@ func (s *side) needsSweep(cutoff int64) bool {
 
 // sweep drops the rows that have expired or were taken back.
 func (s *side) sweep(cutoff int64) {
-	kept, last := s.selection[:0], operator.Start
-	for row := range s.rows.Rows {
-		if expiry := s.expiry(row); expiry >= cutoff && !s.isGone(row) {
-			kept, last = append(kept, int32(row)), max(last, expiry)
-		}
-	}
+	kept, last := s.survivors(cutoff)
 	s.rows.Keep(kept)
 	s.keep(kept)
 	s.crowds = nil
@@ -76,7 +71,29 @@ func (s *side) sweep(cutoff int64) {
 	if s.Retracts {
 		s.updates.keep(kept)
 	}
-	s.selection, s.sweepRows, s.sweepTime = kept, len(kept)+len(kept)/2, last
+	s.selection, s.sweepRows, s.sweepTime = kept, len(kept)+len(kept)*3/4, last
+}
+
+// survivors selects the rows that a sweep keeps, and returns the greatest expiry among them.
+func (s *side) survivors(cutoff int64) (kept []int32, last int64) {
+	kept, last = column.Resize(s.selection, s.rows.Rows), operator.Start
+	count := 0
+	if !s.Retracts && s.times != nil {
+		for row, t := range s.times.Ints {
+			kept[count] = int32(row)
+			count += oneIf(t >= cutoff)
+		}
+		if count > 0 {
+			last = s.newest
+		}
+		return kept[:count], last
+	}
+	for row := range kept {
+		if expiry := s.expiry(row); expiry >= cutoff && !s.isGone(row) {
+			kept[count], count, last = int32(row), count+1, max(last, expiry)
+		}
+	}
+	return kept[:count], last
 }
 
 // Due is when an unmatched row of either side may become certain, as far as this input decides it.

@@ -59,11 +59,12 @@ type join struct {
 	sides   [2]*side
 	lookup  *lookup // nil in other joins
 	matches *Matches
-	// Rows are hashed by key and by slice of time. A slice is longer than the range in which a row
-	// has partners, so a probe visits two at most, however many rows its key has in others.
+	// Rows are hashed by key and by slice of time. A slice is a few times the range in which a row
+	// has partners, so most rows probe one and none more than two, however many rows its key has in others.
 	sliceBits int
 
 	probes    []probe
+	walking   []int32
 	pairs     [2][]int32 // candidates: rows of the left and of the right side
 	weight    int64      // of the candidates
 	different []bool
@@ -91,7 +92,7 @@ func New(out operator.Emitter, spec Spec) (left, right operator.Stateful) {
 
 func build(out operator.Emitter, spec Spec) *join {
 	j := &join{Emitter: out, matches: spec.Matches, out: newPairBatch(spec, spec.Output)}
-	j.sliceBits = sliceBits(spec.Left.Reach + spec.Right.Reach)
+	j.sliceBits = min(sliceBits(spec.Left.Reach+spec.Right.Reach)+2, 63)
 	if len(spec.Conditions) > 0 {
 		layout := expr.Columns(spec.Conditions...)
 		j.predicate, j.tested = expr.NewPredicate(spec.Conditions, layout), newPairBatch(spec, layout)

@@ -116,8 +116,8 @@ func (s *side) store(b *column.Batch) {
 	s.rows.Append(b)
 	s.hashKeys(b)
 	s.addLinks(start)
-	for i, hash := range s.hashes {
-		s.links[start+i].tag = state.Tag(state.Mix(hash, uint64(s.time(start+i)>>s.join.sliceBits)))
+	for i, shift := 0, s.join.sliceBits&63; i < len(s.hashes); i++ {
+		s.links[start+i].tag = tagIn(s.hashes[i], s.time(start+i)>>shift)
 	}
 	s.chain(start)
 	s.noteTimes(start)
@@ -161,15 +161,24 @@ func (s *side) noteTimes(start int) {
 	if start == 0 {
 		s.oldest, s.newest, s.hasBehind = operator.End, operator.Start, false
 	}
-	oldest, newest := s.oldest, s.newest
-	for row := start; row < s.rows.Rows; row++ {
-		t := s.time(row)
+	if start == s.rows.Rows {
+		return
+	} else if s.times == nil {
+		s.oldest, s.newest = 0, 0
+		return
+	}
+	times, oldest, newest := s.times.Ints[start:], s.oldest, s.newest
+	for _, t := range times {
 		oldest, newest = min(oldest, t), max(newest, t)
-		if t < s.arrival(row) {
-			s.hasBehind = true
-		}
 	}
 	s.oldest, s.newest = oldest, newest
+	if s.arrivals != nil && !s.hasBehind {
+		behind := 0
+		for i, arrival := range s.arrivals.Ints[start:] {
+			behind += oneIf(times[i] < arrival)
+		}
+		s.hasBehind = behind > 0
+	}
 }
 
 func (s *side) Advance(watermark int64) error {

@@ -8,6 +8,8 @@
 package window
 
 import (
+	"slices"
+
 	"stsql/internal/column"
 	"stsql/internal/operator"
 	"stsql/internal/stats"
@@ -58,8 +60,12 @@ func (a *assign) Push(b *column.Batch) error {
 	}
 	a.first.Resize(b.Rows)
 	a.last.Resize(b.Rows)
-	rows := a.rows[:0]
-	for row, t := range times {
+	dropped := 0
+	for row := 0; row < b.Rows; row++ {
+		if row += a.assignToPane(times[row:], arrivals[row:], a.first.Ints[row:], a.last.Ints[row:]); row == b.Rows {
+			break
+		}
+		t := times[row]
 		if t < a.paneStart || t >= a.paneEnd {
 			a.findPane(t)
 		}
@@ -70,15 +76,33 @@ func (a *assign) Push(b *column.Batch) error {
 				a.late.Add(b, row, closed-t)
 			}
 		}
-		a.first.Ints[row], a.last.Ints[row] = first, a.paneLast
-		if first <= a.paneLast {
-			rows = append(rows, int32(row))
+		if a.first.Ints[row], a.last.Ints[row] = first, a.paneLast; first > a.paneLast {
+			dropped++
 		}
 	}
-	a.rows = rows
 	a.view.View(b, nil)
 	a.view.Columns = append(append(a.view.Columns, b.Columns...), a.first, a.last)
-	return a.EmitRows(&a.view, rows, nil)
+	if dropped == 0 {
+		return a.Emit(&a.view, nil)
+	}
+	a.rows = slices.DeleteFunc(column.Sequence(a.rows, 0, b.Rows), func(row int32) bool { return a.first.Ints[row] > a.last.Ints[row] })
+	return a.EmitRows(&a.view, a.rows, nil)
+}
+
+// assignToPane takes the first rows, as long as they are on time and in the last pane, and returns their number.
+func (a *assign) assignToPane(times, arrivals, firsts, lasts []int64) int {
+	start, end, first, last, lateness := a.paneStart, a.paneEnd, a.paneFirst, a.paneLast, a.lateness
+	if first > last {
+		return 0
+	}
+	arrivals, firsts, lasts = arrivals[:len(times)], firsts[:len(times)], lasts[:len(times)]
+	for row, t := range times {
+		if t < start || t >= end || t+lateness < arrivals[row] {
+			return row
+		}
+		firsts[row], lasts[row] = first, last
+	}
+	return len(times)
 }
 
 func (a *assign) findPane(t int64) {

@@ -97,6 +97,12 @@ type count struct{ states[int64] }
 
 // Update counts every row if arg is nil.
 func (c *count) Update(groups []int32, arg *column.Vector, weights []int64) {
+	if counts := c.groups; len(weights) == 0 && (arg == nil || len(arg.Nulls) == 0) {
+		for _, g := range groups {
+			counts[g]++
+		}
+		return
+	}
 	for row, g := range groups {
 		if arg == nil || !arg.IsNull(row) {
 			c.groups[g] += weight(weights, row)

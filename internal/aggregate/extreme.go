@@ -25,7 +25,7 @@ func Extreme(t column.Type, greatest bool) Function {
 		case column.Texts:
 			return &extremeText{better: better}
 		}
-		return &extreme[int64]{better: better, compare: cmp.Compare[int64]}
+		return &extremeInt{extreme[int64]{better: better}}
 	}}
 }
 
@@ -67,6 +67,28 @@ func (e *extreme[T]) Merge(groups []int32, state []*column.Vector, _ int64) {
 func (e *extreme[T]) Finish(groups []int32, out *column.Vector) []column.Fault {
 	e.Export(groups, []*column.Vector{out})
 	return nil
+}
+
+// extremeInt compares without a call.
+type extremeInt struct{ extreme[int64] }
+
+func (e *extremeInt) Update(groups []int32, arg *column.Vector, _ []int64) {
+	// The greatest of some numbers is the complement of the least of their complements.
+	all, nulls, flip := e.groups, arg.Nulls, -int64(max(e.better, 0))
+	for row, value := range arg.Ints {
+		if row < len(nulls) && nulls[row] {
+			continue
+		}
+		held := &all[groups[row]]
+		if held.set {
+			value = min(value^flip, held.value^flip) ^ flip
+		}
+		*held = best[int64]{value, true}
+	}
+}
+
+func (e *extremeInt) Merge(groups []int32, state []*column.Vector, _ int64) {
+	e.Update(groups, state[0], nil)
 }
 
 // extremeText keeps its texts in one slab. A group that outgrows its room gets at least twice as

@@ -35,6 +35,16 @@ func (t *exactTotal) add(other exactTotal, sign int64) {
 }
 
 func (s *exactSum) Update(groups []int32, arg *column.Vector, weights []int64) {
+	if totals := s.groups; len(weights)+len(arg.Nulls)+len(arg.Wides) == 0 {
+		for row, n := range arg.Ints[:len(groups)] {
+			t, extension := &totals[groups[row]], uint64(n>>63)
+			lo, carry := bits.Add64(t.lo, uint64(n), 0)
+			mid, carry := bits.Add64(t.mid, extension, carry)
+			hi, _ := bits.Add64(t.hi, extension, carry)
+			*t = exactTotal{lo, mid, hi, t.count + 1}
+		}
+		return
+	}
 	for row, g := range groups {
 		if !arg.IsNull(row) {
 			n := arg.Exact(row)
@@ -44,12 +54,14 @@ func (s *exactSum) Update(groups []int32, arg *column.Vector, weights []int64) {
 }
 
 func (s *exactSum) Export(groups []int32, state []*column.Vector) {
-	for _, g := range groups {
+	var added [4][]int64
+	for i, v := range state {
+		v.Resize(len(v.Ints) + len(groups))
+		added[i] = v.Ints[len(v.Ints)-len(groups):]
+	}
+	for row, g := range groups {
 		t := &s.groups[g]
-		state[0].Ints = append(state[0].Ints, int64(t.lo))
-		state[1].Ints = append(state[1].Ints, int64(t.mid))
-		state[2].Ints = append(state[2].Ints, int64(t.hi))
-		state[3].Ints = append(state[3].Ints, t.count)
+		added[0][row], added[1][row], added[2][row], added[3][row] = int64(t.lo), int64(t.mid), int64(t.hi), t.count
 	}
 }
 

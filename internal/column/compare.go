@@ -46,8 +46,9 @@ func MarkDifferent(different []bool, a *Vector, aRows []int32, b *Vector, bRows 
 	noNulls := len(a.Nulls)+len(b.Nulls) == 0
 	switch layout := a.Type.Layout(); {
 	case noNulls && layout == Ints:
+		as, bs, bRows := a.Ints, b.Ints, bRows[:len(aRows)]
 		for k, i := range aRows {
-			if a.Ints[i] != b.Ints[bRows[k]] {
+			if as[i] != bs[bRows[k]] {
 				different[k] = true
 			}
 		}

@@ -1,7 +1,5 @@
 package column
 
-import "slices"
-
 // shortText is the size up to which a text is copied as one block of that size, which needs no call and no
 // branch on its own size. Most texts in events are that short.
 const shortText = 32
@@ -45,8 +43,8 @@ func (v *Vector) keepTexts(rows []int32) {
 
 func (v *Vector) appendTextRange(src *Vector, start, end int) {
 	shift, known := len(v.Bytes)-src.Offsets[start], len(v.Offsets)
-	v.Bytes = append(v.Bytes, src.Bytes[src.Offsets[start]:src.Offsets[end]]...)
-	v.Offsets = slices.Grow(v.Offsets, end-start)[:known+end-start]
+	v.Bytes = appendAll(v.Bytes, src.Bytes[src.Offsets[start]:src.Offsets[end]])
+	v.Offsets = Resize(v.Offsets, known+end-start)
 	ends := v.Offsets[known:]
 	for i, offset := range src.Offsets[start+1 : end+1] {
 		ends[i] = offset + shift

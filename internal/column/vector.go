@@ -1,7 +1,7 @@
 package column
 
 import (
-	"slices"
+	"sort"
 
 	"stsql/internal/decimal"
 )
@@ -71,10 +71,20 @@ func (v *Vector) Resize(n int) {
 // Resize returns s with length n. New elements may hold old values.
 func Resize[T any](s []T, n int) []T {
 	if n > cap(s) {
-		s = slices.Grow(s, max(n, cap(s)+cap(s)/2)-len(s))
+		s = append(Make[T](max(n, cap(s)+cap(s)/2))[:0], s...)
 	}
 	return s[:n]
 }
+
+// Make is make for a slice that may be large.
+func Make[T any](n int) []T {
+	s := make([]T, n)
+	preferHugePages(s)
+	return s
+}
+
+// appendAll is append that grows as Resize does.
+func appendAll[T any](s, more []T) []T { return append(Resize(s, len(s)+len(more))[:len(s)], more...) }
 
 // Extend returns s with at least n elements; the new ones are zero.
 func Extend[T any](s []T, n int) []T {
@@ -145,11 +155,11 @@ func (v *Vector) AppendRange(src *Vector, start, end int) {
 	}
 	switch v.Type.Layout() {
 	case Ints:
-		v.Ints = append(v.Ints, src.Ints[start:end]...)
+		v.Ints = appendAll(v.Ints, src.Ints[start:end])
 	case Floats:
-		v.Floats = append(v.Floats, src.Floats[start:end]...)
+		v.Floats = appendAll(v.Floats, src.Floats[start:end])
 	case Wides:
-		v.Wides = append(v.Wides, src.Wides[start:end]...)
+		v.Wides = appendAll(v.Wides, src.Wides[start:end])
 	case Texts:
 		v.appendTextRange(src, start, end)
 	}
@@ -184,15 +194,30 @@ func (v *Vector) appendNullsOf(nulls []bool, start int, rows []int32) {
 
 // Keep drops all but the selected rows, which must ascend.
 func (v *Vector) Keep(rows []int32) {
-	old := *v
-	if v.Type.Layout() == Texts {
-		v.Nulls = v.Nulls[:0]
-		v.appendNullsOf(old.Nulls, 0, rows)
+	nulls := v.Nulls
+	v.Nulls = nulls[:0]
+	v.appendNullsOf(nulls, 0, rows)
+	switch v.Type.Layout() {
+	case Ints:
+		v.Ints = Keep(v.Ints, rows)
+	case Floats:
+		v.Floats = Keep(v.Floats, rows)
+	case Wides:
+		v.Wides = Keep(v.Wides, rows)
+	case Texts:
 		v.keepTexts(rows)
-		return
 	}
-	v.Reset()
-	v.AppendRows(&old, rows)
+}
+
+// Keep drops all but the selected elements, which must ascend. The run of neighbours at their end is moved
+// at once: when state expires, that is most of it.
+func Keep[T any](s []T, rows []int32) []T {
+	if len(rows) == 0 {
+		return s[:0]
+	}
+	last := len(rows) - 1
+	run := sort.Search(last, func(i int) bool { return int(rows[last]-rows[i]) == last-i })
+	return append(Gather(s[:0], s, rows[:run]), s[rows[run]:rows[last]+1]...)
 }
 
 // Gather appends the selected elements of src to dst.

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 
 	"stsql/internal/column"
@@ -42,8 +41,9 @@ func compareKernel(outcome [3]int64) Kernel {
 		a, b, out := f.Args[0], f.Args[1], f.Out.Ints
 		switch layout := a.Type.Layout(); {
 		case layout == column.Ints:
+			as, bs := a.Ints[:len(out)], b.Ints[:len(out)]
 			for row := range out {
-				out[row] = outcome[1+cmp.Compare(a.Ints[row], b.Ints[row])]
+				out[row] = outcome[Truth(as[row] >= bs[row])+Truth(as[row] > bs[row])]
 			}
 		case layout == column.Texts && outcome[0] == outcome[2]:
 			for row := range out {

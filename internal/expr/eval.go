@@ -156,6 +156,10 @@ func (p *Predicate) Select(b *column.Batch) ([]int32, []column.Fault) {
 	rows, faults := column.Sequence(p.rows, 0, b.Rows), p.faults[:0]
 	for _, condition := range p.conditions {
 		v, failed := condition.Eval(b)
+		if len(failed)+len(v.Nulls) == 0 {
+			rows = keepTrue(rows, v.Ints)
+			continue
+		}
 		kept := 0
 		for _, row := range rows {
 			for len(failed) > 0 && failed[0].Row < int(row) {
@@ -176,6 +180,15 @@ func (p *Predicate) Select(b *column.Batch) ([]int32, []column.Fault) {
 	}
 	p.rows, p.faults = rows, faults
 	return rows, faults
+}
+
+func keepTrue(rows []int32, truths []int64) []int32 {
+	kept := 0
+	for _, row := range rows {
+		rows[kept] = row
+		kept += int(truths[row])
+	}
+	return rows[:kept]
 }
 
 // separateFaults drops the faults that are not among rows, and the rows that have a fault.

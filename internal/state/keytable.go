@@ -15,7 +15,7 @@ type KeyTable struct {
 	hashes    []uint64
 	ids       []int32
 	fresh     []int32
-	all       []int32
+	all, rest []int32
 	different []bool
 }
 
@@ -72,10 +72,12 @@ func (t *KeyTable) Insert(keys []*column.Vector, rows int) []int32 {
 	if len(t.fresh) == rows {
 		return t.ids
 	}
-	t.all = column.Sequence(t.all, 0, rows)
+	if len(t.all) < rows {
+		t.all = column.Sequence(t.all, 0, rows)
+	}
 	t.different = column.Extend(t.different[:0], rows)
 	for i, v := range keys {
-		column.MarkDifferent(t.different, v, t.all, t.Keys.Columns[i], t.ids)
+		column.MarkDifferent(t.different, v, t.all[:rows], t.Keys.Columns[i], t.ids)
 	}
 	for row, different := range t.different {
 		if different {
@@ -85,11 +87,12 @@ func (t *KeyTable) Insert(keys []*column.Vector, rows int) []int32 {
 	return t.ids
 }
 
+// matchTags gives each row the first key that has its tag, or a new number.
 func (t *KeyTable) matchTags() {
 	t.fresh = t.fresh[:0]
 	slots, count := t.slots, int32(t.Len())
-	for row, hash := range t.hashes {
-		tag, mask := Tag(hash), uint32(len(slots)-1)
+	for _, row := range t.matchAtHome() {
+		tag, mask := Tag(t.hashes[row]), uint32(len(slots)-1)
 		i := tag & mask
 		for slots[i].id != 0 && slots[i].tag != tag {
 			i = (i + 1) & mask
@@ -98,13 +101,30 @@ func (t *KeyTable) matchTags() {
 			t.ids[row] = slots[i].id - 1
 			continue
 		}
-		t.ids[row], t.fresh = count, append(t.fresh, int32(row))
+		t.ids[row], t.fresh = count, append(t.fresh, row)
 		count++
 		slots[i] = slot{tag, count}
 		if int(count)*2 > len(slots) {
 			slots = t.grow()
 		}
 	}
+}
+
+// matchAtHome settles the rows whose tag is in the first slot that it can have, and selects the others. Its first loop does not branch
+// on what it reads, so the processor fetches many slots at once, and those of the other rows are then in its cache.
+func (t *KeyTable) matchAtHome() (rest []int32) {
+	t.rest = column.Resize(t.rest, len(t.hashes))
+	slots, ids, rest, count := t.slots, t.ids[:len(t.hashes)], t.rest, 0
+	for row, hash := range t.hashes {
+		s := slots[Tag(hash)&uint32(len(slots)-1)]
+		isOther := int32(-int64(s.tag^Tag(hash)) >> 63) // all ones or none
+		ids[row] = (s.id - 1) | isOther
+	}
+	for row, id := range ids {
+		rest[count] = int32(row)
+		count += int(uint32(id) >> 31)
+	}
+	return rest[:count]
 }
 
 func (t *KeyTable) insertRow(keys []*column.Vector, row int) int32 {
@@ -133,7 +153,7 @@ func (t *KeyTable) holds(id int32, keys []*column.Vector, row int) bool {
 }
 
 func (t *KeyTable) grow() []slot {
-	slots := make([]slot, 2*len(t.slots))
+	slots := column.Make[slot](2 * len(t.slots))
 	mask := uint32(len(slots) - 1)
 	for _, s := range t.slots {
 		if s.id != 0 {

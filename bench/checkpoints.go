@@ -12,11 +12,11 @@ import (
 
 // runCheckpoints runs each query as a job with one-second checkpoints, with none but its first
 // and last, and with no --data.
-func runCheckpoints(ctx context.Context, o options, root string, stsql engine.Engine) error {
+func runCheckpoints(ctx context.Context, o options, b bench) error {
 	variants := []engine.Engine{
-		engine.IntoFiles(stsql, true, "1 second"),
-		engine.IntoFiles(stsql, true, "1 day"),
-		engine.IntoFiles(stsql, false, "1 second"),
+		engine.IntoFiles(b.engines[0], true, "1 second"),
+		engine.IntoFiles(b.engines[0], true, "1 day"),
+		engine.IntoFiles(b.engines[0], false, "1 second"),
 	}
 	var used []workload.Dataset
 	var outcomes []race.Outcome
@@ -25,7 +25,7 @@ func runCheckpoints(ctx context.Context, o options, root string, stsql engine.En
 		if query == "join3" {
 			size = max(size/4, 1) // it takes about four times as long as the others
 		}
-		data, err := prepareOrders(ctx, o, root, size)
+		data, err := prepareOrders(ctx, o, b.root, size)
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func runCheckpoints(ctx context.Context, o options, root string, stsql engine.En
 			outcomes = append(outcomes, outcome...)
 		}
 	}
-	report.Setting(os.Stdout, used, []engine.Engine{stsql}, o.runs)
+	report.Setting(os.Stdout, used, b.engines, o.runs)
 	report.Checkpoints(os.Stdout, outcomes)
 	return mismatches(outcomes)
 }

@@ -4,6 +4,7 @@
 //	scripts/install-tools.sh duckdb flink                         # once
 //	go run ./bench                                                # every query on every engine
 //	go run ./bench -engines stsql,duckdb tumble join              # some of them
+//	go run ./bench -engines stsql,duckdb -spelling messy          # the same orders as untidy JSON, or as csv
 //	go run ./bench -engines stsql -files 1 -parallelism 1,all     # one core against all
 //	go run ./bench -nexmark                                       # Nexmark's 23 queries, on stsql and on Flink
 //	go run ./bench -nexmark -engines stsql,duckdb q5 q7           # some of them, with their answers checked
@@ -11,6 +12,7 @@
 //	go run ./bench -memory                                        # peak memory as the data grows
 //	go run ./bench -operators                                     # each operator's time as the data grows
 //	go run ./bench -skew                                          # aggregates with and without a hot key
+//	go run ./bench -scaling                                       # long hopping windows, and many keys
 //	go run ./bench -spill 128                                     # jobs of large state, with and without a memory_limit
 //	go run ./bench -checkpoints                                   # jobs with and without checkpoints
 //	go run ./bench -kafka                                         # a topic, read by stsql and by Flink
@@ -28,12 +30,10 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"stsql/bench/engine"
 	"stsql/bench/race"
-	"stsql/bench/report"
 	"stsql/bench/workload"
 )
 
@@ -67,51 +67,7 @@ func run(ctx context.Context, o options) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case o.nexmark:
-		return runNexmark(ctx, o, root, engines)
-	case o.startup:
-		return runStartup(ctx, o, engines)
-	case o.spill > 0:
-		return runSpill(ctx, o, engines[0])
-	case o.checkpoints:
-		return runCheckpoints(ctx, o, root, engines[0])
-	case o.operators:
-		return runOperators(ctx, o, engines[0])
-	case o.skew:
-		return runSkew(ctx, o, engines[0])
-	case o.kafka:
-		return runKafka(ctx, o, root, buildDir, engines)
-	case o.delay > 0:
-		return runDelay(ctx, o, root, buildDir, engines[0])
-	}
-
-	sizes := []int{o.orders}
-	if o.memory {
-		sizes = append(sizes, o.orders*growth)
-	}
-	data := make([]workload.Dataset, len(sizes))
-	outcomes := make([][]race.Outcome, len(sizes))
-	for i, size := range sizes {
-		if data[i], err = prepareOrders(ctx, o, root, size); err != nil {
-			return err
-		}
-		if outcomes[i], err = raceQueries(ctx, o, data[i], engines); err != nil {
-			return err
-		}
-	}
-
-	report.Setting(os.Stdout, data, engines, o.runs)
-	if o.memory {
-		report.Growth(os.Stdout, sizes[0], outcomes[0], sizes[1], outcomes[1])
-	} else {
-		report.Speed(os.Stdout, outcomes[0])
-	}
-	return mismatches(slices.Concat(outcomes...))
-}
-
-func prepareOrders(ctx context.Context, o options, root string, size int) (workload.Dataset, error) {
-	return prepare(ctx, root, workload.Orders(size, o.files, o.seed))
+	return o.mode.run(ctx, o, bench{root, buildDir, engines})
 }
 
 func prepare(ctx context.Context, root string, w workload.Workload) (workload.Dataset, error) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"stsql/bench/engine"
 	"stsql/bench/race"
 	"stsql/bench/report"
 	"stsql/bench/workload"
@@ -15,14 +14,14 @@ import (
 
 // runNexmark races the engines on each query of Nexmark. It is long, so it shows each row as it
 // comes, goes on after a failure, and prints what it has if it is interrupted.
-func runNexmark(ctx context.Context, o options, root string, engines []engine.Engine) error {
-	data, err := prepare(ctx, root, workload.Nexmark(o.events, o.files, o.seed))
+func runNexmark(ctx context.Context, o options, b bench) error {
+	data, err := prepare(ctx, b.root, workload.Nexmark(o.events, o.files, o.seed))
 	if err != nil {
 		return err
 	}
 	// Flink's rows go to its blackhole, as in the benchmark, so only DuckDB has answers to compare with.
 	compare := slices.Contains(o.engines, "duckdb")
-	entrants := entrantsOf(engines, o.parallelism)
+	entrants := entrantsOf(b.engines, o.parallelism)
 	for i, e := range entrants {
 		entrants[i].Limit, entrants[i].Discard = o.limit, !compare || e.Engine.Name() == "flink"
 	}
@@ -42,7 +41,7 @@ func runNexmark(ctx context.Context, o options, root string, engines []engine.En
 		report.RivalsRow(os.Stderr, outcome)
 		outcomes = append(outcomes, outcome)
 	}
-	report.Setting(os.Stdout, []workload.Dataset{data}, engines, o.runs)
+	report.Setting(os.Stdout, []workload.Dataset{data}, b.engines, o.runs)
 	report.Rivals(os.Stdout, entrants, outcomes)
 	return errors.Join(append(errs, mismatches(outcomes))...)
 }

@@ -19,12 +19,11 @@ import (
 const growth = 10
 
 type options struct {
+	mode                        mode
 	orders, events, files, runs int
 	spill                       int // a memory limit in megabytes, or 0
 	seed                        uint64
-	memory, checkpoints, kafka  bool
-	operators, skew             bool
-	nexmark, startup            bool
+	spelling                    workload.Spelling
 	limit                       time.Duration // for each of Flink's jobs in -nexmark
 	delay                       time.Duration // how long to send at each rate, or 0
 	engines                     []string      // nil means those that are installed
@@ -33,83 +32,77 @@ type options struct {
 }
 
 // parseOptions reads the command line. On wrong usage it exits with status 2 or returns an error.
-func parseOptions(args []string) (options, error) {
-	var o options
-	known := workload.Orders(0, 0, 0).Queries
+func parseOptions(args []string) (o options, err error) {
+	all := modes()
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.Usage = func() {
-		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s; with -nexmark q0 to q22 (default: all)\n\n", strings.Join(known, ", "))
+		fmt.Fprintf(flags.Output(), "Usage: go run ./bench [flags] [QUERY...]\n\nQueries: %s; with -nexmark q0 to q22 (default: all)\n\n", strings.Join(all[0].workload.Queries, ", "))
 		flags.PrintDefaults()
 	}
-	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000; with -memory or -operators 2000000; with -checkpoints or -skew 20000000; with -spill 110000 for each megabyte)")
+	for _, m := range all {
+		if m.usage != "" {
+			flags.Bool(m.flag, false, m.usage)
+		}
+	}
+	flags.IntVar(&o.spill, "spill", 0, "run the jobs join and aggregate with no memory_limit, and with one of these `megabytes`")
+	flags.DurationVar(&o.delay, "delay", 0, "time records from a Kafka producer to stsql and to a bare consumer, for this `long` at each rate")
+	flags.IntVar(&o.orders, "orders", 0, "number of orders (default 5000000, or what suits the kind of run)")
+	flags.IntVar(&o.events, "events", 5_000_000, "number of events in -nexmark")
 	flags.IntVar(&o.files, "files", 2, "files in each stream, or partitions in each topic")
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -nexmark, -checkpoints or -kafka 1)")
-	flags.BoolVar(&o.nexmark, "nexmark", false, "run the Nexmark benchmark (default: on stsql and flink); with duckdb, stsql's answers are checked")
-	flags.IntVar(&o.events, "events", 5_000_000, "number of events in -nexmark")
 	flags.DurationVar(&o.limit, "limit", 3*time.Minute, "in -nexmark, give a Flink job up after this `long`")
-	flags.BoolVar(&o.startup, "startup", false, "time each engine from the start of its process to the result of SELECT 1 (default: stsql and flink)")
-	flags.BoolVar(&o.memory, "memory", false, "compare peak memory at -orders and at ten times as many")
-	flags.BoolVar(&o.operators, "operators", false, "time a query for each operator of stsql at -orders and at ten times as many")
-	flags.BoolVar(&o.skew, "skew", false, "time aggregates on stsql with even keys, and with 30% of the rows on one")
-	flags.IntVar(&o.spill, "spill", 0, "run the jobs join and aggregate on stsql with no memory_limit, and with one of these `megabytes`")
-	flags.BoolVar(&o.checkpoints, "checkpoints", false, "run the queries as jobs of stsql with one-second checkpoints, with none, and with no --data")
-	flags.BoolVar(&o.kafka, "kafka", false, "read the streams from a Kafka broker (default: filter and tumble, on stsql and flink)")
-	flags.DurationVar(&o.delay, "delay", 0, "time records from a Kafka producer to stsql and to a bare consumer, for this `long` at each rate")
+	spelling := flags.String("spelling", string(workload.Plain), "how the orders are written: "+strings.Join(workload.Spellings, ", "))
 	engines := flags.String("engines", "", "comma-separated `list` from "+strings.Join(engine.Names, ", ")+
-		"; ratios are to the first (default: those installed; with -memory stsql)")
+		"; ratios are to the first (default: those installed, or those that suit the kind of run)")
 	parallelism := flags.String("parallelism", "all", "comma-separated `list` of core counts to run each engine at, such as 1,all")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
+	if o.mode, err = chooseMode(flags, all); err != nil {
+		return o, err
+	}
 
-	modes := slices.DeleteFunc([]bool{o.nexmark, o.startup, o.memory, o.operators, o.skew, o.spill != 0, o.checkpoints, o.kafka, o.delay != 0}, func(on bool) bool { return !on })
-	if len(modes) > 1 {
-		return o, errors.New("choose one of -nexmark, -startup, -memory, -operators, -skew, -spill, -checkpoints, -kafka and -delay")
-	}
-	orders, runs, queries := 5_000_000, 3, known
-	switch {
-	case o.nexmark:
-		known = workload.Nexmark(0, 0, 0).Queries
-		runs, queries, *engines = 1, known, cmp.Or(*engines, "stsql,flink")
-	case o.startup:
-		known = workload.Startup().Queries
-		queries, *engines = known, cmp.Or(*engines, "stsql,flink")
-	case o.memory:
-		orders, *engines = 2_000_000, cmp.Or(*engines, "stsql")
-	case o.operators:
-		known = workload.Operators(0).Queries
-		orders, queries, *engines = 2_000_000, known, "stsql"
-	case o.skew:
-		known = workload.Skew(0, 0).Queries
-		orders, queries, *engines = 20_000_000, known, "stsql"
-	case o.spill > 0:
-		const ordersPerMegabyte = 110_000 // for state of at least ten times the limit
-		known = workload.LargeState(0).Queries
-		orders, queries, *engines = o.spill*ordersPerMegabyte, known, "stsql"
-	case o.checkpoints:
-		orders, runs, *engines = 20_000_000, 1, "stsql"
-	case o.kafka:
-		runs, queries, *engines = 1, []string{"filter", "tumble"}, cmp.Or(*engines, "stsql,flink")
-	case o.delay > 0:
-		*engines = "stsql"
-	}
-	o.orders, o.runs = cmp.Or(o.orders, orders), cmp.Or(o.runs, runs)
+	const ordersPerMegabyte = 110_000 // for state of at least ten times the limit
+	o.orders, o.runs = cmp.Or(o.orders, o.mode.orders, o.spill*ordersPerMegabyte, 1), cmp.Or(o.runs, o.mode.runs)
 	if min(o.orders, o.events, o.files, o.runs) < 1 || o.limit <= 0 || o.spill < 0 || o.delay < 0 {
 		return o, errors.New("-orders, -events, -files, -runs, -limit, -spill and -delay must be positive")
+	}
+	if o.mode.fixed || *engines == "" {
+		*engines = o.mode.engines
 	}
 	if *engines != "" {
 		o.engines = strings.Split(*engines, ",")
 	}
-	if o.kafka && slices.Contains(o.engines, "duckdb") {
+	if o.mode.flag == "kafka" && slices.Contains(o.engines, "duckdb") {
 		return o, errors.New("duckdb cannot read Kafka")
 	}
-	if o.queries = flags.Args(); len(o.queries) == 0 {
-		o.queries = queries
+	if o.spelling = workload.Spelling(*spelling); o.spelling == workload.CSV && (o.engines == nil || slices.Contains(o.engines, "flink") || o.mode.flag == "kafka") {
+		return o, errors.New("-spelling csv is for files, with -engines stsql,duckdb")
 	}
-	var err error
+	known := o.mode.workload.Queries
+	if o.queries = flags.Args(); len(o.queries) == 0 {
+		if o.queries = o.mode.usual; o.queries == nil {
+			o.queries = known
+		}
+	}
 	o.parallelism, err = parseParallelism(*parallelism)
-	return o, errors.Join(err, checkNames("engine", o.engines, engine.Names), checkNames("query", o.queries, known))
+	return o, errors.Join(err, checkNames("engine", o.engines, engine.Names), checkNames("query", o.queries, known),
+		checkNames("spelling", []string{*spelling}, workload.Spellings))
+}
+
+// chooseMode returns the mode whose flag has been given, or else the first.
+func chooseMode(flags *flag.FlagSet, all []mode) (mode, error) {
+	chosen := all[0]
+	for _, m := range all[1:] {
+		if f := flags.Lookup(m.flag); f.Value.String() == f.DefValue {
+			continue
+		} else if chosen.flag != "" {
+			return m, fmt.Errorf("choose one of -%s and -%s", chosen.flag, m.flag)
+		}
+		chosen = m
+	}
+	return chosen, nil
 }
 
 func parseParallelism(list string) ([]int, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 // runSpill runs each job of large state with no memory limit and with one, and compares the answers.
-func runSpill(ctx context.Context, o options, stsql engine.Engine) error {
+func runSpill(ctx context.Context, o options, b bench) error {
 	data := workload.Dataset{Workload: workload.LargeState(o.orders)}
 	var spills []report.Spill
 	var mismatches []error
@@ -27,7 +27,7 @@ func runSpill(ctx context.Context, o options, stsql engine.Engine) error {
 				if err != nil {
 					return err
 				}
-				runs[i], err = engine.RunAsJob(ctx, stsql, engine.Job{Data: data, Query: query, Parallelism: parallelism, Scratch: scratch}, limit)
+				runs[i], err = engine.RunAsJob(ctx, b.engines[0], engine.Job{Data: data, Query: query, Parallelism: parallelism, Scratch: scratch}, limit)
 				if err := errors.Join(err, os.RemoveAll(scratch)); err != nil {
 					return err
 				}
@@ -38,7 +38,7 @@ func runSpill(ctx context.Context, o options, stsql engine.Engine) error {
 			spills = append(spills, report.Spill{Query: query, Parallelism: parallelism, Free: runs[0], Limited: runs[1]})
 		}
 	}
-	report.Setting(os.Stdout, []workload.Dataset{data}, []engine.Engine{stsql}, 1)
+	report.Setting(os.Stdout, []workload.Dataset{data}, b.engines, 1)
 	report.Spills(os.Stdout, int64(o.spill)<<20, spills)
 	return errors.Join(mismatches...)
 }

@@ -10,16 +10,16 @@ import (
 )
 
 // runStartup times each engine from the start of its process to its first result.
-func runStartup(ctx context.Context, o options, engines []engine.Engine) error {
+func runStartup(ctx context.Context, o options, b bench) error {
 	data := workload.Dataset{Workload: workload.Startup()}
-	for i, e := range engines {
-		engines[i] = engine.WithStartup(e)
+	for i, e := range b.engines {
+		b.engines[i] = engine.WithStartup(e)
 	}
-	outcomes, err := raceQueries(ctx, o, data, engines)
+	outcomes, err := raceQueries(ctx, o, data, b.engines)
 	if err != nil {
 		return err
 	}
-	report.Setting(os.Stdout, []workload.Dataset{data}, engines, o.runs)
+	report.Setting(os.Stdout, []workload.Dataset{data}, b.engines, o.runs)
 	report.Speed(os.Stdout, outcomes)
 	return mismatches(outcomes)
 }

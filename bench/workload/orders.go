@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 )
 
@@ -55,28 +57,36 @@ var (
 // their payments and deliveries. Each of the three streams is spread over the
 // given number of JSON Lines files, which all cover the whole time span, as the
 // partitions of a topic do.
-func Orders(count, files int, seed uint64) Workload {
+func Orders(count, files int, seed uint64) Workload { return SpelledOrders(count, files, seed, Plain) }
+
+// SpelledOrders is Orders in any spelling.
+func SpelledOrders(count, files int, seed uint64, spelling Spelling) Workload {
 	scripts := map[string]script{
 		"stsql":  parseScript(ordersStsql),
 		"duckdb": parseScript(ordersDuckDB),
 		"flink":  parseScript(ordersFlink),
 	}
 	return Workload{
-		Key:     fmt.Sprintf("orders-v%d-n%d-files%d-seed%d", ordersVersion, count, files, seed),
-		Title:   fmt.Sprintf("%d orders with payments and deliveries (files a stream: %d, seed: %d)", count, files, seed),
-		Files:   files,
-		Queries: scripts["stsql"].names,
-		scripts: scripts,
+		Key:      fmt.Sprintf("orders-v%d-n%d-files%d-seed%d-%s", ordersVersion, count, files, seed, spelling),
+		Title:    fmt.Sprintf("%d orders with payments and deliveries (files a stream: %d, seed: %d, spelling: %s)", count, files, seed, spelling),
+		Files:    files,
+		Queries:  scripts["stsql"].names,
+		scripts:  scripts,
+		spelling: spelling,
 		generate: func(ctx context.Context, dir string) error {
-			return generateOrders(ctx, dir, count, files, seed)
+			return generateOrders(ctx, dir, count, files, seed, spelling)
 		},
 	}
 }
 
-func generateOrders(ctx context.Context, dir string, count, files int, seed uint64) (err error) {
-	orders := newStream(filepath.Join(dir, "orders"), files, order.appendOrder)
-	payments := newStream(filepath.Join(dir, "payments"), files, order.appendPayment)
-	deliveries := newStream(filepath.Join(dir, "deliveries"), files, order.appendDelivery)
+func generateOrders(ctx context.Context, dir string, count, files int, seed uint64, spelling Spelling) (err error) {
+	whims := rand.New(rand.NewPCG(seed, 0)) // of its own, so that the values do not depend on the spelling
+	spelled := func(name string, row func(order) []member) *stream[order] {
+		s := newStream(filepath.Join(dir, name), files, func(o order, b []byte) []byte { return spelling.appendRow(b, row(o), whims) })
+		s.suffix, s.header = spelling.suffix(), spelling.header(row(order{}))
+		return s
+	}
+	orders, payments, deliveries := spelled("orders", order.asOrder), spelled("payments", order.asPayment), spelled("deliveries", order.asDelivery)
 	streams := []*stream[order]{orders, payments, deliveries}
 	defer func() {
 		for _, s := range streams {
@@ -134,29 +144,27 @@ type order struct {
 	at                time.Duration // the row's event time, counted from firstOrderTime
 }
 
-func (o order) appendOrder(b []byte) []byte {
-	b = fmt.Appendf(b, `{"order_id":%d,"user_id":%d,"shop":"shop-%d",`, o.id, o.user, o.shop)
-	b = fmt.Appendf(b, `"city":"%s","amount":%s,`, cities[o.shop%len(cities)], o.price())
-	b = fmt.Appendf(b, `"sku":"SKU-%06d-%c",`, o.cents, 'A'+o.user%26)
-	return o.endRow(b)
+func (o order) asOrder() []member {
+	return o.row(
+		member{"user_id", strconv.Itoa(o.user), false}, member{"shop", "shop-" + strconv.Itoa(o.shop), true},
+		member{"city", cities[o.shop%len(cities)], true}, member{"amount", o.price(), false},
+		member{"sku", fmt.Sprintf("SKU-%06d-%c", o.cents, 'A'+o.user%26), true})
 }
 
-func (o order) appendPayment(b []byte) []byte {
-	b = fmt.Appendf(b, `{"order_id":%d,"channel":"%s","paid":%s,`, o.id, channels[o.user%len(channels)], o.price())
-	return o.endRow(b)
+func (o order) asPayment() []member {
+	return o.row(member{"channel", channels[o.user%len(channels)], true}, member{"paid", o.price(), false})
 }
 
-func (o order) appendDelivery(b []byte) []byte {
-	b = fmt.Appendf(b, `{"order_id":%d,"express_no":"EX%012d",`, o.id, o.id)
-	return o.endRow(b)
+func (o order) asDelivery() []member {
+	return o.row(member{"express_no", fmt.Sprintf("EX%012d", o.id), true})
 }
 
 func (o order) price() string {
 	return fmt.Sprintf("%d.%02d", o.cents/100, o.cents%100)
 }
 
-func (o order) endRow(b []byte) []byte {
-	b = append(b, `"ts":"`...)
-	b = firstOrderTime.Add(o.at).AppendFormat(b, time.DateTime+".000")
-	return append(b, "\"}\n"...)
+// row puts some members between the id and the time.
+func (o order) row(members ...member) []member {
+	id := member{"order_id", strconv.FormatInt(o.id, 10), false}
+	return slices.Concat([]member{id}, members, []member{{"ts", firstOrderTime.Add(o.at).Format(time.DateTime + ".000"), true}})
 }

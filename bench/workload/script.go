@@ -7,8 +7,9 @@ import (
 )
 
 // A script is one dialect's .sql file: statements that declare the streams, in
-// which $DATA stands for the data's folder and $SOURCE(stream) for a connector's
-// options, then one statement under each "-- query: NAME" line. Lines such as
+// which $DATA stands for the data's folder, $SUFFIX for that of its files, $READER for DuckDB's
+// function that reads them and $SOURCE(stream) for a connector's options,
+// then one statement under each "-- query: NAME" line. Lines such as
 // "-- columns: " give its Traits, and a "-- setting: " line configures the engine.
 // A statement ends with a semicolon at the end of a line.
 type script struct {

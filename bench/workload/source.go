@@ -11,7 +11,7 @@ import (
 // The options that $SOURCE(stream) stands for, by dialect. $1 is the stream.
 var (
 	fileOptions = map[string]string{
-		"stsql": "connector = 'file', path = '$$DATA/$1/*.jsonl'",
+		"stsql": "connector = 'file', path = '$$DATA/$1/*.$$SUFFIX'",
 		"flink": "'connector' = 'filesystem', 'format' = 'json', 'path' = '$$DATA/$1'",
 	}
 	kafkaOptions = map[string]string{
@@ -33,7 +33,8 @@ func (d Dataset) bind(dialect, statement string) string {
 		options = kafkaOptions
 	}
 	statement = sourceMark.ReplaceAllString(statement, options[dialect])
-	return strings.NewReplacer("$DATA", EscapePath(d.Dir), "$BROKER", d.Broker).Replace(statement)
+	reader := map[string]string{"jsonl": "read_ndjson", "csv": "read_csv"}[d.spelling.suffix()]
+	return strings.NewReplacer("$DATA", EscapePath(d.Dir), "$BROKER", d.Broker, "$SUFFIX", d.spelling.suffix(), "$READER", reader).Replace(statement)
 }
 
 // Streams returns the files of each stream that one of the queries reads.
@@ -46,12 +47,12 @@ func (d Dataset) Streams(queries []string) map[string][]string {
 			continue
 		}
 		for i := range d.Files {
-			streams[name] = append(streams[name], partPath(filepath.Join(d.Dir, name), i))
+			streams[name] = append(streams[name], partPath(filepath.Join(d.Dir, name), i, d.spelling.suffix()))
 		}
 	}
 	return streams
 }
 
-func partPath(dir string, number int) string {
-	return filepath.Join(dir, fmt.Sprintf("part-%d.jsonl", number))
+func partPath(dir string, number int, suffix string) string {
+	return filepath.Join(dir, fmt.Sprintf("part-%d.%s", number, suffix))
 }

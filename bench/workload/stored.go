@@ -37,7 +37,7 @@ func storeDataset(ctx context.Context, dir, dataset string, rows, files int, see
 	errs := make([]error, len(splits))
 	var writers sync.WaitGroup
 	for i, split := range splits {
-		writers.Go(func() { errs[i] = storeSplit(ctx, partPath(dir, i), split, source.Fields()) })
+		writers.Go(func() { errs[i] = storeSplit(ctx, partPath(dir, i, Plain.suffix()), split, source.Fields()) })
 	}
 	writers.Wait()
 	return errors.Join(errs...)

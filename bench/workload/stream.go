@@ -14,6 +14,8 @@ import (
 type stream[T any] struct {
 	dir       string
 	fileCount int
+	suffix    string
+	header    []byte
 	appendRow func(T, []byte) []byte
 
 	files    []*os.File
@@ -30,12 +32,15 @@ func (s *stream[T]) open() error {
 		return err
 	}
 	for i := range s.fileCount {
-		f, err := os.Create(partPath(s.dir, i))
+		f, err := os.Create(partPath(s.dir, i, s.suffix))
 		if err != nil {
 			return err
 		}
 		s.files = append(s.files, f)
 		s.writers = append(s.writers, bufio.NewWriterSize(f, 256<<10))
+		if _, err := s.writers[i].Write(s.header); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ type Workload struct {
 	// Queries are the names of the queries, in their usual order.
 	Queries []string
 
+	spelling Spelling
 	scripts  map[string]script // by dialect
 	generate func(ctx context.Context, dir string) error
 }

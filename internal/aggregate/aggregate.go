@@ -93,11 +93,24 @@ func weight(weights []int64, row int) int64 {
 	return 1
 }
 
+func oneUnless(condition bool) int64 {
+	if condition {
+		return 0
+	}
+	return 1
+}
+
 type count struct{ states[int64] }
 
 // Update counts every row if arg is nil.
 func (c *count) Update(groups []int32, arg *column.Vector, weights []int64) {
-	if counts := c.groups; len(weights) == 0 && (arg == nil || len(arg.Nulls) == 0) {
+	if counts := c.groups; len(weights) == 0 {
+		if arg != nil {
+			for row, isNull := range arg.Nulls[:min(len(arg.Nulls), len(groups))] {
+				counts[groups[row]] += oneUnless(isNull)
+			}
+			groups = groups[min(len(arg.Nulls), len(groups)):]
+		}
 		for _, g := range groups {
 			counts[g]++
 		}

@@ -18,9 +18,9 @@ type multiset struct {
 	live    int             // entries whose count is not 0
 	watcher watcher
 
-	groupKeys, values *column.Vector
-	counts, signs     []int64
-	flipped           []int32
+	groupKeys, values     *column.Vector
+	counts, signs         []int64
+	flipped, rows, groups []int32
 	// touched has the entries that the latest add was given.
 	touched []int32
 }
@@ -77,6 +77,17 @@ func (m *multiset) Reset() {
 }
 
 func (m *multiset) Update(groups []int32, arg *column.Vector, weights []int64) {
+	if len(arg.Nulls) > 0 {
+		m.rows = arg.NotNull(m.rows)
+		m.values.Reset()
+		m.values.AppendRows(arg, m.rows)
+		if len(weights) > 0 {
+			m.counts = column.Gather(m.counts[:0], weights, m.rows)
+			weights = m.counts
+		}
+		m.groups = column.Gather(m.groups[:0], groups, m.rows)
+		groups, arg = m.groups, m.values
+	}
 	m.groupKeys.Resize(len(groups))
 	for row, g := range groups {
 		m.groupKeys.Ints[row] = int64(g)
@@ -84,14 +95,11 @@ func (m *multiset) Update(groups []int32, arg *column.Vector, weights []int64) {
 	m.add(arg, weights)
 }
 
-// add changes the counts of values, whose groups are in groupKeys.
+// add changes the counts of values, none of them NULL, whose groups are in groupKeys.
 func (m *multiset) add(values *column.Vector, counts []int64) {
 	flipped, signs := m.flipped[:0], m.signs[:0]
 	m.touched = m.insert([]*column.Vector{m.groupKeys, values})
 	for row, id := range m.touched {
-		if values.IsNull(row) {
-			continue
-		}
 		before := m.entries[id].count
 		after := before + weight(counts, row)
 		m.entries[id].count = after
@@ -109,7 +117,6 @@ func (m *multiset) add(values *column.Vector, counts []int64) {
 	}
 	m.flipped, m.signs = flipped, signs
 	m.watcher.flip(flipped, signs)
-	// Each group may have an entry for NULL, which would come straight back.
 	const slack = 64
 	if len(m.entries) > 2*m.live+len(m.newest)+slack {
 		m.compact()
@@ -158,22 +165,22 @@ func (m *multiset) Export(groups []int32, state []*column.Vector) {
 
 func (m *multiset) Merge(groups []int32, state []*column.Vector, sign int64) {
 	const valuesAtOnce = 2048
-	flush := func() {
-		m.add(m.values, m.counts)
+	reset := func() {
 		m.groupKeys.Reset()
 		m.values.Reset()
 		m.counts = m.counts[:0]
 	}
-	m.groupKeys.Reset()
+	reset()
 	for row, g := range groups {
 		for partial := state[0].Text(row); len(partial) > 0; {
 			count, size := binary.Varint(partial)
 			partial = m.values.ReadBinary(partial[size:])
 			m.groupKeys.Ints, m.counts = append(m.groupKeys.Ints, int64(g)), append(m.counts, sign*count)
 			if len(m.counts) == valuesAtOnce {
-				flush()
+				m.add(m.values, m.counts)
+				reset()
 			}
 		}
 	}
-	flush()
+	m.add(m.values, m.counts)
 }

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -89,6 +90,12 @@ func (l *Layout) Append(dst []byte, instant int64, zone *time.Location) []byte {
 		}
 	}
 	return dst
+}
+
+// WritesAlike is a quick test that Append writes the same for two instants. It errs towards no.
+func (l *Layout) WritesAlike(a, b int64) bool {
+	return a == b || a >= 0 && b >= 0 && a/Second == b/Second &&
+		!slices.ContainsFunc(l.steps, func(s layoutStep) bool { return s.verb == 'g' || s.verb == 'f' || s.verb == 'n' })
 }
 
 // layoutName returns the i-th of the names that a specifier has, from 0.

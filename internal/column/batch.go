@@ -35,6 +35,19 @@ func NewBatch(types []Type) *Batch {
 	return b
 }
 
+// NewBatchLike returns an empty batch with room for rows like those of b, and as many.
+func NewBatchLike(b *Batch) *Batch {
+	like := NewBatch(b.Types())
+	for i, v := range like.Columns {
+		if v.Resize(b.Rows); v.Type.Layout() == Texts {
+			size := len(b.Columns[i].Bytes)
+			v.Offsets, v.Bytes = Make[int](b.Rows+1), Make[byte](size+size/32+shortText)
+		}
+		v.Reset()
+	}
+	return like
+}
+
 // Types returns the type of each column.
 func (b *Batch) Types() []Type {
 	types := make([]Type, len(b.Columns))

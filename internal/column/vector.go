@@ -104,6 +104,19 @@ func (v *Vector) SetNull(row int) {
 	v.Nulls[row] = true
 }
 
+// NotNull selects the rows that are not NULL, reusing buffer.
+func (v *Vector) NotNull(buffer []int32) []int32 {
+	rows, count := Resize(buffer, v.Len()), 0
+	for row := range rows {
+		step := 1
+		if v.IsNull(row) {
+			step = 0
+		}
+		rows[count], count = int32(row), count+step
+	}
+	return rows[:count]
+}
+
 // IsTrue reports whether a row of a BOOLEAN vector is true, and so not NULL.
 func (v *Vector) IsTrue(row int) bool { return v.Ints[row] != 0 && !v.IsNull(row) }
 

@@ -30,14 +30,31 @@ func Case(env Env, conditions, results []Expr) (Expr, error) {
 		}
 		return arg
 	}
+	kernel := Choose(chosen)
+	if otherwise, ok := args[len(args)-1].(*Const); ok && otherwise.IsNull() && len(conditions) == 1 {
+		kernel = nullUnless
+	}
 	return Apply(Function{
 		Name: "CASE", Template: "CASE" + strings.Repeat(" WHEN %s THEN %s", len(conditions)) + " ELSE %s END",
-		Result: results[0].Type(), SeesNulls: true, NewKernel: Stateless(Choose(chosen)),
+		Result: results[0].Type(), SeesNulls: true, NewKernel: Stateless(kernel),
 		Needs: func(f *Frame, arg, row int) bool {
 			result := chosen(f, row)
 			return arg == result || arg < result && arg%2 == 0
 		},
 	}, args...)
+}
+
+// nullUnless is a CASE with one WHEN and no ELSE, which is also what an aggregate's FILTER becomes.
+func nullUnless(f *Frame) {
+	condition, out := f.Args[0], f.Out
+	out.Reset()
+	out.AppendRange(f.Args[1], 0, f.Rows)
+	nulls := column.Extend(out.Nulls, f.Rows)
+	for row, truth := range condition.Ints {
+		nulls[row] = Truth(nulls[row])|Truth(truth == 0) != 0
+	}
+	out.Nulls = nulls
+	addNulls(out, condition)
 }
 
 // Coalesce returns the first of its operands that is not NULL.

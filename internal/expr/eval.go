@@ -30,40 +30,12 @@ func (f *Frame) Fail(row int, err error) {
 	}
 }
 
-// Evaluator computes one expression. One goroutine may use it at a time.
-type Evaluator interface {
-	// Eval returns the values, and the faults sorted by row; a row that failed is NULL.
-	// Both are borrowed until the next call.
-	Eval(b *column.Batch) (*column.Vector, []column.Fault)
-}
-
-// Compile returns an evaluator of e for batches with the columns of layout.
-func Compile(e Expr, layout []*Column) Evaluator {
-	switch e := e.(type) {
-	case *Column:
-		return columnEvaluator(slices.Index(layout, e))
-	case *Const:
-		return &constEvaluator{value: e.Value, repeated: column.NewVector(e.Type())}
-	}
-	call := e.(*Call)
-	evaluator := &callEvaluator{
-		call:      call,
-		kernel:    call.NewKernel(),
-		frame:     Frame{Args: make([]*column.Vector, len(call.Args)), Out: column.NewVector(call.Result)},
-		argFaults: make([][]column.Fault, len(call.Args)),
-	}
-	for _, arg := range call.Args {
-		evaluator.args = append(evaluator.args, Compile(arg, layout))
-	}
-	return evaluator
-}
-
 // Value computes an expression that reads no column.
 func Value(e Expr) (*Const, error) {
 	if c, ok := e.(*Const); ok {
 		return c, nil
 	}
-	v, faults := Compile(e, nil).Eval(&column.Batch{Rows: 1})
+	v, faults := Compile(nil, e).Eval(&column.Batch{Rows: 1})
 	if len(faults) > 0 {
 		return nil, faults[0].Err
 	}
@@ -72,7 +44,7 @@ func Value(e Expr) (*Const, error) {
 
 type columnEvaluator int
 
-func (c columnEvaluator) Eval(b *column.Batch) (*column.Vector, []column.Fault) {
+func (c columnEvaluator) eval(b *column.Batch) (*column.Vector, []column.Fault) {
 	return b.Columns[c], nil
 }
 
@@ -82,7 +54,7 @@ type constEvaluator struct {
 	prefix          column.Vector
 }
 
-func (c *constEvaluator) Eval(b *column.Batch) (*column.Vector, []column.Fault) {
+func (c *constEvaluator) eval(b *column.Batch) (*column.Vector, []column.Fault) {
 	if missing := b.Rows - c.repeated.Len(); missing > 0 {
 		c.repeated.AppendRows(c.value, make([]int32, missing))
 	}
@@ -91,28 +63,27 @@ func (c *constEvaluator) Eval(b *column.Batch) (*column.Vector, []column.Fault) 
 }
 
 type callEvaluator struct {
-	call      *Call
-	kernel    Kernel
-	args      []Evaluator
-	argFaults [][]column.Fault
-	frame     Frame
+	call   *Call
+	kernel Kernel
+	args   []*node
+	frame  Frame
 }
 
-func (c *callEvaluator) Eval(b *column.Batch) (*column.Vector, []column.Fault) {
+func (c *callEvaluator) eval(b *column.Batch) (*column.Vector, []column.Fault) {
 	f := &c.frame
 	f.Rows, f.faults = b.Rows, f.faults[:0]
 	f.Out.Reset()
 	f.Out.Resize(b.Rows)
 	for i, arg := range c.args {
-		f.Args[i], c.argFaults[i] = arg.Eval(b)
+		f.Args[i] = arg.values
 		if !c.call.SeesNulls {
 			addNulls(f.Out, f.Args[i])
 		}
 	}
 	c.kernel(f)
 	own := len(f.faults)
-	for arg, faults := range c.argFaults {
-		for _, fault := range faults {
+	for arg, operand := range c.args {
+		for _, fault := range operand.faults {
 			if c.call.Needs == nil || c.call.Needs(f, arg, fault.Row) {
 				f.Out.SetNull(fault.Row)
 				f.faults = append(f.faults, fault)
@@ -135,18 +106,14 @@ func addNulls(out, arg *column.Vector) {
 
 // Predicate selects the rows for which all of some conditions are true.
 type Predicate struct {
-	conditions []Evaluator
+	conditions *Program
 	rows       []int32
 	faults     []column.Fault
 }
 
 // NewPredicate compiles conditions for batches with the columns of layout.
 func NewPredicate(conditions []Expr, layout []*Column) *Predicate {
-	p := &Predicate{}
-	for _, condition := range conditions {
-		p.conditions = append(p.conditions, Compile(condition, layout))
-	}
-	return p
+	return &Predicate{conditions: Compile(layout, conditions...)}
 }
 
 // Select returns the rows that pass, and the faults of rows that no other condition turns away.
@@ -154,8 +121,9 @@ func NewPredicate(conditions []Expr, layout []*Column) *Predicate {
 // Both results are borrowed until the next call.
 func (p *Predicate) Select(b *column.Batch) ([]int32, []column.Fault) {
 	rows, faults := column.Sequence(p.rows, 0, b.Rows), p.faults[:0]
-	for _, condition := range p.conditions {
-		v, failed := condition.Eval(b)
+	p.conditions.Run(b)
+	for i := range p.conditions.Len() {
+		v, failed := p.conditions.Result(i)
 		if len(failed)+len(v.Nulls) == 0 {
 			rows = keepTrue(rows, v.Ints)
 			continue

@@ -41,7 +41,7 @@ func (tb *table) add(t column.Type, values ...string) *Column {
 // eval shows each row's value, or "error". It runs twice, since an evaluator reuses its memory.
 func (tb *table) eval(t *testing.T, e Expr) []string {
 	t.Helper()
-	evaluator := Compile(e, tb.layout)
+	evaluator := Compile(tb.layout, e)
 	evaluator.Eval(&tb.batch)
 	v, faults := evaluator.Eval(&tb.batch)
 	rows := make([]string, v.Len())

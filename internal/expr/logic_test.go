@@ -157,7 +157,7 @@ func TestAnArgumentsErrorComesBeforeItsConsequence(t *testing.T) {
 	var tb table
 	missing := fmt.Errorf("missing")
 	e := must(Required(must(Cast(utc, tb.add(column.Varchar, "x", "NULL", "1"), column.Int)), missing))
-	_, faults := Compile(e, tb.layout).Eval(&tb.batch)
+	_, faults := Compile(tb.layout, e).Eval(&tb.batch)
 	var got []string
 	for _, fault := range faults {
 		got = append(got, fmt.Sprint(fault.Row, " ", diag.From(fault.Err).Message))

@@ -180,7 +180,7 @@ Where Flink gives a name another meaning, DuckDB's holds.
 
 | call | here |
 | --- | --- |
-| ´regexp_extract´ without a match | is empty; for NULL, write ´nullif(regexp_extract(…), '')´ |
+| ´regexp_extract´ without a match | is empty; for NULL, write ´nullif(regexp_extract(…), '')´. So ´IS NOT NULL´ keeps rows that do not match, while ´<> ''´ drops them in both |
 | ´regexp_replace´ | replaces only the first match, unless it has the option ´g´ |
 | ´log(x)´ | is to base 10 |
 | ´dayofweek´ | starts at 0 |

@@ -106,7 +106,7 @@ func TestCommonFunctionsAllocateNothingForARow(t *testing.T) {
 		const rows = 100
 		large := column.NewBatch(batch.Types())
 		large.AppendRows(batch, slices.Repeat([]int32{1}, rows))
-		evaluator := expr.Compile(e, layout)
+		evaluator := expr.Compile(layout, e)
 		if n := testing.AllocsPerRun(3, func() { evaluator.Eval(large) }); n > rows/10 {
 			t.Errorf("%s allocates %v times for %d rows", name, n, rows)
 		}

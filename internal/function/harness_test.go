@@ -132,7 +132,7 @@ func evaluate(t *testing.T, env expr.Env, name string, values args, asColumns bo
 	if err != nil {
 		return "error: " + err.Error()
 	}
-	v, faults := expr.Compile(e, layout).Eval(batch)
+	v, faults := expr.Compile(layout, e).Eval(batch)
 	if v.Len() != batch.Rows || len(faults) > 0 && !expr.CanFail(e) || len(layout) > 0 && len(faults) > 0 && faults[0].Row != 1 {
 		t.Errorf("%s: %d rows, faults %v, CanFail %v", e, v.Len(), faults, expr.CanFail(e))
 	}

@@ -108,8 +108,8 @@ func regexpMatches(c call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withPattern(c, 1, column.Boolean, false, options.compile, func(re *regexp.Regexp, f *expr.Frame, row int) {
-		f.Out.Ints[row] = expr.Truth(re.Match(f.Args[0].Text(row)))
+	return withPattern(c, 1, column.Boolean, false, options.compileSearcher, func(s *searcher, f *expr.Frame, row int) {
+		f.Out.Ints[row] = expr.Truth(s.matches(f.Args[0].Text(row)))
 	})
 }
 
@@ -146,9 +146,9 @@ func regexpExtract(c call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withPattern(c, 1, column.Varchar, false, options.compile, func(re *regexp.Regexp, f *expr.Frame, row int) {
-		text := f.Args[0].Text(row)
-		f.Out.Bytes = append(f.Out.Bytes, group(text, re.FindSubmatchIndex(text), count(f, 2, row, 0))...)
+	return withPattern(c, 1, column.Varchar, false, options.compileSearcher, func(s *searcher, f *expr.Frame, row int) {
+		text, match := s.firstMatch(f.Args[0].Text(row))
+		f.Out.Bytes = append(f.Out.Bytes, group(text, match, count(f, 2, row, 0))...)
 	})
 }
 

@@ -94,7 +94,7 @@ func TestAPatternMayChangeFromRowToRow(t *testing.T) {
 		batch.Rows++
 	}
 	e := must(Bind(utc, "regexp_extract", []expr.Expr{expr.Text("abc"), pattern}))
-	v, faults := expr.Compile(e, []*expr.Column{pattern}).Eval(batch)
+	v, faults := expr.Compile([]*expr.Column{pattern}, e).Eval(batch)
 	var got []string
 	for row := range v.Len() {
 		got = append(got, convert.String(v, row, utc.Zone))

@@ -66,8 +66,14 @@ const (
 type layoutSyntax = func(string) (*calendar.Layout, error)
 
 func writeTime(c call, syntax layoutSyntax) (expr.Expr, error) {
+	_, isConstant := c.args[1].(*expr.Const)
 	return withPattern(c, 1, column.Varchar, true, syntax, func(layout *calendar.Layout, f *expr.Frame, row int) {
-		f.Out.Bytes = layout.Append(f.Out.Bytes, f.Args[0].Ints[row], c.env.Zone)
+		// The rows of a stream mostly share their second with the row before.
+		if times, out := f.Args[0].Ints, f.Out; isConstant && row > 0 && !out.IsNull(row-1) && layout.WritesAlike(times[row-1], times[row]) {
+			out.Bytes = append(out.Bytes, out.Text(row-1)...)
+		} else {
+			out.Bytes = layout.Append(out.Bytes, times[row], c.env.Zone)
+		}
 	})
 }
 

@@ -27,25 +27,22 @@ func (f *filter) Push(b *column.Batch) error {
 
 type project struct {
 	Emitter
-	evaluators []expr.Evaluator
-	view       column.Batch
-	faults     []column.Fault
+	program *expr.Program
+	view    column.Batch
+	faults  []column.Fault
 }
 
 // NewProject makes a column of each expression.
 func NewProject(out Emitter, exprs []expr.Expr, input []*expr.Column) Operator {
-	p := &project{Emitter: out}
-	for _, e := range exprs {
-		p.evaluators = append(p.evaluators, expr.Compile(e, input))
-	}
-	return p
+	return &project{Emitter: out, program: expr.Compile(input, exprs...)}
 }
 
 func (p *project) Push(b *column.Batch) error {
 	p.view.View(b, nil)
 	p.faults = p.faults[:0]
-	for _, evaluator := range p.evaluators {
-		v, faults := evaluator.Eval(b)
+	p.program.Run(b)
+	for i := range p.program.Len() {
+		v, faults := p.program.Result(i)
 		p.view.Columns, p.faults = append(p.view.Columns, v), append(p.faults, faults...)
 	}
 	return p.Emit(&p.view, column.FirstFaults(p.faults))

@@ -26,7 +26,10 @@ type review struct {
 	upTo int64
 }
 
-func (e *expiry) turn(row int32) int64 { return e.rows.Columns[e.spec.Turn].Ints[row] }
+func (e *expiry) turn(row int32) int64 {
+	page, place := e.rows.at(row)
+	return page.Columns[e.spec.Turn].Ints[place]
+}
 
 // note takes rows that have been added.
 func (e *expiry) note(rows []int32) {

@@ -13,7 +13,7 @@ import (
 type forest struct {
 	// order leaves no ties between rows that differ.
 	order []order.Key
-	rows  *column.Batch
+	rows  pages
 	nodes []node // for each row
 	// live counts the rows that are in a tree.
 	live int
@@ -40,15 +40,15 @@ const (
 	later   = 1
 )
 
-func newForest(types []column.Type, keys []order.Key) forest {
-	return forest{order: order.ThenOtherColumns(keys, len(types)), rows: nullRow(types), nodes: []node{{key: noKey}}}
+func newForest(types []column.Type, keys []order.Key, batchRows int) forest {
+	return forest{order: order.ThenOtherColumns(keys, len(types)), rows: newPages(types, batchRows), nodes: []node{{key: noKey}}}
 }
 
 // grow appends rows of b, which may have further columns. They are in no tree yet.
 func (f *forest) grow(b *column.Batch, rows []int32) (first int32) {
 	first = int32(len(f.nodes))
-	f.rows.AppendRows(&column.Batch{Columns: b.Columns}, rows)
-	f.nodes = column.Resize(f.nodes, f.rows.Rows)
+	f.rows.add(b, rows)
+	f.nodes = column.Resize(f.nodes, len(f.nodes)+len(rows))
 	for i, row := range rows {
 		f.seed++
 		f.nodes[int(first)+i] = node{prefix: f.prefix(b, int(row)), priority: uint32(state.Mix(0, f.seed) >> 32), key: noKey}
@@ -67,7 +67,13 @@ func (f *forest) compare(a, b int32) int {
 	if x, y := f.nodes[a].prefix, f.nodes[b].prefix; x != y || a == b {
 		return cmp.Compare(x, y)
 	}
-	return order.CompareRows(f.order, f.rows, int(a), f.rows, int(b))
+	return f.compareBy(f.order, a, b)
+}
+
+func (f *forest) compareBy(keys []order.Key, a, b int32) int {
+	x, i := f.rows.at(a)
+	y, j := f.rows.at(b)
+	return order.CompareRows(keys, x, i, y, j)
 }
 
 func sideOf(comparison int) int {
@@ -132,10 +138,10 @@ func (f *forest) removeAll(root int32) {
 	}
 }
 
-// liveRows appends the rows that are in a tree to rows.
-func (f *forest) liveRows(rows []int32) []int32 {
-	rows = slices.Grow(rows, f.live)
-	for row := range f.nodes {
+// liveRows appends the rows from start on that are in a tree to rows.
+func (f *forest) liveRows(rows []int32, start int) []int32 {
+	rows = slices.Grow(rows, min(f.live, len(f.nodes)-start))
+	for row := start; row < len(f.nodes); row++ {
 		if f.nodes[row].key != noKey {
 			rows = append(rows, int32(row))
 		}
@@ -143,15 +149,40 @@ func (f *forest) liveRows(rows []int32) []int32 {
 	return rows
 }
 
-// compact frees the rows that are in no tree, and returns the new number of each old row.
+// isWasteful reports whether enough rows are in no tree to pay for compact. That copies only
+// the pages that have many, so large state need not wait until it has doubled.
+func (f *forest) isWasteful() bool {
+	const slack = 64
+	dead := len(f.nodes) - f.live
+	return dead > f.live+slack || dead > f.live/4+2*f.rows.size()
+}
+
+// soundRows returns how many rows the first pages have, as long as fewer than an eighth of each is in no tree.
+func (f *forest) soundRows() (rows int) {
+	for size := f.rows.size(); rows+size <= len(f.nodes); rows += size {
+		dead := 0
+		for _, n := range f.nodes[rows : rows+size] {
+			if n.key == noKey {
+				dead++
+			}
+		}
+		if 8*dead >= size {
+			break
+		}
+	}
+	return rows
+}
+
+// compact frees most rows that are in no tree, and returns the new number of each old row.
 func (f *forest) compact() (renumbered []int32) {
-	kept := f.liveRows([]int32{0})
+	sound := max(f.soundRows(), 1)
+	kept := f.liveRows(column.Sequence(nil, 0, sound), sound)
 	renumbered = make([]int32, len(f.nodes))
 	for i, row := range kept {
 		renumbered[row] = int32(i)
 	}
-	f.rows.Keep(kept)
-	f.nodes = column.Gather(f.nodes[:0], f.nodes, kept)
+	f.rows.keep(kept)
+	f.nodes = column.Keep(f.nodes, kept)
 	for i := range f.nodes {
 		children := &f.nodes[i].children
 		children[earlier], children[later] = renumbered[children[earlier]], renumbered[children[later]]

@@ -40,7 +40,7 @@ func (f *frames) startsTooEarly(s *span, row int32) bool {
 	case FirstPeer:
 		return !f.links[row].isPeer
 	}
-	return f.isBeforeEdge(f.rows, s.first, row)
+	return f.isBeforeEdge(f.rows, int(s.first), f.rows, int(row))
 }
 
 // isComplete reports whether the frame that has reached a row has all that belongs in it.

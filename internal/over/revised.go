@@ -117,14 +117,16 @@ func (r *revised) addStretch(t *tree) {
 func (r *revised) unchanged(row int32) int64 { return int64(max(r.nodes[row].copies, 0)) }
 
 func (r *revised) sharesFrame(a, b int32) bool {
-	return r.withPeers && order.CompareRows(r.spec.Order, r.rows, int(a), r.rows, int(b)) == 0
+	return r.withPeers && r.compareBy(r.spec.Order, a, b) == 0
 }
 
 // isInFrame reports whether a row is in any frame of a later one, with so many rows between the two.
 func (r *revised) isInFrame(row, of int32, between int64) bool {
+	page, place := r.rows.at(row)
+	ofPage, ofPlace := r.rows.at(of)
 	for i := range r.spec.Calls {
 		switch f := &r.spec.Calls[i].Frame; {
-		case f.Start == FirstRow, f.Start == RowsBefore && between < f.Rows, f.Start == AtEdge && !f.isBeforeEdge(r.rows, row, of):
+		case f.Start == FirstRow, f.Start == RowsBefore && between < f.Rows, f.Start == AtEdge && !f.isBeforeEdge(page, place, ofPage, ofPlace):
 			return true
 		}
 	}
@@ -154,7 +156,7 @@ func (r *revised) emitStretches() error {
 
 func (r *revised) evaluate(op operator.Operator) error {
 	for rows := range slices.Chunk(r.version, r.BatchRows) {
-		r.batch.Select(r.rows, rows)
+		r.rows.selectRows(r.batch, rows)
 		if err := op.Push(r.batch); err != nil {
 			return err
 		}

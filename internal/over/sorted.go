@@ -53,7 +53,7 @@ type tree struct {
 const never = math.MinInt64
 
 func newSorted(out operator.Emitter, in Input) sorted {
-	return sorted{Emitter: out, Input: in, forest: newForest(in.Types, in.Sequence), keys: newKeyTable(in.Types, in.Keys)}
+	return sorted{Emitter: out, Input: in, forest: newForest(in.Types, in.Sequence, out.BatchRows), keys: newKeyTable(in.Types, in.Keys)}
 }
 
 // keysOf returns the key of each row.
@@ -135,11 +135,10 @@ func (s *sorted) drop(key int32) {
 	s.trees[key] = tree{last: never}
 }
 
-// tidy frees the rows and keys that have gone, if they are the greater part. All must be settled.
+// tidy frees the rows and keys that have gone, if they are many. All must be settled.
 // It returns the new number of each old row, or nil if it has done nothing.
 func (s *sorted) tidy() (renumbered []int32) {
-	const slack = 64
-	if len(s.nodes) <= 2*s.live+slack {
+	if !s.isWasteful() {
 		return nil
 	}
 	renumbered, s.selection = s.compact(), s.selection[:0]
@@ -165,7 +164,9 @@ func (s *sorted) keepKeys(kept []int32) {
 		}
 	}
 	for row := 1; row < len(s.nodes); row++ {
-		s.nodes[row].key = renumbered[s.nodes[row].key]
+		if n := &s.nodes[row]; n.key != noKey {
+			n.key = renumbered[n.key]
+		}
 	}
 }
 
@@ -183,8 +184,8 @@ func (s *sorted) pass(watermark int64) error {
 func (s *sorted) Save(emit func(*column.Batch)) {
 	saved := column.NewBatch(append(slices.Clone(s.Types), column.BigInt, column.BigInt))
 	copies, lasts := saved.Columns[len(s.Types)], saved.Columns[len(s.Types)+1]
-	for rows := range slices.Chunk(s.liveRows(nil), s.BatchRows) {
-		selectRows(saved, s.rows, rows)
+	for rows := range slices.Chunk(s.liveRows(nil, 0), s.BatchRows) {
+		s.rows.selectRows(saved, rows)
 		for _, row := range rows {
 			n := &s.nodes[row]
 			copies.Ints, lasts.Ints = append(copies.Ints, int64(n.copies)), append(lasts.Ints, s.trees[n.key].last)
@@ -210,7 +211,7 @@ func (s *sorted) Size() stats.Size {
 	if s.live == 0 {
 		return stats.Size{}
 	}
-	return stats.Size{Rows: s.live, Bytes: s.rows.Bytes() + s.keys.Bytes() + nodeBytes*len(s.nodes) + treeBytes*len(s.trees) + deadlineBytes*len(s.deadlines)}
+	return stats.Size{Rows: s.live, Bytes: s.rows.bytes() + s.keys.Bytes() + nodeBytes*len(s.nodes) + treeBytes*len(s.trees) + deadlineBytes*len(s.deadlines)}
 }
 
 func (s *sorted) Due() int64 {

@@ -81,6 +81,6 @@ type Frame struct {
 	WithPeers bool
 }
 
-func (f *Frame) isBeforeEdge(rows *column.Batch, row, current int32) bool {
-	return order.CompareValues(&f.Of, rows.Columns[f.Of.Column], int(row), rows.Columns[f.Edge], int(current)) < 0
+func (f *Frame) isBeforeEdge(rows *column.Batch, row int, currents *column.Batch, current int) bool {
+	return order.CompareValues(&f.Of, rows.Columns[f.Of.Column], row, currents.Columns[f.Edge], current) < 0
 }

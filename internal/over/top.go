@@ -31,6 +31,7 @@ type top struct {
 	sorted
 	spec TopSpec
 	ttl  *expiry // nil if there is no TTL
+	heat heat
 
 	// The changes that are yet to be emitted.
 	emitted        []int32
@@ -74,16 +75,6 @@ func (t *top) Push(b *column.Batch) error {
 // trims reports whether a row that is past the limit is so for good.
 func (t *top) trims() bool { return !t.spec.Retracts && t.ttl == nil }
 
-func (t *top) contenders(b *column.Batch, keys []int32) []int32 {
-	rows := t.selection[:0]
-	for row, key := range keys {
-		if t.matters(b, row, key) {
-			rows = append(rows, int32(row))
-		}
-	}
-	return rows
-}
-
 // matters reports whether a row of b is within the limit, by what was last shown.
 func (t *top) matters(b *column.Batch, row int, key int32) bool {
 	cut, keys := t.trees[key].cut, t.order
@@ -96,7 +87,8 @@ func (t *top) matters(b *column.Batch, row int, key int32) bool {
 	if prefix := t.prefix(b, row); prefix != t.nodes[cut].prefix && len(keys) > 0 {
 		return prefix < t.nodes[cut].prefix
 	}
-	return order.CompareRows(keys, b, row, t.rows, int(cut)) <= 0
+	page, place := t.rows.at(cut)
+	return order.CompareRows(keys, b, row, page, place) <= 0
 }
 
 func (t *top) Advance(watermark int64) error {
@@ -195,7 +187,7 @@ func (t *top) place(s *tally, row, copies int32) placing {
 	p := placing{int64(copies), t.nextRank(s)}
 	if t.spec.Kind == RowNumber {
 		p.copies = min(p.copies, t.spec.Limit-s.rows)
-	} else if s.last != 0 && order.CompareRows(t.spec.Order, t.rows, int(s.last), t.rows, int(row)) == 0 {
+	} else if s.last != 0 && t.compareBy(t.spec.Order, s.last, row) == 0 {
 		p.rank = s.rank
 	}
 	if s.isOver = p.rank > t.spec.Limit; s.isOver || p.copies <= 0 {
@@ -225,7 +217,7 @@ func (t *top) list(row int32, was, is placing) {
 func (t *top) flush() error {
 	for start := 0; start < len(t.emitted); start += t.BatchRows {
 		end := min(start+t.BatchRows, len(t.emitted))
-		if selectRows(t.out, t.rows, t.emitted[start:end]); t.spec.Numbered {
+		if t.rows.selectRows(t.out, t.emitted[start:end]); t.spec.Numbered {
 			ranks := t.out.Columns[len(t.Types)]
 			ranks.Ints = append(ranks.Ints, t.ranks[start:end]...)
 		}

@@ -66,7 +66,7 @@ func (t *Tally) addTime(b *column.Batch, row int, name string, instant int64) {
 // worker is what one goroutine needs to decode a block of a scan.
 type worker struct {
 	fields column.Batch
-	time   expr.Evaluator
+	time   *expr.Program
 	filter *expr.Predicate
 }
 
@@ -137,7 +137,7 @@ func (r *Reader) decode(from *split, c *Chunk, block connector.Block) {
 func (s *Scan) stamp(c *Chunk, w *worker, block connector.Block, faults []column.Fault, now int64) []column.Fault {
 	mark := s.Watermark
 	if w.time == nil {
-		w.time = expr.Compile(mark.Of, s.Fields)
+		w.time = expr.Compile(s.Fields, mark.Of)
 	}
 	times, failed := w.time.Eval(&w.fields)
 	faults = append(faults, failed...)

@@ -174,10 +174,10 @@ GROUP BY auction, strftime(dateTime, '%Y-%m-%d');
 
 -- query: q18
 -- Each bidder's last bid for each auction.
--- The last sort key only settles ties, which are common: a millisecond has nine bids.
+-- Of bids in one millisecond, stsql takes the last in the order of the files.
 SELECT auction, bidder, price, channel, url, dateTime, extra
-FROM bid
-QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC, extra) = 1;
+FROM (SELECT *, ROW_NUMBER() OVER () AS position FROM bid)
+QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC, position DESC) = 1;
 
 -- query: q19
 -- The ten highest bids for each auction.

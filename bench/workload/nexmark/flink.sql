@@ -214,9 +214,8 @@ GROUP BY auction, DATE_FORMAT(`dateTime`, 'yyyy-MM-dd');
 
 -- query: q18
 -- Each bidder's last bid for each auction.
--- The last sort key only settles ties, which are common: a millisecond has nine bids.
 SELECT auction, bidder, price, channel, url, `dateTime`, extra
-FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY `dateTime` DESC, extra) AS place FROM bid) AS ranked
+FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY `dateTime` DESC) AS place FROM bid) AS ranked
 WHERE place = 1;
 
 -- query: q19

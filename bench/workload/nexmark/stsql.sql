@@ -176,11 +176,10 @@ GROUP BY auction, strftime(dateTime, '%Y-%m-%d');
 
 -- query: q18
 -- Each bidder's last bid for each auction.
--- The last sort key only settles ties, which are common: a millisecond has nine bids.
 -- result: changes
 SELECT auction, bidder, price, channel, url, dateTime, extra
 FROM bid
-QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC, extra) = 1;
+QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC) = 1;
 
 -- query: q19
 -- The ten highest bids for each auction.

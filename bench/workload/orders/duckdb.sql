@@ -1,15 +1,15 @@
 -- Columns are declared, as for the other engines, so no time goes into sampling the files.
 CREATE VIEW orders AS
-SELECT * FROM read_ndjson('$DATA/orders/*.jsonl', columns = {
+SELECT * FROM $READER('$DATA/orders/*.$SUFFIX', columns = {
   order_id: 'BIGINT', user_id: 'BIGINT', shop: 'VARCHAR', city: 'VARCHAR',
   amount: 'DECIMAL(10,2)', sku: 'VARCHAR', ts: 'TIMESTAMP'});
 
 CREATE VIEW payments AS
-SELECT * FROM read_ndjson('$DATA/payments/*.jsonl', columns = {
+SELECT * FROM $READER('$DATA/payments/*.$SUFFIX', columns = {
   order_id: 'BIGINT', channel: 'VARCHAR', paid: 'DECIMAL(10,2)', ts: 'TIMESTAMP'});
 
 CREATE VIEW deliveries AS
-SELECT * FROM read_ndjson('$DATA/deliveries/*.jsonl', columns = {
+SELECT * FROM $READER('$DATA/deliveries/*.$SUFFIX', columns = {
   order_id: 'BIGINT', express_no: 'VARCHAR', ts: 'TIMESTAMP'});
 
 -- query: filter

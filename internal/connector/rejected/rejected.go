@@ -116,7 +116,7 @@ func (b block) Decode(out *column.Batch) []column.Fault {
 	all := column.NewBatch(expr.Types(b.scan.Columns))
 	faults := b.Block.Decode(all)
 	for _, check := range b.scan.Checks {
-		_, failed := expr.Compile(check, b.scan.Columns).Eval(all)
+		_, failed := expr.Compile(b.scan.Columns, check).Eval(all)
 		faults = append(faults, failed...)
 	}
 	all.Origin.Records, out.Origin.Split, out.Origin.Unit = b.Block, all.Origin.Split, all.Origin.Unit

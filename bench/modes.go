@@ -54,7 +54,7 @@ func modes() []mode {
 		},
 		{
 			flag: "scaling", usage: "time HOP with 5 slides to a window and with 600, and an aggregate of ten thousand keys and of ten million",
-			orders: 40_000_000, runs: 3, engines: "stsql", fixed: true, workload: workload.Scaling(0, 0, 0), run: runScaling,
+			orders: 10_000_000, runs: 3, engines: "stsql", fixed: true, workload: workload.Scaling(0, 0, 0), run: runScaling,
 		},
 		{
 			flag: "checkpoints", usage: "run the queries as jobs with one-second checkpoints, with none, and with no --data",

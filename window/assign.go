@@ -8,6 +8,7 @@
 package window
 
 import (
+	"math/bits"
 	"slices"
 
 	"stsql/internal/column"
@@ -27,6 +28,12 @@ type Series interface {
 	Beyond(k int64) int64
 }
 
+// stretch is the times from start up to end, which are all in the windows of a span.
+type stretch struct {
+	start, end int64
+	span
+}
+
 type assign struct {
 	operator.Emitter
 	grid          Series
@@ -34,8 +41,10 @@ type assign struct {
 	time, arrival int
 	late          *stats.Late
 
-	// Every time from paneStart up to paneEnd is in the windows paneFirst to paneLast.
-	paneStart, paneEnd, paneFirst, paneLast int64
+	// recent has the stretches that rows were last in, by some bits of their times. Rows that are
+	// out of order go back and forth between a few, and working one out takes many divisions.
+	recent [256]stretch
+	shift  int
 
 	first, last *column.Vector
 	view        column.Batch
@@ -48,6 +57,7 @@ type assign struct {
 func NewAssign(out operator.Emitter, grid Series, lateness int64, time, arrival int, late *stats.Late) operator.Operator {
 	return &assign{
 		Emitter: out, grid: grid, lateness: lateness, time: time, arrival: arrival, late: late,
+		shift: max(bits.Len64(uint64(grid.End(1)-grid.End(0)))-5, 0), // about 24 places for each slide
 		first: column.NewVector(column.BigInt), last: column.NewVector(column.BigInt),
 	}
 }
@@ -62,21 +72,19 @@ func (a *assign) Push(b *column.Batch) error {
 	a.last.Resize(b.Rows)
 	dropped := 0
 	for row := 0; row < b.Rows; row++ {
-		if row += a.assignToPane(times[row:], arrivals[row:], a.first.Ints[row:], a.last.Ints[row:]); row == b.Rows {
+		if row += a.assignKnown(times[row:], arrivals[row:], a.first.Ints[row:], a.last.Ints[row:]); row == b.Rows {
 			break
 		}
 		t := times[row]
-		if t < a.paneStart || t >= a.paneEnd {
-			a.findPane(t)
-		}
-		first := a.paneFirst
-		if t+a.lateness < arrivals[row] && first <= a.paneLast {
+		s := a.stretchOf(t)
+		first := s.first
+		if t+a.lateness < arrivals[row] && first <= s.last {
 			closed := arrivals[row] - a.lateness
-			if first = a.grid.First(closed); first > a.paneFirst && b.Weight(row) > 0 {
+			if first = a.grid.First(closed); first > s.first && b.Weight(row) > 0 {
 				a.late.Add(b, row, closed-t)
 			}
 		}
-		if a.first.Ints[row], a.last.Ints[row] = first, a.paneLast; first > a.paneLast {
+		if a.first.Ints[row], a.last.Ints[row] = first, s.last; first > s.last {
 			dropped++
 		}
 	}
@@ -89,24 +97,26 @@ func (a *assign) Push(b *column.Batch) error {
 	return a.EmitRows(&a.view, a.rows, nil)
 }
 
-// assignToPane takes the first rows, as long as they are on time and in the last pane, and returns their number.
-func (a *assign) assignToPane(times, arrivals, firsts, lasts []int64) int {
-	start, end, first, last, lateness := a.paneStart, a.paneEnd, a.paneFirst, a.paneLast, a.lateness
-	if first > last {
-		return 0
-	}
+// assignKnown takes the first rows, as long as they are on time and in a recent stretch that has windows, and returns their number.
+func (a *assign) assignKnown(times, arrivals, firsts, lasts []int64) int {
 	arrivals, firsts, lasts = arrivals[:len(times)], firsts[:len(times)], lasts[:len(times)]
+	shift, lateness := a.shift&63, a.lateness
 	for row, t := range times {
-		if t < start || t >= end || t+lateness < arrivals[row] {
+		s := &a.recent[uint8(t>>shift)]
+		if t < s.start || t >= s.end || t+lateness < arrivals[row] || s.first > s.last {
 			return row
 		}
-		firsts[row], lasts[row] = first, last
+		firsts[row], lasts[row] = s.first, s.last
 	}
 	return len(times)
 }
 
-func (a *assign) findPane(t int64) {
-	a.paneFirst, a.paneLast = a.grid.First(t), a.grid.Last(t)
-	a.paneStart = max(a.grid.End(a.paneFirst-1), a.grid.Start(a.paneLast))
-	a.paneEnd = min(a.grid.End(a.paneFirst), a.grid.Start(a.paneLast+1))
+func (a *assign) stretchOf(t int64) *stretch {
+	s := &a.recent[uint8(t>>a.shift)]
+	if t < s.start || t >= s.end {
+		s.span = span{a.grid.First(t), a.grid.Last(t)}
+		s.start = max(a.grid.End(s.first-1), a.grid.Start(s.last))
+		s.end = min(a.grid.End(s.first), a.grid.Start(s.last+1))
+	}
+	return s
 }

@@ -29,13 +29,16 @@ func (o *output) begin(keys []*column.Vector, rows []int32, windowOf func(row in
 	for i := range o.keys {
 		b.Columns[i].AppendRows(keys[i], rows)
 	}
-	starts, ends, times := b.Columns[o.keys], b.Columns[o.keys+1], b.Columns[o.keys+2]
+	for _, v := range b.Columns[o.keys:][:len(boundTypes)] {
+		v.Resize(len(rows))
+	}
+	starts, ends, times := b.Columns[o.keys].Ints, b.Columns[o.keys+1].Ints, b.Columns[o.keys+2].Ints
 	var window, start, end int64
 	for i, row := range rows {
 		if w := windowOf(row); i == 0 || w != window {
 			window, start, end = w, o.grid.Start(w), o.grid.End(w)
 		}
-		starts.Ints, ends.Ints, times.Ints = append(starts.Ints, start), append(ends.Ints, end), append(times.Ints, end-1)
+		starts[i], ends[i], times[i] = start, end, end-1
 	}
 	return b
 }

@@ -30,5 +30,5 @@ func Skew(orders, hotPercent int) Workload {
 // Scaling returns hopping windows that are some slides long, and an aggregate over some keys.
 func Scaling(orders, slides, keys int) Workload {
 	title := fmt.Sprintf("%d generated orders, with %d slides to a window or %d keys", orders, slides, keys)
-	return fromGenerator(title, orders, strings.NewReplacer("$SLIDES", strconv.Itoa(slides), "$KEYS", strconv.Itoa(keys)).Replace(scaling))
+	return fromGenerator(title, orders, strings.NewReplacer("$MORE_ROWS", strconv.Itoa(10*orders), "$SLIDES", strconv.Itoa(slides), "$KEYS", strconv.Itoa(keys)).Replace(scaling))
 }

@@ -80,9 +80,17 @@ func (v *Vector) OrderPrefix(row int) uint64 {
 		}
 		return uint64(n) ^ signBit
 	case Texts:
-		var head [8]byte
-		copy(head[:], v.Text(row))
-		return binary.BigEndian.Uint64(head[:])
+		return TextPrefix(v.Text(row))
 	}
 	return uint64(v.Ints[row]) ^ signBit
+}
+
+// TextPrefix is the OrderPrefix of a text: its first eight bytes, or zeros in their place.
+func TextPrefix(text []byte) uint64 {
+	if cap(text) >= 8 {
+		return binary.BigEndian.Uint64(text[:8]) &^ (math.MaxUint64 >> (8 * min(len(text), 8)))
+	}
+	var head [8]byte
+	copy(head[:], text)
+	return binary.BigEndian.Uint64(head[:])
 }

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"runtime"
 	"sort"
 
 	"stsql/internal/decimal"
@@ -71,9 +72,21 @@ func (v *Vector) Resize(n int) {
 // Resize returns s with length n. New elements may hold old values.
 func Resize[T any](s []T, n int) []T {
 	if n > cap(s) {
-		s = append(Make[T](max(n, cap(s)+cap(s)/2))[:0], s...)
+		s = regrow(s, max(n, cap(s)+cap(s)/2))
 	}
 	return s[:n]
+}
+
+// regrow copies s in pieces. A copy cannot be interrupted, so a long one would keep the collector, and with it all cores, waiting.
+func regrow[T any](s []T, capacity int) []T {
+	const piece = 1 << 16
+	grown := Make[T](capacity)
+	for start := 0; start < len(s); start += piece {
+		if copy(grown[start:], s[start:min(start+piece, len(s))]); len(s) > piece {
+			runtime.Gosched()
+		}
+	}
+	return grown
 }
 
 // Make is make for a slice that may be large.

@@ -14,6 +14,9 @@ type combine struct {
 	table      *Table
 	keys, args []int
 	keyVectors []*column.Vector
+	rows       int // since the last flush
+	// apart is for how many more rows each gets a partial result of its own, because keys have hardly come twice.
+	apart int
 }
 
 // NewCombine returns the operator that turns rows into partial results. Keys and args are columns
@@ -24,7 +27,21 @@ func NewCombine(out operator.Emitter, spec Spec, keys, args []int) operator.Oper
 
 func (c *combine) Push(b *column.Batch) error {
 	c.keyVectors = column.Pick(c.keyVectors, b.Columns, c.keys)
-	groups := c.table.insert(c.keyVectors, b.Rows)
+	if c.apart > 0 {
+		c.apart -= b.Rows
+		defer c.table.resetApart()
+		groups := c.table.insertApart(c.keyVectors, b.Rows)
+		c.update(groups, b)
+		return c.Emit(c.table.Export(groups), nil)
+	}
+	c.update(c.table.insert(c.keyVectors, b.Rows), b)
+	if c.rows += b.Rows; c.table.Len() >= c.HeldRows() {
+		return c.flush()
+	}
+	return nil
+}
+
+func (c *combine) update(groups []int32, b *column.Batch) {
 	if c.table.spec.Retracts {
 		for row, g := range groups {
 			c.table.rows[g] += b.Weight(row)
@@ -37,13 +54,14 @@ func (c *combine) Push(b *column.Batch) error {
 		}
 		a.Update(groups, arg, b.Weights)
 	}
-	if c.table.Len() >= c.HeldRows() {
-		return c.flush()
-	}
-	return nil
 }
 
 func (c *combine) flush() error {
+	const leastSaving, rowsApartPerTried = 16, 32
+	if c.rows >= c.BatchRows && leastSaving*(c.rows-c.table.Len()) < c.rows {
+		c.apart = rowsApartPerTried * c.rows
+	}
+	c.rows = 0
 	defer c.table.Reset()
 	for groups := range slices.Chunk(c.table.groups(), c.BatchRows) {
 		if err := c.Emit(c.table.Export(groups), nil); err != nil {

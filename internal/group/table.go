@@ -51,11 +51,27 @@ func (t *Table) Reset() {
 
 func (t *Table) insert(keys []*column.Vector, rows int) []int32 {
 	groups := t.keys.Insert(keys, rows)
+	t.grow()
+	return groups
+}
+
+// insertApart gives each row a group of its own in an empty table, without a look at its key. resetApart must follow.
+func (t *Table) insertApart(keys []*column.Vector, rows int) []int32 {
+	t.keys.Keys.Append(&column.Batch{Columns: keys, Rows: rows})
+	t.grow()
+	return t.groups()
+}
+
+func (t *Table) resetApart() {
+	t.keys.Keys.Reset() // which leaves the key table nothing to clear
+	t.Reset()
+}
+
+func (t *Table) grow() {
 	t.accumulators.grow(t.Len())
 	if t.spec.Retracts {
 		t.rows = column.Extend(t.rows, t.Len())
 	}
-	return groups
 }
 
 // Merge adds partial results and returns their groups, which are borrowed until the next call.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"stsql/internal/column"
@@ -118,4 +119,26 @@ func BenchmarkSortRows(b *testing.B) {
 			slices.SortFunc(order, func(i, j int32) int { return CompareRows(keys, batch, int(i), batch, int(j)) })
 		}
 	})
+}
+
+func TestTextsThatStartAlikeAreSorted(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	b := column.NewBatch([]column.Type{column.Varchar, column.BigInt})
+	for b.Rows = 0; b.Rows < 3000; b.Rows++ {
+		text := strings.Repeat("/a/long/", r.IntN(11))
+		for range r.IntN(4) {
+			text += []string{"\x00", "a", "é", "\x00\x00\x00\x00\x00\x00\x00"}[r.IntN(4)]
+		}
+		b.Columns[0].AppendText([]byte(text))
+		b.Columns[1].Ints = append(b.Columns[1].Ints, r.Int64N(3))
+	}
+	for _, descending := range []bool{false, true} {
+		keys := []Key{{Column: 0, Descending: descending}, {Column: 1}}
+		got, want := column.Sequence(nil, 0, b.Rows), column.Sequence(nil, 0, b.Rows)
+		new(sorter).sort(b, keys, got)
+		slices.SortStableFunc(want, func(x, y int32) int { return CompareRows(keys, b, int(x), b, int(y)) })
+		if !slices.Equal(got, want) {
+			t.Errorf("descending %v: the rows are not in the order that comparing them gives", descending)
+		}
+	}
 }

@@ -17,6 +17,7 @@
 //	go run ./bench -checkpoints                                   # jobs with and without checkpoints
 //	go run ./bench -kafka                                         # a topic, read by stsql and by Flink
 //	go run ./bench -delay 20s                                     # a continuous filter against a bare consumer
+//	go run ./bench -profile                                       # write the profile that guides a build anew
 //
 // Generated data is kept in .cache/data. The exit status is 1 if an engine fails
 // or answers differ, and 2 for wrong usage.
@@ -63,7 +64,7 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	defer os.RemoveAll(buildDir)
-	engines, err := openEngines(ctx, o.engines, root, buildDir)
+	engines, err := openEngines(ctx, o.engines, root, buildDir, "-pgo="+o.profile)
 	if err != nil {
 		return err
 	}
@@ -76,14 +77,14 @@ func prepare(ctx context.Context, root string, w workload.Workload) (workload.Da
 }
 
 // openEngines opens the named engines or, given none, all that are installed.
-func openEngines(ctx context.Context, names []string, root, buildDir string) ([]engine.Engine, error) {
+func openEngines(ctx context.Context, names []string, root, buildDir, buildFlag string) ([]engine.Engine, error) {
 	optional := names == nil
 	if optional {
 		names = engine.Names
 	}
 	var engines []engine.Engine
 	for _, name := range names {
-		e, err := engine.Open(ctx, name, root, buildDir)
+		e, err := engine.Open(ctx, name, root, buildDir, buildFlag)
 		switch {
 		case optional && errors.Is(err, engine.ErrNotInstalled):
 			log.Print(err)

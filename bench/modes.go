@@ -64,6 +64,10 @@ func modes() []mode {
 			flag: "kafka", usage: "read the streams from a Kafka broker",
 			orders: 5_000_000, runs: 1, engines: "stsql,flink", workload: orders, usual: []string{"filter", "tumble"}, run: runKafka,
 		},
+		{
+			flag: "profile", usage: "profile stsql on many queries, and write " + engine.Profile,
+			orders: 5_000_000, runs: 1, engines: "stsql", fixed: true, workload: orders, run: runProfile,
+		},
 		{flag: "spill", runs: 3, engines: "stsql", fixed: true, workload: workload.LargeState(0), run: runSpill},
 		{flag: "delay", runs: 1, engines: "stsql", fixed: true, workload: orders, run: runDelay},
 	}

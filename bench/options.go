@@ -24,6 +24,7 @@ type options struct {
 	spill                       int // a memory limit in megabytes, or 0
 	seed                        uint64
 	spelling                    workload.Spelling
+	profile                     string
 	limit                       time.Duration // for each of Flink's jobs in -nexmark
 	delay                       time.Duration // how long to send at each rate, or 0
 	engines                     []string      // nil means those that are installed
@@ -52,6 +53,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags.Uint64Var(&o.seed, "seed", 1, "seed of the data")
 	flags.IntVar(&o.runs, "runs", 0, "runs of each query on each engine (default 3; with -nexmark, -checkpoints or -kafka 1)")
 	flags.DurationVar(&o.limit, "limit", 3*time.Minute, "in -nexmark, give a Flink job up after this `long`")
+	flags.StringVar(&o.profile, "pgo", engine.Profile, "the `profile` that guides the build of stsql, or off")
 	spelling := flags.String("spelling", string(workload.Plain), "how the orders are written: "+strings.Join(workload.Spellings, ", "))
 	engines := flags.String("engines", "", "comma-separated `list` from "+strings.Join(engine.Names, ", ")+
 		"; ratios are to the first (default: those installed, or those that suit the kind of run)")

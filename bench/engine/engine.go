@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"stsql/bench/answer"
@@ -17,6 +18,10 @@ import (
 
 // Names lists the engines that Open knows.
 var Names = []string{"stsql", "duckdb", "flink"}
+
+// Profile is where the checkout has the profile that guides a build of stsql. Were it called
+// default.pgo, every run of the tests would compile all packages a second time.
+const Profile = "cmd/stsql/cpu.pgo"
 
 // ErrNotInstalled is wrapped by Open's error when an engine's files are missing.
 var ErrNotInstalled = errors.New("not installed")
@@ -59,12 +64,12 @@ type Cost struct {
 }
 
 // Open readies the named engine from the checkout at root. What it has to
-// compile goes into buildDir, which must last as long as the engine is used.
-func Open(ctx context.Context, name, root, buildDir string) (Engine, error) {
+// compile goes into buildDir, which must last as long as the engine is used. Flags are for the build of stsql.
+func Open(ctx context.Context, name, root, buildDir string, flags ...string) (Engine, error) {
 	tools := filepath.Join(root, ".cache", "tools")
 	switch name {
 	case "stsql":
-		return buildStsql(ctx, root, buildDir)
+		return buildStsql(ctx, root, buildDir, flags)
 	case "duckdb":
 		return openDuckDB(ctx, filepath.Join(tools, "duckdb", "bin", "duckdb"))
 	case "flink":
@@ -74,9 +79,9 @@ func Open(ctx context.Context, name, root, buildDir string) (Engine, error) {
 }
 
 // Build compiles a command of the checkout at root into buildDir, and returns the program's path.
-func Build(ctx context.Context, root, pkg, buildDir string) (string, error) {
+func Build(ctx context.Context, root, pkg, buildDir string, flags ...string) (string, error) {
 	binary := filepath.Join(buildDir, filepath.Base(pkg))
-	_, err := output(ctx, "go", "build", "-C", root, "-o", binary, pkg)
+	_, err := output(ctx, "go", slices.Concat([]string{"build", "-C", root, "-o", binary}, flags, []string{pkg})...)
 	return binary, err
 }
 

@@ -12,8 +12,8 @@ type stsql struct {
 	binary, version string
 }
 
-func buildStsql(ctx context.Context, root, buildDir string) (Engine, error) {
-	binary, err := Build(ctx, root, "./cmd/stsql", buildDir)
+func buildStsql(ctx context.Context, root, buildDir string, flags []string) (Engine, error) {
+	binary, err := Build(ctx, root, "./cmd/stsql", buildDir, flags...)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +25,7 @@ func buildStsql(ctx context.Context, root, buildDir string) (Engine, error) {
 	if err != nil {
 		commit = "at an unknown commit" // a source archive has no history
 	}
-	return stsql{binary: binary, version: "stsql " + commit + " (" + goVersion + ")"}, nil
+	return stsql{binary: binary, version: "stsql " + commit + " (" + strings.Join(append([]string{goVersion}, flags...), " ") + ")"}, nil
 }
 
 func (e stsql) Name() string    { return "stsql" }

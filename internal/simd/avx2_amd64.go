@@ -11,6 +11,11 @@ var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.H
 //go:noescape
 func countAVX2(data []byte, a, b, c, d byte) int
 
+// textEndAVX2 looks at 32 bytes, and returns that number if the text goes on.
+//
+//go:noescape
+func textEndAVX2(text *byte) int
+
 // findAVX2 needs a multiple of 64 bytes from start on.
 //
 //go:noescape

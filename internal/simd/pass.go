@@ -65,14 +65,10 @@ func (p *Pass) plainString(quote int32) (Span, int32) {
 	if p.Data[quote] != '"' {
 		return Span{}, 0
 	}
-	for i := int(quote) + 1; ; i += WordSize {
-		if marks := Load(p.Data, i).TextEnds(); marks != 0 {
-			if end := int32(i + marks.First()); p.Data[end] == '"' {
-				return Span{quote + 1, end}, end + 1
-			}
-			return Span{}, 0
-		}
+	if end := int32(textEndPortable(p.Data, int(quote)+1)); p.Data[end] == '"' {
+		return Span{quote + 1, end}, end + 1
 	}
+	return Span{}, 0
 }
 
 func (p *Pass) plainNumber(start int32) (Span, int32) {

@@ -57,6 +57,11 @@ func newPass(lines, gap string) *Pass {
 }
 
 func checkTwins(t *testing.T, lines, gap string) {
+	for data, i := []byte(lines+"\n"), 0; i < len(data); i++ {
+		if got, want := TextEnd(data, i), textEndPortable(data, i); got != want {
+			t.Fatalf("the text at %d of %q ends at %d, want %d", i, data, got, want)
+		}
+	}
 	for _, pass := range []func(*Pass) []int32{(*Pass).Strings, (*Pass).Numbers} {
 		var results []string
 		eachWay(func(string) {

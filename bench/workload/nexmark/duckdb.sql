@@ -174,10 +174,10 @@ GROUP BY auction, strftime(dateTime, '%Y-%m-%d');
 
 -- query: q18
 -- Each bidder's last bid for each auction.
--- Of bids in one millisecond, stsql takes the last in the order of the files.
+-- Of bids in one millisecond, stsql takes the first in the order of the files.
 SELECT auction, bidder, price, channel, url, dateTime, extra
 FROM (SELECT *, ROW_NUMBER() OVER () AS position FROM bid)
-QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC, position DESC) = 1;
+QUALIFY ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY dateTime DESC, position) = 1;
 
 -- query: q19
 -- The ten highest bids for each auction.

@@ -10,12 +10,12 @@ import (
 	"stsql/internal/format/record"
 )
 
-// BenchmarkShapes finds values in lines that take turns among some shapes: one, as many as are
-// remembered, and so many that each line is learned anew.
+// BenchmarkShapes finds values in lines that take turns among some shapes: one, a few, and
+// so many that each line is read alone.
 func BenchmarkShapes(b *testing.B) {
 	const rows = 2000
 	fields := []column.Field{{Name: "id", Type: column.BigInt}, {Name: "ts", Type: column.Timestamp}}
-	for _, shapes := range []int{1, 4, 9} {
+	for _, shapes := range []int{1, 4, 99} {
 		b.Run(fmt.Sprint(shapes), func(b *testing.B) {
 			var data []byte
 			for i := range rows {

@@ -20,6 +20,8 @@ type Decoder struct {
 	isJSON []bool
 	// shapes are those that recent lines had. Streams often mix a few kinds of event.
 	shapes []*shape
+	// pause is for how many strips no shape is learned, after one that was of no use.
+	pause, lastPause int
 
 	table *record.Table
 	// The strip: where its lines end, its first row in the table, and the starts of the lines that are not yet read.
@@ -89,25 +91,32 @@ func (d *Decoder) readStrip() {
 }
 
 // readShapes reads the lines that have a known shape, or that of one of them, and returns the others.
-// A shape that fits too few is forgotten, so text with no order in it costs one try for each strip.
+// A shape that fits too few is forgotten.
 func (d *Decoder) readShapes(lines []simd.Cursor) []simd.Cursor {
-	const linesToLearn, leastShare = 4, 16
+	const linesToLearn, longestPause = 4, 32
 	d.isRead = column.Extend(d.isRead[:0], len(lines))
-	for k, hasLearned := 0, false; len(lines) > 0; {
-		if k == len(d.shapes) {
-			if hasLearned || len(lines) < linesToLearn || k == mostShapes || !d.learn(lines[len(lines)/2]) {
-				break
-			}
-			hasLearned = true
-		}
-		tried := len(lines)
-		if lines = d.readShape(d.shapes[k], lines); (tried-len(lines))*leastShare >= tried || tried < leastShare {
-			k++
+	d.shapes = slices.DeleteFunc(d.shapes, func(p *shape) bool { return !d.try(p, &lines) })
+	if d.pause > 0 {
+		d.pause--
+	} else if len(lines) >= linesToLearn && len(d.shapes) < mostShapes {
+		if p := d.learn(lines[len(lines)/2]); p != nil && d.try(p, &lines) {
+			d.shapes, d.lastPause = append(d.shapes, p), 0
 		} else {
-			d.shapes = slices.Delete(d.shapes, k, k+1)
+			d.lastPause = min(2*d.lastPause+1, longestPause)
+			d.pause = d.lastPause
 		}
 	}
 	return lines
+}
+
+// try reads the lines that have a shape, removes them, and reports whether that was worth it as far as they tell.
+func (d *Decoder) try(p *shape, lines *[]simd.Cursor) bool {
+	const leastShare = 16
+	tried := len(*lines)
+	if tried > 0 {
+		*lines = d.readShape(p, *lines)
+	}
+	return (tried-len(*lines))*leastShare >= tried || tried < leastShare
 }
 
 // readLine reads a line of any shape.

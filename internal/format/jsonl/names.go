@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"stsql/internal/column"
 	"stsql/internal/format/record"
 	"stsql/internal/simd"
 )
@@ -22,6 +23,7 @@ type names struct {
 
 type knownKey struct {
 	written string
+	head    uint64 // its first bytes
 	columns []int
 	exact   int // the column that is spelled like the key, or absent
 }
@@ -61,9 +63,11 @@ func (n *names) findMembers(s *scanner) []int {
 
 func (n *names) lookUp(written []byte) *knownKey {
 	// A key has two places, so that two which collide do not push each other out on every line.
-	place := hashKey(written)
-	for _, known := range [...]*knownKey{n.recent[place], n.recent[place^1]} {
-		if known != nil && known.written == string(written) {
+	head := column.TextPrefix(written)
+	place := hashKey(written, head)
+	for other := range uint64(2) {
+		known := n.recent[place^other]
+		if known != nil && known.head == head && len(known.written) == len(written) && (len(written) <= simd.WordSize || known.written == string(written)) {
 			return known
 		}
 	}
@@ -79,20 +83,17 @@ func (n *names) lookUp(written []byte) *knownKey {
 		n.Unknown(name)
 	}
 	if len(written) <= longestKnownKey {
-		known.written = string(written)
+		known.written, known.head = string(written), head
 		n.recent[place], n.recent[place^1] = known, n.recent[place]
 	}
 	return known
 }
 
 // hashKey looks at the size of a key and at its ends.
-func hashKey(key []byte) uint64 {
+func hashKey(key []byte, head uint64) uint64 {
 	const odd = 0x9e3779b97f4a7c15
-	var word simd.Word
-	if size := len(key); size >= simd.WordSize {
-		word = simd.Load(key, 0)*odd ^ simd.Load(key, size-simd.WordSize)
-	} else if size > 0 {
-		word = simd.Word(key[0])<<8 | simd.Word(key[size/2])<<16 | simd.Word(key[size-1])<<24
+	if size := len(key); size > simd.WordSize {
+		head += uint64(simd.Load(key, size-simd.WordSize)) * odd
 	}
-	return (uint64(word) + uint64(len(key))) * odd >> (64 - keyHashBits)
+	return (head ^ head>>32 + uint64(len(key))) * odd >> (64 - keyHashBits)
 }

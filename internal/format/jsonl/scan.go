@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"bytes"
+	"math/bits"
 
 	"stsql/internal/convert"
 	"stsql/internal/diag"
@@ -96,14 +97,22 @@ func (s *scanner) line(i int) int {
 }
 
 func (s *scanner) space(i int) int {
-	for s.data[i] == ' ' || s.data[i] == '\t' || s.data[i] == '\r' {
+	for c := s.data[i]; c <= ' ' && (c == ' ' || c == '\t' || c == '\r'); c = s.data[i] {
 		i++
 	}
 	return i
 }
 
+// likelySpace is space for the places where writers put some. It passes a few spaces with no branch on their number.
+func (s *scanner) likelySpace(i int) int {
+	if i+simd.WordSize < len(s.data) {
+		i += bits.TrailingZeros64(uint64(simd.Load(s.data, i)^simd.Repeat(' '))) / 8
+	}
+	return s.space(i)
+}
+
 func (s *scanner) object(i, depth int) int {
-	if i = s.space(i + 1); s.data[i] == '}' {
+	if i = s.likelySpace(i + 1); s.data[i] == '}' {
 		return i + 1
 	}
 	for {
@@ -111,13 +120,13 @@ func (s *scanner) object(i, depth int) int {
 		if s.data[i] != '"' {
 			return s.fail(i, "expected a name in double quotes")
 		}
-		if i = s.value(i, depth, &key); i == failed {
+		if i = s.string(i, &key); i == failed {
 			return failed
 		}
 		if i = s.space(i); s.data[i] != ':' {
 			return s.fail(i, "expected a colon")
 		}
-		if i = s.value(s.space(i+1), depth, &member); i == failed {
+		if i = s.value(s.likelySpace(i+1), depth, &member); i == failed {
 			return failed
 		}
 		if depth == 0 {
@@ -127,7 +136,7 @@ func (s *scanner) object(i, depth int) int {
 		case '}':
 			return i + 1
 		case ',':
-			i = s.space(i + 1)
+			i = s.likelySpace(i + 1)
 		default:
 			return s.fail(i, "expected a comma or a closing brace")
 		}
@@ -147,7 +156,7 @@ func (s *scanner) array(i, depth int) int {
 		case ']':
 			return i + 1
 		case ',':
-			i = s.space(i + 1)
+			i = s.likelySpace(i + 1)
 		default:
 			return s.fail(i, "expected a comma or a closing bracket")
 		}
@@ -238,7 +247,7 @@ func skipDigits(data []byte, i int) int {
 func (s *scanner) string(quote int, v *value) int {
 	k := plainString
 	for i := quote + 1; ; {
-		switch i = skipText(s.data, i); s.data[i] {
+		switch i = simd.TextEnd(s.data, i); s.data[i] {
 		case '"':
 			*v = newValue(quote+1, i, k)
 			return i + 1
@@ -255,17 +264,4 @@ func (s *scanner) string(quote int, v *value) int {
 			return s.fail(i, "a control character in a string has to be escaped")
 		}
 	}
-}
-
-// skipText returns the position of the next quote, backslash or control character.
-func skipText(data []byte, i int) int {
-	for ; i+simd.WordSize <= len(data); i += simd.WordSize {
-		if marks := simd.Load(data, i).TextEnds(); marks != 0 {
-			return i + marks.First()
-		}
-	}
-	for data[i] >= ' ' && data[i] != '"' && data[i] != '\\' {
-		i++
-	}
-	return i
 }

@@ -27,12 +27,12 @@ type shapeMember struct {
 	usual kind
 }
 
-// learn adds the shape of a line, unless that is malformed.
-func (d *Decoder) learn(line simd.Cursor) bool {
+// learn returns the shape of a line, or nil if that is malformed.
+func (d *Decoder) learn(line simd.Cursor) *shape {
 	start := int(line.At)
 	end := d.line(start)
 	if end == failed {
-		return false
+		return nil
 	}
 	p := &shape{members: make([]shapeMember, len(d.values))}
 	for k, v := range d.values {
@@ -47,8 +47,7 @@ func (d *Decoder) learn(line simd.Cursor) bool {
 			p.members[k].columns = append(p.members[k].columns, c)
 		}
 	}
-	d.shapes = append(d.shapes, p)
-	return true
+	return p
 }
 
 // readShape reads those of some lines that have a shape. It removes them from lines, and returns that.

@@ -41,7 +41,7 @@ func (c *Catalog) Find(name string, others ...string) (Object, error) {
 	if !strings.Contains(name, ".") {
 		path += ".jsonl"
 	}
-	return nil, diag.Errorf("unknown stream, table or view %s", name).
+	return nil, diag.Errorf("unknown stream, table or view %s", name).OfKind(diag.UnknownObject).
 		Hintf("declare it with CREATE STREAM, or read a file by its path in single quotes, as in FROM '%s'", path).Suggest(name, others)
 }
 

@@ -18,8 +18,7 @@ type View struct {
 	Query       *ast.Query `json:"-"`
 	ColumnNames []string
 	QueryText   string
-	// Dir is where a relative path in the query starts.
-	Dir string
+	Origin
 	// Fields are the columns as they were when the view was last checked.
 	Fields []column.Field
 	// Uses has the names, in lower case, of the objects that the query reads.
@@ -83,8 +82,7 @@ type Job struct {
 	Target     string
 	Insert     *ast.Insert `json:"-"`
 	InsertText string
-	// Dir is where a relative path in the query starts.
-	Dir string
+	Origin
 	// Uses has the names, in lower case, of the objects that the query reads.
 	Uses []string
 }

@@ -19,9 +19,9 @@ type Stream struct {
 	// Inferred says that Columns came from a sample of the data.
 	Inferred  bool
 	Watermark *Watermark
-	// Options are those of WITH (…), as written. Dir is where a relative path in them starts.
+	// Options are those of WITH (…), as written.
 	Options map[string]string
-	Dir     string
+	Origin
 	// Identity, if set, tells an undeclared stream from others whatever its options.
 	Identity string `json:"-"`
 	// IsLiteral says that ${NAME} in an option is just text, as in the path of an undeclared file.
@@ -43,8 +43,8 @@ type Stream struct {
 }
 
 // NewStream returns a stream with no columns and the default options.
-func NewStream(name, dir string) *Stream {
-	return &Stream{Name: name, Dir: dir, Options: map[string]string{}, MaxFuture: calendar.Hour, IdleTimeout: 30 * calendar.Second}
+func NewStream(name string, origin Origin) *Stream {
+	return &Stream{Name: name, Origin: origin, Options: map[string]string{}, MaxFuture: calendar.Hour, IdleTimeout: 30 * calendar.Second}
 }
 
 // Column is a column of a stream. If Computed is set, it is not stored.

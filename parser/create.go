@@ -9,6 +9,7 @@ import (
 
 func (p *parser) create(pos diag.Pos) ast.Statement {
 	creation := ast.Creation{Pos: pos}
+	p.isStored = true
 	if p.accept("OR") {
 		p.expect("REPLACE")
 		creation.OrReplace = true

@@ -22,6 +22,10 @@ type parser struct {
 	tried     []string // the keywords looked for at the current token: the candidates for a misspelling
 	bareAlias int      // the index of the latest alias without AS, which may be a misspelt keyword
 
+	arguments []*ast.Argument
+	// isStored says that the text of the statement will outlast its arguments.
+	isStored bool
+
 	draft *draft
 	tidb  *tidb.Parser
 }

@@ -17,20 +17,20 @@ import (
 	"stsql/parser/ast"
 )
 
-// Parse parses one statement. Every error is a *diag.Error.
-func Parse(t Text) (statement ast.Statement, err error) {
+// Parse parses one statement, in which $1, $2 and so on stand for the arguments. Every error is a *diag.Error.
+func Parse(t Text, arguments ...*ast.Argument) (statement ast.Statement, err error) {
 	defer diag.Recover(&err)
 	tokens, err := tokenize(t)
 	if err != nil {
-		return nil, err
+		return nil, diag.Classify(err, diag.Syntax)
 	}
-	p := &parser{source: t.Source, tokens: tokens, bareAlias: -1}
+	p := &parser{source: t.Source, tokens: tokens, bareAlias: -1, arguments: arguments}
 	parsed := p.statement()
 	if p.peek().kind != endToken {
 		p.unexpected("")
 	}
 	if p.err != nil {
-		return nil, p.err
+		return nil, diag.Classify(p.err, diag.Syntax)
 	}
 	return parsed, nil
 }

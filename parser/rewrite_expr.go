@@ -225,7 +225,7 @@ func (p *parser) rewritePrimary() {
 	}
 }
 
-// constant reads a literal or a duration. It returns nil if neither comes next.
+// constant reads a literal, a parameter or a duration. It returns nil if none comes next.
 func (p *parser) constant() ast.Expr {
 	t, pos := p.peek(), p.pos()
 	switch {
@@ -240,6 +240,8 @@ func (p *parser) constant() ast.Expr {
 	case t.key == "NULL":
 		p.next()
 		return &ast.Literal{Pos: pos, Kind: ast.Null}
+	case p.seesParameter():
+		return p.parameter()
 	case p.seesTypedLiteral():
 		return p.typedLiteral()
 	}

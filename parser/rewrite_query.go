@@ -210,7 +210,7 @@ func (p *parser) limitAndOffset(query *ast.Query) {
 	switch p.acceptOneOf("LIMIT", "FETCH") {
 	case "LIMIT":
 		if !p.accept("ALL") {
-			query.Limit = new(p.wholeNumber(64))
+			query.Limit = new(p.rowCount())
 		}
 		if p.sees(",") {
 			p.fail(errUnsupported(p.pos(), "LIMIT with two numbers").Hintf("write LIMIT count OFFSET skipped"))
@@ -227,7 +227,7 @@ func (p *parser) offset(query *ast.Query) bool {
 	if !p.accept("OFFSET") {
 		return false
 	}
-	query.Offset = p.wholeNumber(64)
+	query.Offset = p.rowCount()
 	p.acceptOneOf("ROWS", "ROW")
 	return true
 }
@@ -238,7 +238,7 @@ func (p *parser) fetchCount() int64 {
 	}
 	count := int64(1)
 	if p.peek().kind != wordToken {
-		count = p.wholeNumber(64)
+		count = p.rowCount()
 	}
 	if p.acceptOneOf("ROWS", "ROW") == "" {
 		p.unexpected("ROWS")

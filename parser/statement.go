@@ -137,26 +137,6 @@ func (p *parser) delete(pos diag.Pos) *ast.Delete {
 	return statement
 }
 
-func (p *parser) copy(pos diag.Pos) *ast.Copy {
-	statement := &ast.Copy{Pos: pos}
-	if p.sees("(") {
-		p.parenthesised(func() { statement.Query = p.query() })
-	} else {
-		table := p.table()
-		everything := &ast.Select{Pos: table.Pos, Items: []ast.SelectItem{{Pos: table.Pos}}, From: table}
-		statement.Query = &ast.Query{Pos: table.Pos, Body: everything}
-	}
-	if p.sees("FROM") {
-		p.fail(errUnsupported(p.pos(), "COPY FROM").Hintf("write INSERT INTO name SELECT * FROM 'file'"))
-	}
-	p.expect("TO")
-	statement.Path = p.stringLiteral("a path")
-	if p.accept("WITH") || p.sees("(") {
-		statement.Options = p.options(p.copyOption)
-	}
-	return statement
-}
-
 func (p *parser) explain(pos diag.Pos) ast.Statement {
 	if p.accept("JOB") {
 		return p.jobCommand(pos, "EXPLAIN")

@@ -54,7 +54,7 @@ var (
 		spelled("an index hint", "", "USE INDEX", "USE KEY", "FORCE INDEX", "FORCE KEY", "IGNORE INDEX", "IGNORE KEY"),
 		spelled("ISNULL or NOTNULL after a value", "write IS NULL or IS NOT NULL", "ISNULL", "NOTNULL"),
 		spelled("an operator for regular expressions", "use regexp_matches", "REGEXP", "RLIKE", "NOT REGEXP", "NOT RLIKE", "~", "! ~"),
-		spelled("a parameter", "write the value in the statement", "?", "$", ":"),
+		spelled("this form of parameter", "write $1, $2 and so on, or the value itself", "?", "$", ":"),
 		spelled("a variable", "", "@", ":="),
 		spelled("the operator <=>", "write IS NOT DISTINCT FROM", "<=>"),
 		spelled("the operator &&", "write AND", "&&"),
@@ -100,7 +100,7 @@ var (
 )
 
 func errUnsupported(pos diag.Pos, name string) *diag.Error {
-	return diag.At(pos, "%s is not supported yet", name)
+	return diag.At(pos, "%s is not supported yet", name).OfKind(diag.Unsupported)
 }
 
 func (p *parser) refuse(pos diag.Pos, name string) { p.fail(errUnsupported(pos, name)) }

@@ -42,6 +42,7 @@ func (x exprBinder) value(e ast.Expr) (expr.Expr, error) {
 
 // condition binds an expression that must be a BOOLEAN.
 func (x exprBinder) condition(e ast.Expr) (expr.Expr, error) {
+	settleParameter(e, column.Boolean)
 	bound, err := x.bind(e)
 	if err == nil {
 		bound, err = expr.Condition(bound, x.clause)
@@ -53,6 +54,9 @@ func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
 	switch e := e.(type) {
 	case *ast.Column:
 		return x.column(e)
+	case *ast.Parameter:
+		bound, err = x.parameter(e)
+		return bound, diag.Locate(err, e.Pos)
 	case *ast.Unary:
 		if literal, ok := e.Operand.(*ast.Literal); ok && e.Op == "-" && literal.Kind == ast.Number {
 			return x.bind(&ast.Literal{Pos: e.Pos, Kind: ast.Number, Text: "-" + literal.Text})
@@ -73,16 +77,29 @@ func (x exprBinder) bind(e ast.Expr) (bound expr.Expr, err error) {
 			return nil, err
 		}
 	}
-	var args []expr.Expr
-	for _, operand := range ast.Operands(e) {
-		arg, err := x.bind(operand)
-		if err != nil {
-			return nil, err
-		}
-		args = append(args, arg)
+	args, err := x.operands(e)
+	if err != nil {
+		return nil, err
 	}
 	bound, err = x.apply(e, args)
 	return bound, diag.Locate(err, e.Position())
+}
+
+// operands binds those of e, in the order of ast.Operands.
+func (x exprBinder) operands(e ast.Expr) (args []expr.Expr, err error) {
+	operands := ast.Operands(e)
+	args = make([]expr.Expr, len(operands))
+	for i, operand := range operands {
+		if openParameter(operand) == nil {
+			if args[i], err = x.bind(operand); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if slices.Contains(args, nil) {
+		err = x.inferParameters(e, operands, args)
+	}
+	return args, err
 }
 
 // apply makes e from its operands, which come in the order of ast.Operands.
@@ -256,7 +273,7 @@ func checkScalarCall(call *ast.Call) error {
 			Hintf("write FROM orders, UNNEST(items) AS item")
 	case !function.Exists(call.Name):
 		names := slices.Concat(aggregate.Names(), slices.Sorted(maps.Keys(windowParameters)), function.Names())
-		return diag.At(call.Pos, "unknown function %s", call.Name).Hintf("SHOW FUNCTIONS lists them all").Suggest(call.Name, names)
+		return diag.At(call.Pos, "unknown function %s", call.Name).OfKind(diag.UnknownFunction).Hintf("SHOW FUNCTIONS lists them all").Suggest(call.Name, names)
 	case call.Star || call.Distinct || call.Filter != nil:
 		return diag.At(call.Pos, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER", call.Name)
 	case len(call.Named) > 0:

@@ -134,7 +134,7 @@ func (b *binder) undeclared(table *ast.Table, path, alias string) (*relation, er
 	if table.IsPath && path == "" {
 		return nil, diag.Errorf("the path is empty")
 	}
-	stream, err := b.Sources.Infer(path, b.Dir)
+	stream, err := b.Sources.Infer(path, b.Origin)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (b *binder) view(view *catalog.View) (*relation, error) {
 		return nil, diag.Errorf("view %s would read itself", view.Name)
 	}
 	inner := *b
-	inner.commonTables, inner.Dir, inner.views = nil, view.Dir, append(slices.Clip(b.views), view)
+	inner.commonTables, inner.Origin, inner.views = nil, view.Origin, append(slices.Clip(b.views), view)
 	return inner.namedQuery(view.Query, view.Columns)
 }
 

@@ -53,7 +53,7 @@ func (j *joinBuilder) checkPicks(what string, pos diag.Pos) error {
 		return diag.At(pos, "a %s JOIN cannot have %s, which picks partners for each left row", j.node.Kind, what).Hintf("use JOIN or LEFT JOIN")
 	}
 	if Updates(j.sides[0].node) || Updates(j.sides[1].node) {
-		return diag.At(pos, "%s in a join of a table or another updating input is not supported yet", what).
+		return diag.At(pos, "%s in a join of a table or another updating input is not supported yet", what).OfKind(diag.Unsupported).
 			Hintf("join streams, or windows that are final")
 	}
 	return nil

@@ -73,7 +73,7 @@ func (x exprBinder) over(call *ast.Call) (expr.Expr, error) {
 	case call.Over == nil:
 		return nil, diag.Errorf("%s needs OVER", name).Hintf("write %s(…) OVER (PARTITION BY key ORDER BY ts)", name)
 	case !isAggregate && !slices.Contains(overFunctions, call.Name):
-		return nil, diag.Errorf("%s is not supported with OVER", name).Hintf("OVER follows an aggregate, LAG, LEAD, ROW_NUMBER, RANK or DENSE_RANK").
+		return nil, diag.Errorf("%s is not supported with OVER", name).OfKind(diag.Unsupported).Hintf("OVER follows an aggregate, LAG, LEAD, ROW_NUMBER, RANK or DENSE_RANK").
 			Suggest(call.Name, slices.Concat(overFunctions, aggregate.Names()))
 	case x.clause == "WHERE" || x.clause == "HAVING":
 		return nil, diag.Errorf("OVER is not allowed in %s", x.clause).Hintf("put the condition in QUALIFY")

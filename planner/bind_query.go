@@ -90,7 +90,7 @@ func outputNamed(ref *ast.Column, outputs []output) (int, error) {
 			continue
 		}
 		if found >= 0 && !expr.Equal(o.expr, outputs[found].expr) {
-			return -1, diag.At(ref.Pos, "ORDER BY %s is ambiguous", ref.Name).Hintf("write the column's number, or its stream's name before it")
+			return -1, diag.At(ref.Pos, "ORDER BY %s is ambiguous", ref.Name).OfKind(diag.Ambiguous).Hintf("write the column's number, or its stream's name before it")
 		}
 		found = i
 	}

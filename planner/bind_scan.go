@@ -202,7 +202,7 @@ func (b *binder) values(values *ast.Values, target []column.Field) (*relation, e
 	}
 	fields, batch := slices.Clone(target), &column.Batch{Rows: len(values.Rows)}
 	for i := range width {
-		cells, err := b.valuesColumn(values, i, target == nil)
+		cells, err := b.valuesColumn(values, i, target)
 		if err != nil {
 			return nil, err
 		}
@@ -225,14 +225,17 @@ func (b *binder) values(values *ast.Values, target []column.Field) (*relation, e
 	return b.constantRows(fields, batch), nil
 }
 
-func (b *binder) valuesColumn(values *ast.Values, i int, unify bool) (cells []expr.Expr, err error) {
+func (b *binder) valuesColumn(values *ast.Values, i int, target []column.Field) (cells []expr.Expr, err error) {
 	cells = make([]expr.Expr, len(values.Rows))
 	for row := range cells {
+		if target != nil {
+			settleParameter(values.Rows[row][i], target[i].Type)
+		}
 		if cells[row], err = b.in("VALUES", nil).value(values.Rows[row][i]); err != nil {
 			return nil, err
 		}
 	}
-	if unify {
+	if target == nil {
 		cells, err = expr.Unify(b.Expr, "put in one column", cells...)
 	}
 	return cells, diag.Locate(err, values.Rows[0][i].Position())

@@ -51,7 +51,7 @@ func (p *Plan) inputsOf(stage *Stage) string {
 				numbers = append(numbers, fmt.Sprint("stage ", i+1))
 			}
 		}
-		grouping := []string{"fields(" + list(exchange.Keys) + ")", "shuffle", "global", "broadcast"}[exchange.Grouping]
+		grouping := exchange.String()
 		inputs = append(inputs, strings.Join(numbers, ", ")+" by "+grouping)
 	}
 	return strings.Join(inputs, " and ")
@@ -190,4 +190,9 @@ func (n *Limit) describe() string {
 		text += fmt.Sprint(" offset ", n.Start)
 	}
 	return text
+}
+
+// String names the exchange's grouping.
+func (e *Exchange) String() string {
+	return []string{"fields(" + list(e.Keys) + ")", "shuffle", "global", "broadcast"}[e.Grouping]
 }

@@ -19,8 +19,7 @@ type Environment struct {
 	Catalog *catalog.Catalog
 	Sources Sources
 	Expr    expr.Env
-	// Dir is where relative paths start.
-	Dir string
+	Origin  catalog.Origin
 	// SkipsErrors is on_error = 'skip', for streams that do not say.
 	SkipsErrors bool
 	// StateTTL is state_ttl in microseconds, or 0.
@@ -34,7 +33,7 @@ type Sources interface {
 	// Open returns the source of a stream, without reading it.
 	Open(stream *catalog.Stream) (connector.Source, error)
 	// Infer returns the stream of a file that has no declaration or, if path is empty, of standard input.
-	Infer(path, dir string) (*catalog.Stream, error)
+	Infer(path string, origin catalog.Origin) (*catalog.Stream, error)
 	// System returns the stream of a name that starts with "sys.".
 	System(name string) (*catalog.Stream, error)
 }

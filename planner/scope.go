@@ -107,7 +107,7 @@ func (s scope) resolve(ref *ast.Column) (*expr.Column, error) {
 		if other.column == matches[0].column {
 			continue
 		}
-		err := diag.At(ref.Pos, "column %s is ambiguous", ref.Name)
+		err := diag.At(ref.Pos, "column %s is ambiguous", ref.Name).OfKind(diag.Ambiguous)
 		if other.relation == matches[0].relation {
 			return nil, err.Hintf("give the columns different names with AS")
 		}
@@ -125,7 +125,7 @@ func (s scope) unknown(ref *ast.Column) error {
 		}
 		written = ref.Relation + "." + ref.Name
 	}
-	err := diag.At(ref.Pos, "unknown column %s", written)
+	err := diag.At(ref.Pos, "unknown column %s", written).OfKind(diag.UnknownColumn)
 	var names []string
 	for _, n := range candidates {
 		names = append(names, n.name)

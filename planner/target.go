@@ -138,7 +138,7 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 			return nil, diag.At(view.Query.Pos, "there are two columns named %s", field.Name).Hintf("give one another name with AS")
 		}
 	}
-	view.Result = catalog.NewStream(view.Name, view.Dir)
+	view.Result = catalog.NewStream(view.Name, view.Origin)
 	view.Result.Store(fields)
 	plan, err := b.finish(r, fields, exprs, r.describeTimes(view))
 	if err != nil {

@@ -67,7 +67,7 @@ func sessionGap(gap calendar.Duration, input *relation) (int64, error) {
 		return 0, diag.Errorf("the gap of SESSION cannot be in months or years, whose length varies").Hintf("write it in days")
 	}
 	if Updates(input.node) {
-		return 0, diag.Errorf("SESSION over rows that may be taken back is not supported").
+		return 0, diag.Errorf("SESSION over rows that may be taken back is not supported").OfKind(diag.Unsupported).
 			Hintf("use EMIT FINAL, or a query that ends, so that its input is final")
 	}
 	return length, nil

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ func commands() []command {
 		{`\i`, "FILE", "run the statements in a file", (*shell).include},
 		{`\format`, "[NAME]", "print results as " + strings.Join(output.Names(), ", "), (*shell).chooseFormat},
 		{`\timing`, "[on|off]", "say how long each statement takes", (*shell).chooseTiming},
+		{`\detach`, "", "leave, and hand the jobs to a server in the background", (*shell).detach},
 		{`\?`, "", "this help", (*shell).help},
 		{`\q`, "", "leave; so do exit, quit and Ctrl-D", func(*shell, context.Context, string) error { return errLeave }},
 	}
@@ -124,6 +126,10 @@ func (s *shell) include(ctx context.Context, argument string) error {
 		return diag.Errorf(`\i needs a file`).Hintf(`for example \i streams.sql`)
 	}
 	return s.run(ctx, statement("SOURCE "+parser.QuoteString(syntax.Path(argument))))
+}
+
+func (s *shell) detach(context.Context, string) error {
+	return cmp.Or(s.CheckDetach(), ErrDetach)
 }
 
 func (s *shell) chooseFormat(_ context.Context, name string) error {

@@ -71,7 +71,7 @@ func (r *Runner) look(ctx context.Context, text parser.Text) (*look, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	l := &look{refuse: cancel}
-	err := r.execute(ctx, text, l)
+	err := r.session.Run(ctx, text, l)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}

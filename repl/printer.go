@@ -38,7 +38,7 @@ func (r *Runner) newPrinter(ctx context.Context, progress func() (engine.Progres
 
 func (p *printer) run(text parser.Text) error {
 	p.display = live.Start(p.screen, p.progress)
-	err := p.execute(p.ctx, text, p)
+	err := p.session.Run(p.ctx, text, p)
 	p.abandon()
 	p.display.Stop()
 	return err

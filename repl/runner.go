@@ -16,15 +16,28 @@ import (
 	"stsql/repl/screen"
 )
 
+// Session is an engine.Session, or one in a server.
+type Session interface {
+	Run(ctx context.Context, text parser.Text, out engine.Output) error
+	SetDir(dir string)
+	Progress() (engine.Progress, bool)
+	Objects() []engine.Object
+	ActiveJobs() []string
+	Close() (notices []string)
+}
+
 // Runner runs statements in one session. Results go to standard output and all else to standard error.
 type Runner struct {
 	console
-	session *engine.Session
+	// CheckDetach says why the shell cannot hand its jobs to a server, if it cannot.
+	CheckDetach func() error
+
+	session Session
 	format  string
 }
 
 // NewRunner returns a runner that prints results in a format of package output. It must be closed.
-func NewRunner(session *engine.Session, format string) (*Runner, error) {
+func NewRunner(session Session, format string) (*Runner, error) {
 	r := &Runner{console: openConsole(), session: session}
 	return r, r.setFormat(format)
 }
@@ -37,7 +50,7 @@ func (r *Runner) setFormat(name string) error {
 	return err
 }
 
-// Close stops the session's jobs, and says which had work left.
+// Close closes the session. If that stops jobs, it says which had work left.
 func (r *Runner) Close() {
 	for _, notice := range r.session.Close() {
 		r.say(screen.Yellow, "notice: ", notice)
@@ -67,17 +80,6 @@ func (r *Runner) Script(ctx context.Context, source *diag.Source, dir string) er
 }
 
 func noProgress() (engine.Progress, bool) { return engine.Progress{}, false }
-
-func (r *Runner) execute(ctx context.Context, text parser.Text, out engine.Output) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	statement, err := parser.Parse(text)
-	if err != nil {
-		return err
-	}
-	return r.session.Execute(ctx, statement, out)
-}
 
 // statement makes a statement of SQL that the shell has written itself.
 func statement(sql string) parser.Text {

@@ -45,6 +45,9 @@ type shell struct {
 // errLeave is the user's wish to leave.
 var errLeave = errors.New("leave")
 
+// ErrDetach ends a shell whose user wants a server to take its jobs over.
+var ErrDetach = errors.New("detach")
+
 // Shell reads statements from the terminal and runs them, until the user leaves or ctx ends.
 // The tour may be empty.
 func (r *Runner) Shell(ctx context.Context, tour []demo.Suggestion) (err error) {
@@ -105,7 +108,7 @@ func (s *shell) converse(ctx context.Context) error {
 			err = s.answer(ctx, input)
 		}
 		switch {
-		case errors.Is(err, ErrClosedPipe):
+		case errors.Is(err, ErrClosedPipe), errors.Is(err, ErrDetach):
 			return err
 		case !errors.Is(err, errLeave):
 			s.warned = false
@@ -134,7 +137,7 @@ func (s *shell) answer(ctx context.Context, input string) error {
 	typed := s.screen.CountTyped(ctx)
 	err := s.obey(ctx, input)
 	switch {
-	case err == nil, errors.Is(err, errLeave), errors.Is(err, ErrClosedPipe):
+	case err == nil, errors.Is(err, errLeave), errors.Is(err, ErrClosedPipe), errors.Is(err, ErrDetach):
 	case ctx.Err() != nil:
 		// What was typed unseen before Ctrl-C must not run after it.
 		s.reader.Discard(typed())

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Installs pinned development tools into .cache/tools. Running it again changes nothing.
 #
-#   scripts/install-tools.sh [avro] [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
+#   scripts/install-tools.sh [avro] [clients] [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
 #                            [mariadb] [postgres] [redis]    (default: all)
 #
 # DuckDB, Flink and golangci-lint come from conda-forge, through micromamba; Kafka and
-# Flink's connector for it from Maven Central, through mvn. kcat, the database servers, Apache Avro for Python,
+# Flink's connector for it, and PostgreSQL's JDBC driver, from Maven Central, through mvn. kcat, the database servers, psql, Chromium, Python's modules,
 # Maven, a JDK and GNU time, which the benchmark measures with, come from apt-get if they are missing.
 set -euo pipefail
 
@@ -14,6 +14,7 @@ flink=apache-flink-libraries=2.2.0
 golangci_lint=golangci-lint=2.12.2
 kafka=(org.apache.kafka:kafka_2.13:4.1.1 org.apache.kafka:kafka-tools:4.1.1 org.slf4j:slf4j-simple:1.7.36)
 flink_kafka=org.apache.flink:flink-sql-connector-kafka:5.0.0-2.2
+jdbc=org.postgresql:postgresql:42.7.7
 maven_plugin=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.cache/tools
@@ -95,6 +96,13 @@ maven_install() {
   echo "$*" >"$prefix/.installed"
 }
 
+need_python_modules() {
+  local module
+  for module; do
+    /usr/bin/python3 -c "import $module" 2>/dev/null || apt_install "python3-${module//_/-}" "the Python module $module"
+  done
+}
+
 need_gnu_time() {
   local name
   for name in gtime time; do
@@ -117,13 +125,15 @@ install_flink() {
   ln -sfn "$(dirname "$jar")" "$tools/flink/jars"
 }
 
-(($#)) || set -- avro duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
+(($#)) || set -- avro clients duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
 for tool; do
   case $tool in
-  avro)
-    for module in avro snappy zstandard; do
-      /usr/bin/python3 -c "import $module" 2>/dev/null || apt_install "python3-$module" "the Python module $module"
-    done
+  avro) need_python_modules avro snappy zstandard ;;
+  clients) # of stsql serve
+    command -v psql >/dev/null || apt_install postgresql-client psql
+    command -v chromium >/dev/null || apt_install chromium Chromium
+    need_python_modules psycopg prometheus_client
+    maven_install jdbc -DexcludeTransitive=true "$jdbc"
     ;;
   duckdb)
     need_gnu_time
@@ -144,6 +154,6 @@ for tool; do
       apt_install_server postgresql PostgreSQL
     ;;
   redis) command -v redis-server >/dev/null || apt_install_server redis-server Redis ;;
-  *) die "unknown tool '$tool'; choose from avro, duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
+  *) die "unknown tool '$tool'; choose from avro, clients, duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
   esac
 done

@@ -17,7 +17,8 @@ const (
 	exitSignal  = 128 // plus its number
 )
 
-var errTestsFailed = errors.New("tests failed")
+// errReported is a failure of which all has been said.
+var errReported = errors.New("failed")
 
 // usageError is a mistake in the command line, as opposed to one in the SQL or the data.
 type usageError struct{ error }
@@ -41,7 +42,7 @@ func report(err error) int {
 		return 0
 	case stopped:
 		return exitSignal + int(stop.Signal)
-	case errors.Is(err, errTestsFailed):
+	case errors.Is(err, errReported):
 		return exitFailure
 	}
 	repl.PrintError(err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -19,6 +20,8 @@ type rootFlags struct {
 	settingFlags
 	commands     []string
 	format, data string
+	connect      string
+	passwordFlag
 }
 
 func newRootCommand() *cobra.Command {
@@ -38,13 +41,13 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	f.register(root)
+	f.settingFlags.register(root)
 	f.registerRunFlags(root)
 	root.SetVersionTemplate("stsql {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError{diag.From(err).Hintf("see %s --help", cmd.CommandPath())}
 	})
-	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f))
+	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f), newServeCommand(&f.settingFlags), newStopCommand())
 	refuseUnsupported(root)
 	return root
 }
@@ -64,7 +67,9 @@ func newDemoCommand(f *rootFlags) *cobra.Command {
 
 func (f *rootFlags) registerRunFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.commands, "command", "c", nil, "run the statements in `SQL`; may be repeated")
-	cmd.Flags().StringVar(&f.data, "data", "", "keep objects, rows and jobs in the folder `DIR` (default: all in memory)")
+	cmd.Flags().StringVar(&f.data, "data", "", "keep objects, rows and jobs in the folder `DIR`, or use its server if it has one (default: all in memory)")
+	cmd.Flags().StringVar(&f.connect, "connect", "", "use the server at `URL`, such as postgres://localhost:5432")
+	f.passwordFlag.register(cmd)
 	cmd.Flags().StringVar(&f.format, "format", "",
 		"print results as `FORMAT`: "+strings.Join(output.Names(), ", ")+" (default: table on a terminal, else csv)")
 }
@@ -83,11 +88,17 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 	if !stdinIsSQL {
 		config.Stdin = os.Stdin
 	}
-	runner, err := f.newRunner(cmd, config)
+	session, err := f.openSession(cmd, config)
 	if err != nil {
 		return err
 	}
+	runner, err := repl.NewRunner(session, f.chosenFormat(cmd))
+	if err != nil {
+		session.Close()
+		return usageError{err}
+	}
 	defer runner.Close()
+	runner.CheckDetach = func() error { return f.checkDetach(session) }
 	var tour []demo.Suggestion
 	if cmd.Name() == "demo" {
 		tour = demo.Tour()
@@ -96,7 +107,11 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	if stdinIsSQL && repl.IsTerminal(os.Stdin) {
-		return stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, tour) })
+		err := stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, tour) })
+		if errors.Is(err, repl.ErrDetach) {
+			return f.handOver(cmd, session)
+		}
+		return err
 	}
 	scripts, err := readScripts(paths, f.commands)
 	if err != nil {
@@ -112,29 +127,12 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 	}, os.Interrupt)
 }
 
-func (f *rootFlags) newRunner(cmd *cobra.Command, config engine.Config) (*repl.Runner, error) {
-	format := f.format
-	if !cmd.Flags().Changed("format") {
-		format = "csv"
-		if repl.IsTerminal(os.Stdout) {
-			format = "table"
-		}
+func (f *rootFlags) chosenFormat(cmd *cobra.Command) string {
+	switch {
+	case cmd.Flags().Changed("format"):
+		return f.format
+	case repl.IsTerminal(os.Stdout):
+		return "table"
 	}
-	settings, err := f.settings(cmd)
-	if err != nil {
-		return nil, err
-	}
-	if config.Settings, config.Data = settings, f.data; cmd.Flags().Changed("data") && f.data == "" {
-		return nil, usageError{diag.Errorf("--data needs the name of a folder")}
-	}
-	session, err := engine.Open(config)
-	if err != nil {
-		return nil, err
-	}
-	runner, err := repl.NewRunner(session, format)
-	if err != nil {
-		session.Close()
-		return nil, usageError{err}
-	}
-	return runner, nil
+	return "csv"
 }

@@ -31,7 +31,7 @@ func newTestCommand(shared *settingFlags) *cobra.Command {
 			return stoppable(cmd.Context(), func(ctx context.Context) error {
 				failed, err := sqltest.RunPaths(ctx, os.Stdout, paths, sqltest.Options{Settings: settings, Update: update, Chaos: chaos})
 				if err == nil && failed > 0 {
-					return errTestsFailed
+					return errReported
 				}
 				return err
 			}, os.Interrupt)

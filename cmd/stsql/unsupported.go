@@ -8,7 +8,7 @@ import (
 
 // refuseUnsupported makes planned subcommands say so, rather than pass for typing mistakes.
 func refuseUnsupported(root *cobra.Command) {
-	for _, name := range []string{"serve", "flink"} {
+	for _, name := range []string{"flink"} {
 		root.AddCommand(&cobra.Command{
 			Use:                name,
 			Hidden:             true,

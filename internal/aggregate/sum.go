@@ -86,7 +86,7 @@ func (s *exactSum) Finish(groups []int32, out *column.Vector) (faults []column.F
 			out.SetExact(row, sum)
 		default:
 			out.SetNull(row)
-			err := diag.Errorf("overflow: a SUM does not fit %s", out.Type).Hintf("CAST its argument to DECIMAL(38,0) or DOUBLE")
+			err := diag.Errorf("overflow: a SUM does not fit %s", out.Type).OfKind(diag.OutOfRange).Hintf("CAST its argument to DECIMAL(38,0) or DOUBLE")
 			faults = append(faults, column.Fault{Row: row, Err: err})
 		}
 	}

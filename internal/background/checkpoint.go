@@ -141,6 +141,9 @@ func (a *attempt) finish(ctx context.Context, c commit) (err error) {
 	if err := storeParts(c.txn, c.parts); err != nil {
 		return err
 	}
+	if c.checkpoint != nil {
+		a.update(func() { a.checkpointed = a.Exec.Clock.Now() })
+	}
 	defer a.publishFault.Store(nil)
 	for _, part := range c.parts {
 		err := retry(ctx, part.Publish, func(fault error) {

@@ -63,6 +63,8 @@ type Job struct {
 	// run is nil between attempts. Last is then the figures to show.
 	run  *exec.Job
 	last *exec.Snapshot
+	// checkpointed is the clock's time at the last checkpoint that has been stored.
+	checkpointed time.Time
 }
 
 func newJob(config Config) *Job {
@@ -112,7 +114,7 @@ func Recover(config Config, unplanned error) *Job {
 	if from, err := Load(j.Exec.Store, j.Prefix); err == nil && from != nil && j.Plan != nil {
 		config := j.Exec
 		config.From = &from.Checkpoint
-		j.last = exec.Inspect(j.Plan, config)
+		j.last, j.checkpointed = exec.Inspect(j.Plan, config), time.UnixMicro(from.Now)
 	}
 	go j.supervise(nil)
 	return j
@@ -142,6 +144,13 @@ func (j *Job) State() (State, error) {
 		return Retrying, j.fault
 	}
 	return Running, nil
+}
+
+// LastCheckpoint returns when the job last stored its positions. It is zero if that is not known.
+func (j *Job) LastCheckpoint() time.Time {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.checkpointed
 }
 
 func (j *Job) update(change func()) {

@@ -24,6 +24,8 @@ type request struct {
 	patient   bool
 	withState bool
 	done      chan error
+	// abandoned is closed once nobody waits any more.
+	abandoned <-chan struct{}
 
 	// aimed says that the present attempt has been given the goal. Once that is reached,
 	// checkpoint is the number of the one that has to be published; until then it is unreached.
@@ -33,8 +35,17 @@ type request struct {
 
 const unreached = -1
 
+func (r *request) isAbandoned() bool {
+	select {
+	case <-r.abandoned:
+		return true
+	default:
+		return false
+	}
+}
+
 func (j *Job) ask(ctx context.Context, r *request) error {
-	r.done, r.checkpoint = make(chan error, 1), unreached
+	r.done, r.abandoned, r.checkpoint = make(chan error, 1), ctx.Done(), unreached
 	for requests := j.requests; ; {
 		select {
 		case requests <- r:
@@ -90,7 +101,7 @@ func (j *Job) takeRequests() {
 func (j *Job) answer(isDone func(*request) bool) {
 	j.waiting = slices.DeleteFunc(j.waiting, func(r *request) bool {
 		if !isDone(r) {
-			return false
+			return r.kind == catchUp && r.isAbandoned()
 		}
 		r.done <- nil
 		return true

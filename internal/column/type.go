@@ -136,9 +136,9 @@ func ParseType(name string, args []int) (Type, error) {
 	t, known := typesByName[name]
 	switch {
 	case name == "TIME" || name == "INTERVAL":
-		return t, diag.Errorf("the type %s is not supported yet", name).Hintf("use VARCHAR to keep its text")
+		return t, diag.Errorf("the type %s is not supported yet", name).OfKind(diag.Unsupported).Hintf("use VARCHAR to keep its text")
 	case !known:
-		return t, diag.Errorf("unknown type %s", name).
+		return t, diag.Errorf("unknown type %s", name).OfKind(diag.UnknownName).
 			Hintf("the types are BOOLEAN, INT, BIGINT, DOUBLE, DECIMAL(p,s), VARCHAR, BYTES, DATE, TIMESTAMP, JSON, ARRAY<T> and ROW<name T, …>").
 			Suggest(name, slices.Sorted(maps.Keys(typesByName)))
 	case len(args) == 0 || len(args) == 1 && (t.Layout() == Texts || t == Timestamp):

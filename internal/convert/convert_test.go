@@ -20,7 +20,7 @@ const null = "<null>"
 
 func spansOf(texts []string) (data []byte, spans []Span) {
 	for _, text := range texts {
-		span := Span{int32(len(data)), int32(len(data) + len(text))}
+		span := Span{Start: int32(len(data)), End: int32(len(data) + len(text))}
 		if text == null {
 			span = Missing
 		}

@@ -17,7 +17,7 @@ const (
 
 // Unreadable returns the error of text that is no value of type t.
 func (p *Parser) Unreadable(text []byte, t column.Type) error {
-	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t)
+	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t).OfKind(diag.BadText)
 	var reason string
 	if text = bytes.TrimSpace(text); t.IsTime() {
 		reason, err.Hint = p.whyNoTime(text, t)

@@ -14,7 +14,7 @@ import (
 
 func readOne(p *Parser, text string, t column.Type) (*column.Vector, bool) {
 	v := column.NewVector(t)
-	faults := p.Column(v, []byte(text), []Span{{0, int32(len(text))}}, nil)
+	faults := p.Column(v, []byte(text), []Span{{End: int32(len(text))}}, nil)
 	return v, len(faults) == 0
 }
 

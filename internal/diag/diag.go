@@ -67,6 +67,7 @@ type Error struct {
 	Message string
 	Hint    string
 	Pos     Pos
+	Kind    Kind
 	// Passing says that the cause may go away by itself, as a full disk or a server that is down.
 	Passing bool
 }
@@ -148,6 +149,6 @@ func Locate(err error, pos Pos) error {
 // Recover turns a panic into an error, so that a bug fails one statement only. It must be deferred.
 func Recover(err *error) {
 	if r := recover(); r != nil {
-		*err = Errorf("internal error in %s: %v", panicSite(), r).Hintf("this is a bug in stsql; please report it with the statement")
+		*err = Errorf("internal error in %s: %v", panicSite(), r).Hintf("this is a bug in stsql; please report it with the statement").OfKind(Internal)
 	}
 }

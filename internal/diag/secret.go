@@ -32,3 +32,10 @@ func mask(sql string, hide func(secret string) string) string {
 	}
 	return masked.String() + sql[done:]
 }
+
+// Masked returns a copy of err with the passwords in its message and its hint hidden.
+func Masked(err error) *Error {
+	e := From(err)
+	e.Message, e.Hint = Mask(e.Message), Mask(e.Hint)
+	return e
+}

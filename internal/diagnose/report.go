@@ -48,7 +48,7 @@ func operatorLines(s *exec.Snapshot) []string {
 		if o.Bound() != "" {
 			state = diag.Count(o.State.Rows, "row")
 		}
-		rows = append(rows, []any{o.Stage, operatorName(o), o.RowsIn, o.RowsOut, span(max(o.Time.Microseconds(), 0)), state})
+		rows = append(rows, []any{o.Stage, OperatorName(o), o.RowsIn, o.RowsOut, span(max(o.Time.Microseconds(), 0)), state})
 	}
 	table := align(rows)
 	lines := table[:1:1]

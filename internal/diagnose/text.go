@@ -66,14 +66,15 @@ func streamName(scan *planner.Scan) string {
 	return scan.Stream
 }
 
-func operatorName(o exec.Operator) string {
+// OperatorName says in a few words what an operator is.
+func OperatorName(o exec.Operator) string {
 	if scan, ok := o.Node.(*planner.Scan); ok {
 		return "scan " + streamName(scan)
 	}
 	return o.Name()
 }
 
-func place(o exec.Operator) string { return fmt.Sprintf("%s in stage %d", operatorName(o), o.Stage) }
+func place(o exec.Operator) string { return fmt.Sprintf("%s in stage %d", OperatorName(o), o.Stage) }
 
 // PartitionRows lists the rows that came into each partition of an operator.
 func PartitionRows(o exec.Operator) string {

@@ -44,10 +44,10 @@ func (s *Session) advanceWatermark(ctx context.Context, advance *ast.AdvanceWate
 	if to.Columns[0].IsNull(0) {
 		return diag.At(advance.To.Position(), "a watermark cannot be NULL")
 	}
-	if err := s.commit(func(txn *store.Txn) error { return rows.AdvanceWatermark(txn, to.Columns[0].Ints[0]) }); err != nil {
+	if err := s.commitRows(stream.Name, func(txn *store.Txn) error { return rows.AdvanceWatermark(txn, to.Columns[0].Ints[0]) }); err != nil {
 		return err
 	}
-	return s.jobs.spread(ctx, out, stream.Name)
+	return s.spread(ctx, out, stream.Name)
 }
 
 func (s *Session) advanceClock(ctx context.Context, advance *ast.AdvanceClock, out Output) error {

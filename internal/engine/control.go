@@ -37,13 +37,20 @@ func (s *Session) jobCommand(ctx context.Context, command *ast.JobCommand, out O
 }
 
 func (s *Session) resume(ctx context.Context, j *job, out Output) error {
-	if j.Plan == nil {
-		j.Kill()
-		s.recoverJob(ctx, s.recordOf(j.name))
-		if j = s.jobs.named(j.name); j.Plan == nil {
-			j.toldFailure = true
-			return j.failure(true)
+	err := s.changing(ctx, func() (err error) {
+		if j, err = s.jobs.find(ast.Name{Text: j.name}); err == nil && j.Plan == nil {
+			j.Kill()
+			s.recoverJob(ctx, s.recordOf(j.name))
+			j = s.jobs.named(j.name)
 		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if j.Plan == nil {
+		j.toldFailure = true
+		return j.failure(true)
 	}
 	j.toldFailure, j.toldStall = true, true // the statement's own error tells
 	if err := cmp.Or(j.Resume(ctx), s.jobs.catchUp(ctx, out, waitForLocal, only(j))); err != nil {
@@ -105,8 +112,8 @@ func (j *job) warnings() (fresh []string) {
 	return fresh
 }
 
-func (s *Session) explainJob(j *job) string {
-	var findings []string
+// stallFindings tells which of a job and those upstream of it are not running, and why.
+func (s *Session) stallFindings(j *job) (findings []string) {
 	for _, each := range append(s.jobs.upstreamOf(j.reads), j) {
 		if err := each.failure(s.Durable()); err != nil {
 			findings = append(findings, fmt.Sprintf("The %s. To go on: %s.", diag.From(err).Message, diag.From(err).Hint))
@@ -116,8 +123,12 @@ func (s *Session) explainJob(j *job) string {
 			findings = append(findings, fmt.Sprintf("The job %s is paused. RESUME JOB %[1]s lets it catch up.", each.name))
 		}
 	}
+	return findings
+}
+
+func (s *Session) explainJob(j *job) string {
 	state, _ := j.State()
-	return diag.Printable(fmt.Sprintf("Job %s, writing to %s: %s", j.name, j.target, state)) + "\n" + diagnose.Report(j.snapshot(), findings...)
+	return diag.Printable(fmt.Sprintf("Job %s, writing to %s: %s", j.name, j.target, state)) + "\n" + diagnose.Report(j.snapshot(), s.stallFindings(j)...)
 }
 
 // ActiveJobs names the jobs that would be lost if the session ended.

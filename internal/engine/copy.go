@@ -24,6 +24,9 @@ import (
 
 // copy writes a query's result to a file. The file appears whole or not at all.
 func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) error {
+	if statement.Path == nil {
+		return diag.At(statement.Pos, "COPY TO STDOUT is for the clients of a server").Hintf("run the query itself, with --format csv").OfKind(diag.Unsupported)
+	}
 	if emit := statement.Query.Emit; emit != nil {
 		return diag.At(emit.Pos, "COPY cannot have EMIT, since its file appears only when it is whole").
 			Hintf(`to write rows as they come, redirect the output of stsql -c "SELECT … EMIT FINAL"`)
@@ -32,12 +35,16 @@ func (s *Session) copy(ctx context.Context, statement *ast.Copy, out Output) err
 	if err != nil {
 		return err
 	}
+	path := resolve(s.scripts.Dir, statement.Path.Text)
+	if err := s.confinementOf(s.origin()).checkWritable(path); err != nil {
+		return diag.Locate(err, statement.Path.Pos)
+	}
 	plan, err := planner.Query(s.environment(ctx), statement.Query)
 	if err != nil {
 		return err
 	}
 	s.warnBefore(plan, out)
-	err = replaceFile(s.resolve(statement.Path.Text), func(f *os.File) error {
+	err = replaceFile(path, func(f *os.File) error {
 		var w io.Writer = f
 		compressor := output.NewCompressor(strings.ToLower(filepath.Ext(statement.Path.Text)))
 		if compressor != nil {

@@ -24,18 +24,19 @@ func (s *Session) mayCreate(create ast.Creation, kind string) (bool, error) {
 	case create.IfNotExists:
 		return false, nil
 	case existing.Kind() == kind:
-		return false, diag.At(create.Name.Pos, "%s %s already exists", kind, existing.ObjectName()).Hintf("use CREATE OR REPLACE, or drop it first")
+		return false, diag.At(create.Name.Pos, "%s %s already exists", kind, existing.ObjectName()).OfKind(diag.Exists).Hintf("use CREATE OR REPLACE, or drop it first")
 	default:
-		return false, diag.At(create.Name.Pos, "%s already exists as a %s", existing.ObjectName(), existing.Kind()).Hintf("drop it first")
+		return false, diag.At(create.Name.Pos, "%s already exists as a %s", existing.ObjectName(), existing.Kind()).OfKind(diag.Exists).Hintf("drop it first")
 	}
 }
 
-// objectDir returns where the relative paths of a new object start, whichever folder stsql is next started in.
-func (s *Session) objectDir() string {
-	if absolute, err := filepath.Abs(s.config.Dir); err == nil && s.Durable() {
-		return absolute
+// objectOrigin is that of a new object, whose paths must mean the same whichever folder stsql is next started in.
+func (s *Session) objectOrigin() catalog.Origin {
+	origin := s.origin()
+	if absolute, err := filepath.Abs(origin.Dir); err == nil && s.Durable() {
+		origin.Dir = absolute
 	}
-	return s.config.Dir
+	return origin
 }
 
 // jobsUsing returns the jobs and materialized views that read or write an object.
@@ -46,7 +47,7 @@ func (s *Session) jobsUsing(object catalog.Object) []catalog.Object {
 // refuseInUse returns an error if jobs use an object that is about to change under them.
 func (s *Session) refuseInUse(old catalog.Object) error {
 	if users := s.jobsUsing(old); len(users) > 0 {
-		return diag.Errorf("cannot replace %s %s: it is used by %s", old.Kind(), old.ObjectName(), catalog.List(users)).Hintf("drop those first")
+		return diag.Errorf("cannot replace %s %s: it is used by %s", old.Kind(), old.ObjectName(), catalog.List(users)).OfKind(diag.InUse).Hintf("drop those first")
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ func (s *Session) createView(ctx context.Context, create *ast.CreateView) error 
 }
 
 func (s *Session) newView(create *ast.CreateView) catalog.View {
-	view := catalog.View{Name: create.Name.Text, Columns: create.Columns, Query: create.Query, QueryText: create.QueryText, Dir: s.objectDir()}
+	view := catalog.View{Name: create.Name.Text, Columns: create.Columns, Query: create.Query, QueryText: create.QueryText, Origin: s.objectOrigin()}
 	for _, name := range create.Columns {
 		view.ColumnNames = append(view.ColumnNames, name.Text)
 	}

@@ -23,7 +23,7 @@ func (s *Session) createMaterializedView(ctx context.Context, create *ast.Create
 }
 
 func (s *Session) createJob(ctx context.Context, create *ast.CreateJob, out Output) error {
-	job := &catalog.Job{Name: create.Name.Text, Options: map[string]string{}, Insert: create.Insert, InsertText: create.InsertText, Dir: s.objectDir()}
+	job := &catalog.Job{Name: create.Name.Text, Options: map[string]string{}, Insert: create.Insert, InsertText: create.InsertText, Origin: s.objectOrigin()}
 	return s.createInBackground(ctx, create.Creation, job, job.Options, create.Options, out)
 }
 
@@ -47,12 +47,25 @@ func (s *Session) readJobOptions(options []ast.Option, written map[string]string
 }
 
 func (s *Session) createInBackground(ctx context.Context, create ast.Creation, object catalog.Object, written map[string]string, options []ast.Option, out Output) error {
-	if wanted, err := s.mayCreate(create, object.Kind()); !wanted {
+	var started *job
+	err := s.changing(ctx, func() (err error) {
+		started, err = s.defineJob(ctx, create, object, written, options, out)
 		return err
+	})
+	if started == nil {
+		return err
+	}
+	return s.jobs.catchUp(ctx, out, waitForLocal, only(started))
+}
+
+// defineJob returns the job that it has started, if any.
+func (s *Session) defineJob(ctx context.Context, create ast.Creation, object catalog.Object, written map[string]string, options []ast.Option, out Output) (*job, error) {
+	if wanted, err := s.mayCreate(create, object.Kind()); !wanted {
+		return nil, err
 	}
 	reset, err := s.readJobOptions(options, written)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r, old := s.newRecord(object, !reset), s.recordOf(object.ObjectName())
 	r.Job = &jobRecord{Settings: s.jobSettings(), Sampled: map[string][]column.Field{}}
@@ -60,7 +73,7 @@ func (s *Session) createInBackground(ctx context.Context, create ast.Creation, o
 	if old != nil && !reset {
 		if old.object.SQL() == object.SQL() && maps.Equal(old.Job.Settings, r.Job.Settings) && (len(old.Job.Sampled) == 0 || dirOf(old.object) == dirOf(object)) {
 			s.jobs.named(object.ObjectName()).warnIfStalled(out)
-			return nil
+			return nil, nil
 		}
 		maps.Copy(r.Job.Sampled, old.Job.Sampled)
 	}
@@ -75,12 +88,12 @@ func (s *Session) createInBackground(ctx context.Context, create ast.Creation, o
 		err = s.startJob(ctx, old, r, config, out)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, warning := range config.Plan.Warnings {
 		out.Warn(warning)
 	}
-	return s.jobs.catchUp(ctx, out, waitForLocal, only(s.jobs.named(object.ObjectName())))
+	return s.jobs.named(object.ObjectName()), nil
 }
 
 func dirOf(object catalog.Object) string {
@@ -169,7 +182,7 @@ func (s *Session) startJob(ctx context.Context, old, r *record, config backgroun
 		return err
 	})
 	if err != nil {
-		s.untidy = true // its writers may have stored something
+		s.untidy.Store(true) // its writers may have stored something
 		return err
 	}
 	if s.addJob(r, running); replaced != nil {

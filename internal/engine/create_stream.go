@@ -19,7 +19,7 @@ func (s *Session) createStream(ctx context.Context, create *ast.CreateStream) er
 	if wanted, err := s.mayCreate(create.Creation, "stream"); !wanted {
 		return err
 	}
-	stream := catalog.NewStream(create.Name.Text, s.objectDir())
+	stream := catalog.NewStream(create.Name.Text, s.objectOrigin())
 	if err := readStreamOptions(stream, s.withoutConnector(create.Options)); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (s *Session) putWithRows(ctx context.Context, object catalog.Object) error 
 	} else if err := s.openRows(r); err != nil {
 		return err
 	}
-	err := s.put(ctx, r, func(define func(*store.Txn)) error {
+	save := func(define func(*store.Txn)) error {
 		return s.commit(func(txn *store.Txn) error {
 			define(txn)
 			if rows, ok := kept.(*local.Stream); ok {
@@ -103,7 +103,8 @@ func (s *Session) putWithRows(ctx context.Context, object catalog.Object) error 
 			}
 			return nil
 		})
-	})
+	}
+	err := s.reshape(func() error { return s.put(ctx, r, save) })
 	if err != nil || old == nil || maps.Equal(old.Options, stream.Options) && old.Dir == stream.Dir {
 		return err
 	}
@@ -119,7 +120,7 @@ func (s *Session) createTable(ctx context.Context, create *ast.CreateTable) erro
 	if wanted, err := s.mayCreate(create.Creation, "table"); !wanted {
 		return err
 	}
-	table := &catalog.Table{Stream: *catalog.NewStream(create.Name.Text, s.objectDir())}
+	table := &catalog.Table{Stream: *catalog.NewStream(create.Name.Text, s.objectOrigin())}
 	if err := readTableOptions(table, s.withoutConnector(create.Options), create.Watermark != nil); err != nil {
 		return err
 	}
@@ -212,7 +213,7 @@ func (s *Session) checkStream(ctx context.Context, stream *catalog.Stream, claus
 func findField(fields []column.Field, name ast.Name, stream string) (int, error) {
 	i := slices.IndexFunc(fields, func(f column.Field) bool { return strings.EqualFold(f.Name, name.Text) })
 	if names := column.Names(fields); i < 0 {
-		return i, diag.At(name.Pos, "%s has no column %s", stream, name.Text).Hintf("the columns are %s", diag.List(names)).Suggest(name.Text, names)
+		return i, diag.At(name.Pos, "%s has no column %s", stream, name.Text).OfKind(diag.UnknownColumn).Hintf("the columns are %s", diag.List(names)).Suggest(name.Text, names)
 	}
 	return i, nil
 }

@@ -14,8 +14,8 @@ import (
 
 // placeOf says where a stream's rows are, so that two names for one topic or path are seen to be the same.
 // It is empty if they are nowhere else.
-func placeOf(stream *catalog.Stream) string {
-	options, _ := connectorOptions(stream) // with a variable missing, the stream cannot be used either
+func (d *database) placeOf(stream *catalog.Stream) string {
+	options, _ := d.connectorOptions(stream) // with a variable missing, the stream cannot be used either
 	switch path := options["path"]; options["connector"] {
 	case "kafka":
 		return "kafka://" + options["brokers"] + "/" + options["topic"]
@@ -30,7 +30,7 @@ func placeOf(stream *catalog.Stream) string {
 
 func (s *Session) placeOfName(name string) string {
 	if stream := rowsOf(s.catalog.Lookup(name)); stream != nil {
-		return cmp.Or(placeOf(stream), strings.ToLower(name))
+		return cmp.Or(s.placeOf(stream), strings.ToLower(name))
 	}
 	return name
 }

@@ -44,17 +44,17 @@ func isExternal(stream *catalog.Stream) bool {
 
 // openExternal returns the source of such a table. It reads nothing.
 func (s *sources) openExternal(table *catalog.Stream) (connector.Source, error) {
-	options, err := connectorOptions(table)
+	options, err := s.connectorOptions(table)
 	if err != nil {
 		return nil, err
 	}
-	source := &external.Source{Name: table.Name, Layout: layoutOf(table), Clock: s.clock}
+	source := &external.Source{Name: table.Name, Layout: layoutOf(table), Clock: s.config.Clock}
 	if source.Options, err = external.TakeOptions(options); err != nil {
 		return nil, err
 	}
 	if driver := drivers[options["connector"]]; driver != nil {
-		if s.driver != nil {
-			driver = s.driver
+		if s.config.Driver != nil {
+			driver = s.config.Driver
 		}
 		source.Stalls = true
 		source.Origin, err = external.NewRemote(source.Layout, func(layout external.Layout) (external.Table, error) { return driver(options, layout) })
@@ -67,7 +67,7 @@ func (s *sources) openExternal(table *catalog.Stream) (connector.Source, error) 
 	if err != nil {
 		return nil, err
 	}
-	files.Clock = s.clock
+	files.Clock, files.Allow = s.config.Clock, s.confinementOf(table.Origin).checkPath
 	files.Declare(table.Stored())
 	source.Origin, err = files.AsTable(table.PrimaryKey)
 	return source, err

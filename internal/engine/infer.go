@@ -11,8 +11,8 @@ import (
 	"stsql/parser/ast"
 )
 
-func (s *sources) Infer(path, dir string) (_ *catalog.Stream, err error) {
-	stream := catalog.NewStream("'"+diag.Mask(path)+"'", dir)
+func (s *sources) Infer(path string, origin catalog.Origin) (_ *catalog.Stream, err error) {
+	stream := catalog.NewStream("'"+diag.Mask(path)+"'", origin)
 	switch {
 	case path == "":
 		stream.Name, stream.Options["connector"] = "stdin", "stdin"
@@ -31,9 +31,9 @@ func (s *sources) Infer(path, dir string) (_ *catalog.Stream, err error) {
 		stream.Options["connector"], stream.Options["path"], stream.IsLiteral = "file", path, true
 	}
 	if stream.Identity = stream.Name; config.IsURL(path) {
-		stream.Identity = placeOf(stream)
+		stream.Identity = s.placeOf(stream)
 	}
-	key := stream.Identity + " in " + dir
+	key := stream.Identity + " in " + origin.Dir
 	if fields, known := s.sampled[key]; known {
 		stream.Inferred = true
 		stream.Store(fields)

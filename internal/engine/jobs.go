@@ -16,7 +16,7 @@ import (
 	"stsql/parser/ast"
 )
 
-// job is a running job or materialized view, and its place among the others.
+// job is a running job or materialized view, its place among the others, and what one session has been told of it.
 type job struct {
 	*background.Job
 	name, target string
@@ -71,13 +71,22 @@ func (j *job) unreadStream(wanted func(connector.Source) bool) string {
 // jobs has a session's jobs by their names in lower case.
 type jobs map[string]*job
 
+// clone returns the same jobs for a session that has been told nothing of them.
+func (all jobs) clone() jobs {
+	copies := make(jobs, len(all))
+	for name, j := range all {
+		copies[name] = &job{Job: j.Job, name: j.name, target: j.target, reads: j.reads}
+	}
+	return copies
+}
+
 func (all jobs) named(name string) *job { return all[strings.ToLower(name)] }
 
 func (all jobs) find(name ast.Name) (*job, error) {
 	if j := all.named(name.Text); j != nil {
 		return j, nil
 	}
-	return nil, diag.At(name.Pos, "unknown job %s", name.Text).Hintf("SHOW JOBS lists them").Suggest(name.Text, slices.Sorted(maps.Keys(all)))
+	return nil, diag.At(name.Pos, "unknown job %s", name.Text).OfKind(diag.UnknownObject).Hintf("SHOW JOBS lists them").Suggest(name.Text, slices.Sorted(maps.Keys(all)))
 }
 
 func (all jobs) byName() []*job {
@@ -135,11 +144,6 @@ func (all jobs) inOrder() []*job {
 	return all.feeding(targets, true)
 }
 
-// spread waits until the jobs downstream of an object have published the effect of what it holds.
-func (all jobs) spread(ctx context.Context, out Output, name string) error {
-	return all.catchUp(ctx, out, waitForLocal, func(j *job) bool { return slices.Contains(j.reads, strings.ToLower(name)) })
-}
-
 // wait is what catching up waits for: which sources, and whether also a job that is retrying.
 type wait struct {
 	sources func(connector.Source) bool
@@ -154,6 +158,10 @@ var (
 
 func everySource(connector.Source) bool { return true }
 func everyJob(*job) bool                { return true }
+
+func readersOf(name string) func(*job) bool {
+	return func(j *job) bool { return slices.Contains(j.reads, name) }
+}
 
 func only(j *job) func(*job) bool { return func(other *job) bool { return other == j } }
 

@@ -22,6 +22,20 @@ func parseMemoryLimit(value string) (int64, error) {
 	return 0, diag.Errorf("memory_limit must be 'off' or a size from 1 KB to 1024 TB, not %s", diag.Quote(value)).Hintf("for example '512 MB' or '2 GB'")
 }
 
+// checkMemory fails a network client's statement that holds more than its limit, in a form that cannot go to disk.
+func (s *Session) checkMemory(bytes int64, holder, remedy string) error {
+	if c := s.settings.ceiling; c != nil && bytes > c.memoryLimit {
+		return diag.Errorf("%s more than the %s that a network client may use", holder, formatMemoryLimit(c.memoryLimit)).
+			Hintf("%s, or start the server with a greater --client-memory", remedy).OfKind(diag.OutOfMemory)
+	}
+	return nil
+}
+
+// CheckRoom returns an error if the session may not hold so many bytes of rows to write.
+func (s *Session) CheckRoom(bytes int) error {
+	return s.checkMemory(int64(bytes), "the rows to write take", "write them in several statements")
+}
+
 func formatMemoryLimit(bytes int64) string {
 	if bytes == 0 {
 		return "off"

@@ -6,6 +6,7 @@ import (
 
 	"stsql/catalog"
 	"stsql/internal/column"
+	"stsql/internal/diag"
 )
 
 // Object is something that a statement can name.
@@ -14,19 +15,29 @@ type Object struct {
 	// Kind is "stream", "table", "view", "materialized view", "job" or "system table".
 	Kind    string
 	Columns []column.Field
+	// Key has the names of the columns in a table's primary key.
+	Key []string `json:",omitempty"`
+	// Query is that of a view, with its secrets masked.
+	Query string `json:",omitempty"`
 }
 
 // Objects lists the catalog by name and then the system tables, without reading any data.
 func (s *Session) Objects() []Object {
+	s.refresh()
 	var objects []Object
 	for _, each := range s.catalog.All() {
 		object := Object{Name: each.ObjectName(), Kind: each.Kind()}
 		if stream := rowsOf(each); stream != nil {
+			object.Key = stream.PrimaryKey
 			for _, c := range stream.Columns {
 				object.Columns = append(object.Columns, c.Field)
 			}
-		} else if view, ok := each.(*catalog.View); ok {
-			object.Columns = view.Fields
+		}
+		switch view := each.(type) {
+		case *catalog.View:
+			object.Columns, object.Query = view.Fields, diag.Mask(view.QueryText)
+		case *catalog.MaterializedView:
+			object.Query = diag.Mask(view.QueryText)
 		}
 		objects = append(objects, object)
 	}

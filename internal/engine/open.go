@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,7 @@ import (
 // maxRejected is how many of its latest rows sys.rejected keeps, at least.
 const maxRejected = 100_000
 
-// Open returns a session with all that config.Data holds, and its jobs running again.
+// Open returns the first session of a database that has all that config.Data holds, and its jobs running again. It must be closed.
 func Open(config Config) (*Session, error) {
 	if config.Clock == nil {
 		config.Clock = clock.System{}
@@ -30,13 +31,17 @@ func Open(config Config) (*Session, error) {
 	if config.OutputFS == nil {
 		config.OutputFS = vfs.OS
 	}
-	s := &Session{config: config, settings: defaultSettings(), stdin: newStdin(config.Stdin)}
+	s := &Session{database: &database{config: config, turn: make(chan struct{}, 1)}, settings: defaultSettings(), scripts: Scripts{Dir: config.Dir}, stdin: newStdin(config.Stdin)}
 	for name, value := range config.Settings {
 		if err := s.Set(name, value); err != nil {
 			return nil, err
 		}
 	}
-	return s, s.load()
+	s.atStart = s.settings
+	if err := s.load(); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // load opens the store and all its objects.
@@ -53,13 +58,14 @@ func (s *Session) load() (err error) {
 			s.store = nil
 		}
 	}()
-	s.sources = &sources{clock: s.config.Clock, stdin: s.stdin, jobs: s.jobs, kept: keptSources{}, driver: s.config.Driver}
-	s.sources.rejected, err = local.OpenStream(s.store, rejectedPrefix, local.StreamSpec{
+	s.rejected, err = local.OpenStream(s.store, rejectedPrefix, local.StreamSpec{
 		Name: rejectedName, Fields: background.RejectedFields, MaxRows: maxRejected, Clock: s.config.Clock,
 	})
 	if err != nil {
 		return err
 	}
+	s.sources = s.newSources(keptSources{})
+	defer s.publish()
 	var jobs []*record
 	for _, key := range s.store.Keys(definitionsPrefix) {
 		r, err := loadRecord(s.store, key)
@@ -112,7 +118,7 @@ func (s *Session) streamSpec(stream *catalog.Stream) local.StreamSpec {
 
 func (s *Session) recoverJobs(records []*record) {
 	ctx := context.Background()
-	defer s.sources.keepOnly(s.catalog)
+	defer s.sources.endStatement(s.catalog)
 	// Before any job writes, each source must know which of its rows are still needed.
 	for _, r := range records {
 		if !r.Dropped {
@@ -129,6 +135,9 @@ func (s *Session) recoverJobs(records []*record) {
 
 // Restart drops all that is in memory but the settings, as a crash would, and recovers from what is stored.
 func (s *Session) Restart(ctx context.Context) error {
+	if s.isAttached {
+		return diag.Errorf("RESTART is for tests, and would disturb the other sessions").Hintf("run the file with stsql test").OfKind(diag.Unsupported)
+	}
 	if s.config.Data == "" {
 		return diag.Errorf("RESTART would lose everything, since nothing is stored").Hintf("start stsql with --data DIR, or run the file with stsql test")
 	}
@@ -146,18 +155,31 @@ func (s *Session) Restart(ctx context.Context) error {
 	return s.jobs.catchUp(ctx, nil, waitForLocal, everyJob)
 }
 
-// Close stops all jobs, after a last checkpoint. It returns a notice for each that had work left,
+// Close is Shut, with its error among the notices.
+func (s *Session) Close() []string {
+	notices, err := s.Shut()
+	if err != nil {
+		notices = append(notices, strings.Split(err.Error(), "\n")...)
+	}
+	return notices
+}
+
+// Shut closes the database: it stops all jobs, after a last checkpoint. It returns a notice for each that had work left,
 // had failed, or had left rows out.
-func (s *Session) Close() (notices []string) {
+func (s *Session) Shut() (notices []string, failure error) {
+	if s.store == nil {
+		return nil, nil
+	}
 	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var stopping sync.WaitGroup
+	s.refresh()
 	for _, j := range s.jobs {
 		stopping.Go(func() { j.Stop(ctx, false) })
 	}
 	stopping.Wait()
-	if s.untidy && s.store != nil {
+	if s.untidy.Load() {
 		s.tidy(ctx, func(warning string) { notices = append(notices, warning) })
 	}
 	for _, j := range s.jobs.inOrder() {
@@ -165,17 +187,16 @@ func (s *Session) Close() (notices []string) {
 		if state, _ := j.State(); !s.Durable() && !j.Target.IsLocal && state != background.Finished {
 			// Nothing will take the job up again, so its files in progress are complete.
 			if err := j.Target.WriteOnce(ctx, nil); err != nil {
-				notices = append(notices, "job "+j.name+" could not complete its output: "+diag.From(err).Message)
+				failure = errors.Join(failure, diag.Errorf("job %s could not complete its output: %s", j.name, diag.From(err).Message))
 			}
 		}
 	}
-	if clear(s.jobs); s.store != nil {
-		if err := s.store.Close(); err != nil {
-			notices = append(notices, diag.From(err).Message)
-		}
+	if err := s.store.Close(); err != nil {
+		failure = errors.Join(failure, errors.New(diag.From(err).Message))
 	}
+	clear(s.jobs)
 	s.store = nil
-	return notices
+	return notices, failure
 }
 
 // Durable reports whether objects and jobs outlast the session.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -136,8 +137,12 @@ func checkFolder(stream *catalog.Stream) error {
 
 var environmentName = regexp.MustCompile(`\$\{(\w+)\}`)
 
+// keyOptions name the files of certificates and keys.
+var keyOptions = []string{"tls_ca", "tls_cert", "tls_key", "schema_registry_ca"}
+
 // connectorOptions returns the options that are a connector's to read, with each ${NAME} replaced.
-func connectorOptions(stream *catalog.Stream) (options map[string]string, err error) {
+func (d *database) connectorOptions(stream *catalog.Stream) (options map[string]string, err error) {
+	allowed := d.confinementOf(stream.Origin)
 	if err = checkFolder(stream); stream.IsLiteral {
 		return stream.Options, err
 	}
@@ -147,16 +152,13 @@ func connectorOptions(stream *catalog.Stream) (options map[string]string, err er
 			continue
 		}
 		options[name] = environmentName.ReplaceAllStringFunc(value, func(reference string) string {
-			variable := reference[2 : len(reference)-1]
-			text, set := os.LookupEnv(variable)
-			if !set {
-				err = diag.Errorf("option %s uses the environment variable %s, which is not set", name, variable)
-			}
+			text, failure := allowed.variable(name, reference[2:len(reference)-1])
+			err = cmp.Or(err, failure)
 			return text
 		})
-		if slices.Contains([]string{"tls_ca", "tls_cert", "tls_key", "schema_registry_ca"}, name) && !filepath.IsAbs(options[name]) {
-			options[name] = filepath.Join(stream.Dir, options[name])
+		if slices.Contains(keyOptions, name) {
+			options[name] = resolve(stream.Dir, options[name])
 		}
 	}
-	return options, err
+	return options, cmp.Or(err, allowed.checkOptions(options, stream.Dir))
 }

@@ -36,6 +36,9 @@ func (s *Session) jobSettings() map[string]string {
 // With an error, the config is still fit to show the job as failed.
 func (s *Session) planJob(ctx context.Context, r *record) (config background.Config, err error) {
 	with := s.settings
+	if s.isAttached {
+		with = s.atStart // what the job does not keep for life is the server's to say
+	}
 	for name, value := range r.Job.Settings {
 		err = cmp.Or(err, with.set(name, value))
 	}
@@ -49,17 +52,20 @@ func (s *Session) planJob(ctx context.Context, r *record) (config background.Con
 	defer func() { s.catalog = whole }()
 	env := s.environmentWith(ctx, with)
 	env.IsJob, env.Sources.(*sources).sampled = true, r.Job.Sampled
+	if s.isAttached {
+		env.Sources.(*sources).stdin, env.Sources.(*sources).noStdin = nil, "a job in a server would outlast it"
+	}
 	var plan *planner.Plan
 	var t *target
 	switch o := r.object.(type) {
 	case *catalog.MaterializedView:
-		env.Dir = o.Dir
+		env.Origin = o.Origin
 		if o.Result != nil {
 			o = new(*o) // a stored view keeps the description of its stored rows
 		}
 		plan, err = planner.Materialize(env, o)
 	case *catalog.Job:
-		env.Dir = o.Dir
+		env.Origin = o.Origin
 		t, plan, err = s.planInsert(env, o)
 	}
 	if err != nil {
@@ -138,7 +144,7 @@ func (s *Session) resultOutput(r *record, config background.Config) background.O
 func (s *Session) rejectedOutput(r *record) background.Output {
 	request := s.sinkRequest(r, "rejected/", s.settings)
 	request.Fields = background.RejectedFields
-	return background.Output{Sink: s.sources.rejected, Request: request, IsLocal: true}
+	return background.Output{Sink: s.rejected, Request: request, IsLocal: true}
 }
 
 // recoverJob takes a stored job up from its last checkpoint.

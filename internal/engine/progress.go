@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,11 +29,24 @@ type Progress struct {
 type foreground struct {
 	job      *exec.Job
 	upstream []*job
+	// reads has the records of the objects that it reads, and stop ends it.
+	reads []*record
+	stop  context.CancelCauseFunc
 
 	mu sync.Mutex
 	// waiting is costly to work out, so it is kept for a while.
 	waiting   string
 	waitingAt time.Time
+}
+
+// check ends the query if an object that it reads is gone.
+func (f *foreground) check(latest *definitions) {
+	for _, r := range f.reads {
+		name := r.object.ObjectName()
+		if now := latest.records[strings.ToLower(name)]; now == nil || now.ID != r.ID {
+			f.stop(diag.Errorf("%s %s was dropped or reset while this query was reading it", r.Kind, name).OfKind(diag.Changed))
+		}
+	}
 }
 
 // Progress reports on the query that Execute is running, if there is one. Any goroutine may call it.

@@ -26,16 +26,24 @@ func (s *Session) query(ctx context.Context, query *ast.Query, out Output) error
 		return err
 	}
 	s.warnBefore(plan, out)
+	rows := out.Rows(s.resultOf(plan))
+	if plan.Mode == planner.Early {
+		rows = &changeWriter{Writer: rows, op: column.NewVector(column.Varchar)}
+	}
+	return s.runAndWarn(ctx, plan, rows, out)
+}
+
+func (s *Session) resultOf(plan *planner.Plan) Result {
 	result := Result{Fields: plan.Fields, Zone: s.settings.zone, Continuous: plan.Mode != planner.Bounded}
 	if plan.Mode != planner.Early {
-		return s.runAndWarn(ctx, plan, out.Rows(result), out)
+		return result
 	}
 	result.Fields = slices.Insert(slices.Clone(plan.Fields), 0, column.Field{Name: "op", Type: column.Varchar})
 	result.Updating, result.Order = plan.Updates || len(plan.Order) > 0, exec.SortKeys(plan.Order, plan.Root.Columns())
 	for i := range result.Order {
 		result.Order[i].Column++
 	}
-	return s.runAndWarn(ctx, plan, &changeWriter{Writer: out.Rows(result), op: column.NewVector(column.Varchar)}, out)
+	return result
 }
 
 // changeWriter spells the weights of rows out, in a first column.
@@ -86,24 +94,53 @@ func (s *Session) runAndWarn(ctx context.Context, plan *planner.Plan, rows forma
 func (s *Session) run(ctx context.Context, plan *planner.Plan, rows format.Writer, diagnoses bool) (*exec.Snapshot, error) {
 	config := s.execConfig(s.settings)
 	config.Diagnoses = diagnoses
-	job, err := exec.Start(ctx, plan, config, rows.Write)
-	if err != nil {
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	f := &foreground{upstream: s.jobs.upstreamOf(plan.Uses), stop: stop}
+	for _, name := range plan.Uses {
+		if r := s.records[name]; r != nil {
+			f.reads = append(f.reads, r)
+		}
+	}
+	s.queries.Store(f, nil)
+	defer s.queries.Delete(f)
+	f.check(s.latest.Load())
+	var err error
+	if f.job, err = exec.Start(running, plan, config, rows.Write); err != nil {
 		return nil, err
 	}
-	s.running.Store(&foreground{job: job, upstream: s.jobs.upstreamOf(plan.Uses)})
-	err = s.drive(job, plan, rows)
-	if err == nil {
+	s.running.Store(f)
+	if err = s.drive(f.job, plan, rows); err == nil {
 		err = rows.Close()
+	} else if ctx.Err() == nil {
+		err = cmp.Or(context.Cause(running), err)
 	}
-	return job.Snapshot(time.Minute), err
+	last := f.job.Snapshot(time.Minute)
+	s.written = last.RowsOut
+	return last, err
+}
+
+// checkState fails a network client's query whose state has outgrown its limit, since it could not go to disk.
+func (s *Session) checkState(job *exec.Job) error {
+	if s.settings.ceiling == nil {
+		return nil
+	}
+	state := job.Snapshot(time.Minute).Totals().State
+	return s.checkMemory(int64(state.Bytes-state.Spilled), "state that cannot go to disk takes", "group or join by a key with more values")
 }
 
 func (s *Session) drive(job *exec.Job, plan *planner.Plan, rows format.Writer) error {
 	defer job.Close()
 	defer s.running.Store(nil)
-	for flushed := time.Now(); ; {
+	for flushed, checked := time.Now(), time.Now(); ; {
 		if done, err := job.Step(); done || err != nil {
 			return err
+		}
+		if time.Since(checked) >= flushInterval {
+			if err := s.checkState(job); err != nil {
+				return err
+			}
+			checked = time.Now()
 		}
 		switch {
 		case job.CaughtUp() && !job.Blocked() && s.config.StopsWhenCaughtUp && plan.Mode != planner.Bounded:
@@ -161,6 +198,6 @@ func (s *Session) collect(ctx context.Context, plan *planner.Plan, out Output) (
 	all := column.NewBatch(column.Types(plan.Fields))
 	return all, s.runAndWarn(ctx, plan, writerOf{func(b *column.Batch) error {
 		all.Append(b)
-		return nil
+		return s.CheckRoom(all.Bytes())
 	}}, out)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"strings"
@@ -68,8 +69,8 @@ func (r *record) delete(txn *store.Txn) {
 }
 
 func loadRecord(from *store.Store, key string) (r *record, err error) {
-	if _, err := from.Get(key, &r); err != nil {
-		return nil, err
+	if found, err := from.Get(key, &r); err != nil || !found {
+		return nil, cmp.Or[error](err, diag.Errorf("%s has been deleted", key))
 	}
 	if r.Version != recordVersion {
 		return nil, diag.Errorf("an object is stored in version %d of its format, and this stsql reads version %d", r.Version, recordVersion).Hintf("use a later stsql")

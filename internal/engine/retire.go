@@ -23,7 +23,7 @@ func (r *record) dropped() *record {
 
 func (s *Session) retireOrWarn(ctx context.Context, r *record, out Output) {
 	if isOver, err := s.retire(ctx, r); !isOver {
-		s.untidy = true
+		s.untidy.Store(true)
 		out.Warn(fmt.Sprintf("job %s is dropped, but the last of its output is not in its target yet: %s; %s", r.object.ObjectName(), diag.From(err).Message, triesAgain))
 	} else if err != nil {
 		out.Warn(lossOf(r, err))
@@ -84,33 +84,53 @@ func (s *Session) handOver(ctx context.Context, old, successor *record) (*record
 	return dropped, nil
 }
 
+// tidyIfDue leaves the work for a later statement if another session is changing objects.
+func (s *Session) tidyIfDue(ctx context.Context, warn func(string)) {
+	if !s.untidy.Load() {
+		return
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+		if s.refresh(); !time.Now().Before(s.tidyAt) {
+			s.tidy(ctx, warn)
+		}
+	default:
+	}
+}
+
 // tidy finishes what faults and crashes have cut short: it retires the jobs that were dropped, and
 // deletes what is stored of objects that were never created.
 func (s *Session) tidy(ctx context.Context, warn func(string)) {
 	began := time.Now()
-	s.untidy = false
+	s.untidy.Store(false)
 	for _, key := range s.store.Keys(definitionsPrefix) {
+		if _, isUnderWay := s.inserts.Load(strings.TrimPrefix(key, definitionsPrefix)); isUnderWay {
+			continue
+		}
 		if r, err := loadRecord(s.store, key); err == nil && r.Dropped {
 			if isOver, err := s.retire(ctx, r); !isOver {
-				s.untidy = true
+				s.untidy.Store(true)
 			} else if err != nil {
 				warn(lossOf(r, err))
 			}
 		}
 	}
 	if s.change(s.deleteOrphans) != nil {
-		s.untidy = true
+		s.untidy.Store(true)
 	}
 	// A broker that does not answer must not slow every statement.
 	const slow, pauseFactor = time.Second, 20
-	if took := time.Since(began); took > slow && s.untidy {
+	if took := time.Since(began); took > slow && s.untidy.Load() {
 		s.tidyAt = time.Now().Add(pauseFactor * took)
 	}
 }
 
 func (s *Session) deleteOrphans(txn *store.Txn) {
+	// In this order, what another session's INSERT stores meanwhile is not taken for an orphan.
+	stored := slices.Concat(s.store.Keys(objectsPrefix), s.store.Files(objectsPrefix))
 	defined := s.store.Keys(definitionsPrefix)
-	for _, name := range slices.Concat(s.store.Keys(objectsPrefix), s.store.Files(objectsPrefix)) {
+	for _, name := range stored {
 		id, _, _ := strings.Cut(strings.TrimPrefix(name, objectsPrefix), "/")
 		if _, found := slices.BinarySearch(defined, definitionsPrefix+id); !found {
 			txn.Delete(name)

@@ -14,37 +14,43 @@ import (
 // maxSourceDepth stops a script that sources itself, by whatever path.
 const maxSourceDepth = 32
 
-// source runs the statements of a file, whose relative paths start at its own folder.
-func (s *Session) source(ctx context.Context, statement *ast.Source, out Output) error {
-	path := s.resolve(statement.Path.Text)
-	if s.sourceDepth == maxSourceDepth {
+// Scripts is a client's place among the files that SOURCE runs.
+type Scripts struct {
+	// Dir is where relative paths start.
+	Dir   string
+	depth int
+}
+
+// Source has run execute each statement of a file, while Dir is that file's folder.
+func (s *Scripts) Source(statement *ast.Source, run func(parser.Text) error) error {
+	path := resolve(s.Dir, statement.Path.Text)
+	if s.depth == maxSourceDepth {
 		return diag.At(statement.Path.Pos, "SOURCE is nested %d deep", maxSourceDepth).Hintf("check that %s does not source itself", statement.Path.Text)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return diag.At(statement.Path.Pos, "cannot read the script %s: %v", diag.Quote(path), errors.Unwrap(err))
 	}
-	defer func(dir string) { s.config.Dir, s.sourceDepth = dir, s.sourceDepth-1 }(s.config.Dir)
-	s.config.Dir, s.sourceDepth = filepath.Dir(path), s.sourceDepth+1
+	defer func(outer Scripts) { *s = outer }(*s)
+	s.Dir, s.depth = filepath.Dir(path), s.depth+1
 	for _, part := range parser.Split(&diag.Source{Name: path, Text: string(text)}) {
-		parsed, err := parser.Parse(part)
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err == nil {
-			err = s.Execute(ctx, parsed, out)
-		}
-		if err != nil {
+		if err := run(part); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// resolve returns the path that a statement means.
-func (s *Session) resolve(path string) string {
+func (s *Session) source(ctx context.Context, statement *ast.Source, out Output) error {
+	if err := s.confinementOf(s.origin()).checkPath(resolve(s.scripts.Dir, statement.Path.Text)); err != nil {
+		return diag.Locate(err, statement.Path.Pos)
+	}
+	return s.scripts.Source(statement, func(text parser.Text) error { return s.Run(ctx, text, out) })
+}
+
+func resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(s.config.Dir, path)
+	return filepath.Join(dir, path)
 }

@@ -2,6 +2,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync/atomic"
@@ -17,8 +18,8 @@ import (
 	"stsql/internal/format"
 	"stsql/internal/help"
 	"stsql/internal/order"
-	"stsql/internal/store"
 	"stsql/internal/vfs"
+	"stsql/parser"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -37,6 +38,8 @@ type Config struct {
 	DataFS, OutputFS vfs.FS
 	// Driver, if set, reads the tables in servers in place of the real ones. It is for tests.
 	Driver Driver
+	// Confinement is what network clients, and the objects that they have made, may reach. Nil is everything.
+	Confinement *Confinement
 	// Settings are made before any job starts.
 	Settings map[string]string
 	// StopsWhenCaughtUp ends a query with EMIT once it has read all that there is, as if by Ctrl-C.
@@ -70,40 +73,79 @@ type Output interface {
 	Warn(message string)
 }
 
-// Session is a catalog, its jobs and its settings. One goroutine may use it at a time. It must be closed.
+// Session runs the statements of one client, and has its settings. One goroutine may use it at a time.
 type Session struct {
-	config   Config
+	*database
 	settings settings
+	scripts  Scripts
 	stdin    *file.Input
-	// store is nil once the session is closed, or a RESTART has failed.
-	store   *store.Store
+	// isAttached says that the session is not the one that opened the database.
+	isAttached, isConfined bool
+
+	// These are the session's own copy of the definitions that it has seen.
+	seen    *definitions
 	catalog *catalog.Catalog
 	records map[string]*record // by name, in lower case
 	sources *sources
 	jobs    jobs
-	// untidy says that tidy has work to do, which is not worth trying before tidyAt.
-	untidy bool
-	tidyAt time.Time
-	// sourceDepth counts the SOURCE statements that are running.
-	sourceDepth int
-	running     atomic.Pointer[foreground]
+
+	running atomic.Pointer[foreground]
+	written int64
+}
+
+// Client describes who a further session is for.
+type Client struct {
+	// IsConfined holds the session to the database's Confinement.
+	IsConfined bool
+	// Stdin is as in Config.
+	Stdin io.Reader
+}
+
+// Attach returns another session of the same database, which starts with the settings of this one.
+// It needs no closing, but must be idle when the first is closed. While s is idle, any goroutine may call Attach.
+func (s *Session) Attach(client Client) *Session {
+	other := &Session{
+		database: s.database, settings: s.settings, scripts: Scripts{Dir: s.scripts.Dir}, stdin: newStdin(client.Stdin),
+		isAttached: true, isConfined: s.isConfined,
+	}
+	if client.IsConfined && !s.isConfined {
+		other.confine()
+	}
+	return other
 }
 
 // SetDir changes where the relative paths of later statements start.
-func (s *Session) SetDir(dir string) { s.config.Dir = dir }
+func (s *Session) SetDir(dir string) { s.scripts.Dir = dir }
+
+// Written returns how many rows the last statement has inserted, deleted or copied.
+func (s *Session) Written() int64 { return s.written }
+
+// Run parses a statement and executes it.
+func (s *Session) Run(ctx context.Context, text parser.Text, out Output) error {
+	statement, err := parser.Parse(text)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	return s.Execute(ctx, statement, out)
+}
 
 // Execute runs a statement. It returns the context's error if that ends first, and the error of
 // a writer as it is.
-func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Output) (err error) {
+func (s *Session) Execute(ctx context.Context, statement ast.Statement, out Output) error {
+	return s.statement(ctx, out, func() error { return s.execute(ctx, statement, out) })
+}
+
+// statement does what comes before and after the work of each.
+func (s *Session) statement(ctx context.Context, out Output, work func() error) (err error) {
 	if s.store == nil {
 		return diag.Errorf("the session is closed")
 	}
-	defer func() { s.sources.keepOnly(s.catalog) }()
+	defer func() { s.sources.endStatement(s.catalog) }()
 	defer diag.Recover(&err)
-	if s.untidy && !time.Now().Before(s.tidyAt) {
-		s.tidy(ctx, out.Warn)
-	}
-	err = s.execute(ctx, statement, out)
+	s.refresh()
+	s.tidyIfDue(ctx, out.Warn)
+	s.written = 0
+	err = work()
 	s.jobs.endStatement(out)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
@@ -121,14 +163,16 @@ func (s *Session) execute(ctx context.Context, statement ast.Statement, out Outp
 		return s.delete(ctx, statement, out)
 	case *ast.Copy:
 		return s.copy(ctx, statement, out)
+	case *ast.CopyFrom:
+		return diag.At(statement.Pos, "COPY FROM STDIN is for the clients of a server").Hintf("write INSERT INTO %s SELECT * FROM stdin", statement.Target.Text).OfKind(diag.Unsupported)
 	case *ast.Explain:
 		return s.explain(ctx, statement, out)
 	case *ast.CreateStream:
-		return diag.Locate(s.createStream(ctx, statement), statement.Pos)
+		return diag.Locate(s.changing(ctx, func() error { return s.createStream(ctx, statement) }), statement.Pos)
 	case *ast.CreateTable:
-		return diag.Locate(s.createTable(ctx, statement), statement.Pos)
+		return diag.Locate(s.changing(ctx, func() error { return s.createTable(ctx, statement) }), statement.Pos)
 	case *ast.CreateView:
-		return diag.Locate(s.createView(ctx, statement), statement.Pos)
+		return diag.Locate(s.changing(ctx, func() error { return s.createView(ctx, statement) }), statement.Pos)
 	case *ast.CreateMaterializedView:
 		return diag.Locate(s.createMaterializedView(ctx, statement, out), statement.Pos)
 	case *ast.CreateJob:
@@ -172,9 +216,13 @@ func (s *Session) environment(ctx context.Context) planner.Environment {
 
 func (s *Session) environmentWith(ctx context.Context, with settings) planner.Environment {
 	return planner.Environment{
-		Catalog: s.catalog, Sources: s.sources.during(ctx, with), Dir: s.config.Dir, SkipsErrors: with.onError == "skip", StateTTL: with.stateTTL,
+		Catalog: s.catalog, Sources: s.sources.during(ctx, with), Origin: s.origin(), SkipsErrors: with.onError == "skip", StateTTL: with.stateTTL,
 		Expr: expr.Env{Zone: with.zone, Now: s.config.Clock.Now().UnixMicro()},
 	}
+}
+
+func (s *Session) origin() catalog.Origin {
+	return catalog.Origin{Dir: s.scripts.Dir, IsConfined: s.isConfined}
 }
 
 func (s *Session) execConfig(with settings) exec.Config {

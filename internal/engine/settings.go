@@ -23,6 +23,26 @@ type settings struct {
 	memoryLimit        int64
 	connectorsOff      bool
 	checkpointInterval int64
+	// ceiling is nil unless the session is confined.
+	ceiling *ceiling
+}
+
+// ceiling is the most that a network client may set.
+type ceiling struct {
+	memoryLimit int64
+	parallelism int
+}
+
+func (s *settings) checkCeiling() error {
+	switch c := s.ceiling; {
+	case c == nil:
+	case s.memoryLimit == 0 || s.memoryLimit > c.memoryLimit:
+		return diag.Errorf("a network client's memory_limit can be at most %s", formatMemoryLimit(c.memoryLimit)).
+			Hintf("start the server with a greater --client-memory").OfKind(diag.Forbidden)
+	case s.parallelism > c.parallelism:
+		return diag.Errorf("a network client's parallelism can be at most the server's, which is %d", c.parallelism).OfKind(diag.Forbidden)
+	}
+	return nil
 }
 
 const maxBatchSize = 1 << 16
@@ -118,6 +138,12 @@ var allSettings = []setting{
 // Set changes a setting for the statements that follow.
 func (s *Session) Set(name, value string) error { return s.settings.set(name, value) }
 
+// TakeSettings replaces all settings with those of another session, which must be idle.
+func (s *Session) TakeSettings(from *Session) { s.settings = from.settings }
+
+// Zone returns the setting time_zone.
+func (s *Session) Zone() *time.Location { return s.settings.zone }
+
 // SettingNames lists what SET can change.
 func SettingNames() []string {
 	names := make([]string, len(allSettings))
@@ -131,14 +157,14 @@ func (s *settings) set(name, value string) error {
 	for _, each := range allSettings {
 		if strings.EqualFold(each.name, name) {
 			changed := *s
-			err := each.set(&changed, value)
+			err := cmp.Or(diag.Classify(each.set(&changed, value), diag.BadSetting), changed.checkCeiling())
 			if err == nil {
 				*s = changed
 			}
 			return err
 		}
 	}
-	return diag.Errorf("unknown setting %s", name).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
+	return diag.Errorf("unknown setting %s", name).OfKind(diag.UnknownName).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
 }
 
 func parseCount(name, value string, most int) (int, error) {

@@ -106,7 +106,7 @@ func (s *Session) describeUndeclared(ctx context.Context, table *ast.Table, out 
 			name = base
 		}
 	}
-	inferred, err := s.sources.during(ctx, s.settings).Infer(path, s.objectDir())
+	inferred, err := s.sources.during(ctx, s.settings).Infer(path, s.objectOrigin())
 	if err != nil {
 		return diag.Locate(err, table.Pos)
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"stsql/catalog"
-	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/connector/file"
@@ -19,17 +18,16 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/format/debezium"
 	"stsql/internal/sink"
-	"stsql/internal/vfs"
 )
 
 // sources connects a session's streams with their data. It implements planner.Sources.
 type sources struct {
-	clock    clock.Clock
-	stdin    *file.Input
-	jobs     jobs
-	rejected *local.Stream
-	kept     keptSources
-	driver   Driver // that of the Config
+	*database
+	jobs  jobs
+	kept  keptSources
+	stdin *file.Input
+	// noStdin, if set, says why standard input cannot be read.
+	noStdin string
 
 	// These are a statement's.
 	ctx  context.Context
@@ -51,6 +49,14 @@ func newStdin(from io.Reader) *file.Input {
 	return file.NewInput(from)
 }
 
+func (s *Session) newSources(kept keptSources) *sources {
+	own := &sources{database: s.database, jobs: s.jobs, kept: kept, stdin: s.stdin}
+	if s.isAttached && s.stdin == nil {
+		own.noStdin = "this client has not passed it on"
+	}
+	return own
+}
+
 // during returns the sources for one statement.
 func (s *sources) during(ctx context.Context, with settings) *sources {
 	statement := *s
@@ -58,9 +64,14 @@ func (s *sources) during(ctx context.Context, with settings) *sources {
 	return &statement
 }
 
-// keepOnly lets go of the data of streams that are not in a catalog, and of rows that have expired.
-func (s *sources) keepOnly(c *catalog.Catalog) {
-	maps.DeleteFunc(s.kept, func(stream *catalog.Stream, _ connector.Source) bool { return rowsOf(c.Lookup(stream.Name)) != stream })
+// keepOnly lets go of the data of streams that are not in a catalog.
+func (kept keptSources) keepOnly(c *catalog.Catalog) {
+	maps.DeleteFunc(kept, func(stream *catalog.Stream, _ connector.Source) bool { return rowsOf(c.Lookup(stream.Name)) != stream })
+}
+
+// endStatement lets go of what only that statement has needed, and of rows that have expired.
+func (s *sources) endStatement(c *catalog.Catalog) {
+	s.kept.keepOnly(c)
 	for stream, source := range s.kept {
 		if rows, ok := source.(*local.Stream); ok && stream.Retention > 0 {
 			_ = rows.Trim() // they are not read either way, and the next statement tries again
@@ -96,7 +107,7 @@ func (s *sources) Open(stream *catalog.Stream) (connector.Source, error) {
 
 // connect returns the source that a stream's options describe, or nil and an error. It has no columns yet.
 func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
-	options, err := connectorOptions(stream)
+	options, err := s.connectorOptions(stream)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +119,7 @@ func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
 	case "redis", "postgres", "mysql":
 		return nil, diag.Errorf("the connector %s has tables, not streams", options["connector"]).Hintf("use CREATE TABLE, with a PRIMARY KEY")
 	case "generator":
-		source, err := generator.New(options, s.clock)
+		source, err := generator.New(options, s.config.Clock)
 		if err != nil {
 			return nil, err
 		}
@@ -123,21 +134,24 @@ func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
 	}
 	source, err := file.New(options, stream.Dir)
 	if options["connector"] == "stdin" {
+		if s.noStdin != "" {
+			return nil, diag.Errorf("cannot read rows from standard input: %s", s.noStdin).Hintf("pipe them into stsql -c \"INSERT INTO … SELECT * FROM stdin\", or use COPY FROM STDIN")
+		}
 		source, err = file.NewStdin(options, s.stdin)
 	}
 	if err != nil {
 		return nil, err
 	}
-	source.Clock = s.clock
+	source.Clock, source.Allow = s.config.Clock, s.confinementOf(stream.Origin).checkPath
 	return source, nil
 }
 
-// sink returns where the rows that are written to a stream go. Files is the file system of the file connector.
-func (s *sources) sink(stream *catalog.Stream, files vfs.FS) (sink.Sink, error) {
+// sink returns where the rows that are written to a stream go.
+func (s *sources) sink(stream *catalog.Stream) (sink.Sink, error) {
 	if kept, ok := s.kept[stream].(sink.Sink); ok {
 		return kept, nil
 	}
-	options, err := connectorOptions(stream)
+	options, err := s.connectorOptions(stream)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +160,7 @@ func (s *sources) sink(stream *catalog.Stream, files vfs.FS) (sink.Sink, error) 
 		if isExternal(stream) {
 			return nil, diag.Errorf("cannot write to %s: a table in a file is only read", stream.Name).Hintf("write a new file in its place, as with COPY")
 		}
-		return file.NewSink(options, stream.Dir, files)
+		return file.NewSink(options, stream.Dir, s.config.OutputFS)
 	case "kafka":
 		return produce.New(options)
 	case "redis", "postgres", "mysql":

@@ -58,9 +58,9 @@ func (t systemTable) rowsOfAll(all jobs) (rows [][]any) {
 func (s *sources) System(name string) (*catalog.Stream, error) {
 	table, known := systemTables[name]
 	if names := slices.Sorted(maps.Keys(systemTables)); !known {
-		return nil, diag.Errorf("unknown system table %s", name).Hintf("they are %s", diag.List(names)).Suggest(name, names)
+		return nil, diag.Errorf("unknown system table %s", name).OfKind(diag.UnknownObject).Hintf("they are %s", diag.List(names)).Suggest(name, names)
 	}
-	stream := catalog.NewStream(name, "")
+	stream := catalog.NewStream(name, catalog.Origin{})
 	stream.Store(table.fields)
 	if s.kept[stream] = s.rejected; table.rows != nil {
 		s.kept[stream] = local.Constant(table.fields, newRows(table.fields, table.rowsOfAll(s.jobs)))

@@ -52,7 +52,7 @@ func (s *Session) target(name ast.Name, columns []ast.Name) (*target, error) {
 	default:
 		return nil, diag.At(name.Pos, "cannot write to %s: it is a %s, not a stream or a table", object.ObjectName(), object.Kind())
 	}
-	if t.sink, err = s.sources.sink(rowsOf(object), s.config.OutputFS); err != nil {
+	if t.sink, err = s.sources.sink(rowsOf(object)); err != nil {
 		return nil, diag.Locate(err, name.Pos)
 	}
 	if t.stored = rowsOf(object).Stored(); len(columns) == 0 {

@@ -19,7 +19,7 @@ func (s *Session) showTopics(ctx context.Context, show *ast.ShowTopics, out Outp
 	if err != nil {
 		return err
 	}
-	options, err := connectorOptions(cluster)
+	options, err := s.connectorOptions(cluster)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (s *Session) showTopics(ctx context.Context, show *ast.ShowTopics, out Outp
 // clusterOf returns a stream of the cluster that from names or, if that is nil, of the only one in use.
 func (s *Session) clusterOf(from *ast.Table) (_ *catalog.Stream, err error) {
 	if from != nil && from.IsPath {
-		stream := new(catalog.Stream)
+		stream := &catalog.Stream{Origin: s.origin()}
 		stream.Options, err = config.ParseURL(from.Name)
 		return stream, diag.Locate(err, from.Pos)
 	}

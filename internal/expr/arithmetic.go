@@ -102,7 +102,7 @@ func negate(f *Frame) {
 		}
 		n := f.Args[0].Exact(row).Neg()
 		if f.Out.SetExact(row, n); !f.Out.Type.Holds(n) {
-			f.Fail(row, diag.Errorf("overflow: %s does not fit %s", n.Append(nil, 0), f.Out.Type))
+			f.Fail(row, diag.Errorf("overflow: %s does not fit %s", n.Append(nil, 0), f.Out.Type).OfKind(diag.OutOfRange))
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (f *Frame) overflow(row int, op string) {
 		return
 	}
 	err := diag.Errorf("overflow: %s %s %s does not fit %s",
-		convert.String(f.Args[0], row, time.UTC), op, convert.String(f.Args[1], row, time.UTC), f.Out.Type)
+		convert.String(f.Args[0], row, time.UTC), op, convert.String(f.Args[1], row, time.UTC), f.Out.Type).OfKind(diag.OutOfRange)
 	if f.Out.Type.IsInteger() {
 		err.Hint = "CAST an operand to a wider type"
 	} else if f.Out.Type.IsExact() {

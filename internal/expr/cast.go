@@ -28,7 +28,7 @@ func Cast(env Env, e Expr, to column.Type) (Expr, error) {
 	fn := Function{Name: "CAST", Template: castTemplate("CAST", to), Result: to}
 	fn.NewKernel, fn.CanFail = castKernel(from, to, env.Zone)
 	if fn.NewKernel == nil {
-		err := diag.Errorf("cannot cast %s to %s", Describe(e), to)
+		err := diag.Errorf("cannot cast %s to %s", Describe(e), to).OfKind(diag.WrongType)
 		if from.IsTime() && to.IsNumber() {
 			err.Hint = "use epoch(…) for seconds or epoch_ms(…) for milliseconds"
 		} else if from.IsRow() && to.IsRow() {
@@ -125,7 +125,7 @@ func castKernel(from, to column.Type, zone *time.Location) (newKernel func() Ker
 // OutOfRange makes a row an error because its first argument does not fit the result's type.
 func (f *Frame) OutOfRange(row int) {
 	if !f.Out.IsNull(row) {
-		f.Fail(row, diag.Errorf("%s is out of range for %s", convert.String(f.Args[0], row, time.UTC), f.Out.Type))
+		f.Fail(row, diag.Errorf("%s is out of range for %s", convert.String(f.Args[0], row, time.UTC), f.Out.Type).OfKind(diag.OutOfRange))
 	}
 }
 

@@ -90,7 +90,7 @@ func widest(verb string, exprs []Expr, skipStrings bool) (column.Type, error) {
 		}
 		wider, ok := commonType(common, e.Type())
 		if !ok {
-			err := diag.Errorf("cannot %s %s and %s", verb, Describe(witness), Describe(e))
+			err := diag.Errorf("cannot %s %s and %s", verb, Describe(witness), Describe(e)).OfKind(diag.WrongType)
 			if common == column.JSON || e.Type() == column.JSON {
 				return common, err.Hintf("take the value out of the JSON with ->> for text, or CAST(… AS type)")
 			}
@@ -149,5 +149,5 @@ func Condition(e Expr, where string) (Expr, error) {
 	case column.Null:
 		return Null(column.Boolean), nil
 	}
-	return nil, diag.Errorf("%s needs a BOOLEAN, not %s", where, Describe(e)).Hintf("compare it with something, as in x <> 0")
+	return nil, diag.Errorf("%s needs a BOOLEAN, not %s", where, Describe(e)).OfKind(diag.WrongType).Hintf("compare it with something, as in x <> 0")
 }

@@ -73,7 +73,7 @@ func shift(env Env, op string, instant Expr, interval *Interval) (Expr, error) {
 				d, ok = length.Times(f.Args[1].Ints[row])
 			}
 			if f.Out.Ints[row] = calendar.Add(instant, d, env.Zone); !ok || !calendar.InRange(f.Out.Ints[row]) {
-				f.Fail(row, diag.Errorf("overflow: %s %s %s leaves the years 1 to 9999", calendar.AppendInstant(nil, instant, env.Zone), op, interval.Length))
+				f.Fail(row, diag.Errorf("overflow: %s %s %s leaves the years 1 to 9999", calendar.AppendInstant(nil, instant, env.Zone), op, interval.Length).OfKind(diag.OutOfRange))
 			}
 		}
 	})}

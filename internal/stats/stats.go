@@ -112,7 +112,7 @@ func (e RowError) Fatal() error {
 	if err.Hint == "" && e.Split != "" {
 		err.Hint = "to leave out bad rows and count them, SET on_error = 'skip'"
 	}
-	return err
+	return diag.Classify(err, diag.BadRow)
 }
 
 type storedRowError struct {

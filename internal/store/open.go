@@ -47,6 +47,15 @@ func Open(fsys vfs.FS, dir string) (_ *Store, err error) {
 	return s, nil
 }
 
+// InUse reports whether some process has the store in a folder open.
+func InUse(fsys vfs.FS, dir string) bool {
+	lock, err := fsys.Lock(newStore(fsys, dir).path(lockName))
+	if err == nil {
+		lock.Close()
+	}
+	return errors.Is(err, vfs.ErrLocked)
+}
+
 // holder returns who has the folder or had it last, if that is known.
 func (s *Store) holder() string {
 	note, _ := vfs.ReadFile(s.fsys, s.path(lockName))
@@ -61,7 +70,7 @@ func (s *Store) lockError(err error) error {
 		return diag.Errorf("cannot lock the data folder %s: %v", s.dir, err)
 	}
 	return diag.Errorf("the data folder %s is locked: it is in use by %s", s.dir, cmp.Or(s.holder(), "another process")).
-		Hintf("stop that stsql first, or use another folder")
+		Hintf("stop that stsql first, or use another folder; a folder can be shared only through stsql serve")
 }
 
 func isDataName(name string) bool {

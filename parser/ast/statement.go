@@ -34,6 +34,9 @@ type Creation struct {
 	IfNotExists bool
 }
 
+// Head gives every CREATE statement the same method.
+func (c *Creation) Head() *Creation { return c }
+
 // CreateStream is CREATE STREAM. With no Columns they are inferred.
 type CreateStream struct {
 	Creation
@@ -105,10 +108,19 @@ type Delete struct {
 }
 
 // Copy is COPY (query) TO 'path' [[WITH] (options)]. COPY name TO is COPY (SELECT * FROM name) TO.
+// Path is nil for TO STDOUT.
 type Copy struct {
 	diag.Pos
 	Query   *Query
 	Path    *Literal
+	Options []Option
+}
+
+// CopyFrom is COPY target [(columns)] FROM STDIN [[WITH] (options)].
+type CopyFrom struct {
+	diag.Pos
+	Target  Name
+	Columns []Name
 	Options []Option
 }
 
@@ -190,6 +202,7 @@ func (*CreateView) statement()       {}
 func (*Drop) statement()             {}
 func (*Insert) statement()           {}
 func (*Copy) statement()             {}
+func (*CopyFrom) statement()         {}
 func (*Explain) statement()          {}
 func (*Set) statement()              {}
 func (*Show) statement()             {}

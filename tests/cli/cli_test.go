@@ -98,7 +98,6 @@ func TestWrongUsage(t *testing.T) {
 		"orders.csv":         `-c "SELECT * FROM 'orders.csv'"`,
 		"test":               "needs a file",
 		"test --set a=b .":   "error: ",
-		"serve --data state": "serve is not supported yet",
 		"flink export a.sql": "flink is not supported yet",
 	} {
 		calls = append(calls, call{name: line, args: strings.Fields(line), status: 2, stderr: []string{message}})

@@ -89,9 +89,9 @@ func (f *follower) Close() {
 // list returns the files that the path stands for now, and watches the folders that decide that.
 func (f *follower) list() ([]entry, error) {
 	var stops []func()
-	l := lister{dir: f.scan.source.dir, watch: func(folder string) {
+	l := f.scan.source.lister(func(folder string) {
 		stops = append(stops, watch.Folder(folder, f.clock, f.wake))
-	}}
+	})
 	err := l.find(f.scan.source.options.path)
 	f.replaceWatches(stops)
 	return l.entries, err

@@ -27,17 +27,26 @@ type lister struct {
 	// watch is set if the path is followed. It is given each folder before that is read, and
 	// finding nothing is then no error.
 	watch   func(folder string)
+	allow   func(path string) error
 	entries []entry
 }
 
-// list returns the files of a file, a folder or a glob, in name order.
-func list(dir, name string) ([]entry, error) {
-	l := lister{dir: dir}
-	err := l.find(name)
-	return l.entries, err
+func (s *Source) lister(watch func(folder string)) *lister {
+	return &lister{dir: s.dir, watch: watch, allow: s.Allow}
 }
 
+func (l *lister) check(name string) error {
+	if l.allow == nil {
+		return nil
+	}
+	return l.allow(l.resolve(name))
+}
+
+// find adds the files of a file, a folder or a glob, in name order.
 func (l *lister) find(name string) error {
+	if err := l.check(name); err != nil {
+		return err
+	}
 	// A file may have a name that looks like a glob.
 	info, err := os.Stat(l.resolve(name))
 	if l.watch != nil && (err != nil || !info.IsDir()) {
@@ -94,6 +103,9 @@ var notesName = regexp.MustCompile(`(?i)^(readme|licen[cs]e)(\.txt|\.rst)?$|\.md
 
 // add adds a file, or all that is under a folder. Parents guards against a loop of symbolic links.
 func (l *lister) add(name string, info fs.FileInfo, parents []fs.FileInfo) error {
+	if err := l.check(name); err != nil {
+		return err
+	}
 	if !info.IsDir() {
 		// A FIFO that lies in a folder was not asked for, and would stall the query.
 		if len(parents) == 0 || info.Mode().IsRegular() {
@@ -162,6 +174,9 @@ func (l *lister) expand(pattern string) []string {
 
 // children returns the names in a folder, or none if it is not one that can be read.
 func (l *lister) children(folder string) []string {
+	if l.check(folder) != nil {
+		return nil
+	}
 	l.visit(folder)
 	children, _ := os.ReadDir(l.resolve(folder))
 	names := make([]string, len(children))

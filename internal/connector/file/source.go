@@ -21,6 +21,8 @@ var (
 type Source struct {
 	// Clock times the polling and the rotation of followed files. It may be replaced before List.
 	Clock clock.Clock
+	// Allow, if set, refuses the paths that must not be read. It may be set before the source is used.
+	Allow func(path string) error
 
 	options options
 	dir     string
@@ -157,7 +159,9 @@ func (s *Source) entries() ([]entry, error) {
 	if s.stdin != nil {
 		return []entry{{name: stdinName}}, nil
 	}
-	return list(s.dir, s.options.path)
+	l := s.lister(nil)
+	err := l.find(s.options.path)
+	return l.entries, err
 }
 
 // input returns the Input of a live entry. A pipe's is kept, if asked, for the next call: what has

@@ -113,9 +113,10 @@ func TestListing(t *testing.T) {
 		"lgos/b.csv":    "there is no file 'lgos/b.csv'\nhint: did you mean 'logs/b.csv'?",
 		"logs/[unended": "there is no file 'logs/[unended', and it is not a valid glob",
 	} {
-		entries, err := list(dir, path)
+		l := lister{dir: dir}
+		err := l.find(path)
 		var names []string
-		for _, e := range entries {
+		for _, e := range l.entries {
 			names = append(names, filepath.ToSlash(e.name))
 		}
 		if err != nil {

@@ -89,7 +89,7 @@ const renameAdvice = "write a table's new file under another name, and then rena
 func (r *tableReader) watch() {
 	var stops []func()
 	clock, wake := r.source.Clock, r.request.Wake
-	l := lister{dir: r.source.dir, watch: func(folder string) { stops = append(stops, watch.Folder(folder, clock, wake)) }}
+	l := r.source.lister(func(folder string) { stops = append(stops, watch.Folder(folder, clock, wake)) })
 	_ = l.find(r.source.options.path) // Read reports the error
 	for _, e := range l.entries {
 		stops = append(stops, watch.File(e.path, clock, wake))

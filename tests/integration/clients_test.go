@@ -125,8 +125,8 @@ func (s served) testPage(t *testing.T) {
 	eventually(t, "three windows", func() bool {
 		return strings.HasPrefix(output(t, "", "psql", "-XAtc", "SELECT COUNT(DISTINCT window_start) > 2 FROM sales", s.url("postgres", s.Listen)), "t")
 	})
-	expectParts(t, s.browse(t, "join", "sales", "--window-size=1280,1500"),
-		`class="running">live<`, `id="job-name">sales<`, `>scan orders<`, `>scan payments<`, `>fields\(order_id\)<`, `class="rate"[^>]*>[\d.]+K?/s<`,
+	expectParts(t, s.browse(t, "join", "sales", "--window-size=1280,1600"),
+		`class="running">live<`, `id="job-name">sales<`, `>scan orders<`, `>scan payments<`, `>fields\(o.order_id\)<`, `class="rate"[^>]*>[\d.]+K?/s<`,
 		`<td>\d{4}-\d\d-\d\d [\d:.]+</td>`, `class="bar" style="width: 100%`, `<polyline class="series" points="[\d.]+,[\d.]+ `)
 
 	const markup = "<img src=x onerror=alert(1)>"

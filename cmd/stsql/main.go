@@ -30,7 +30,7 @@ func main() {
 	signal.Ignore(syscall.SIGPIPE)
 	// State holds no pointers, so collecting often costs little and keeps memory near what is live.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(15)
 	}
 	os.Exit(report(profiled(newRootCommand().Execute)))
 }

@@ -11,10 +11,10 @@ var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.H
 //go:noescape
 func countAVX2(data []byte, a, b, c, d byte) int
 
-// textEndAVX2 looks at 32 bytes, and returns that number if the text goes on.
+// markTextEndsAVX2 fills marks, whose length is a positive multiple of 4.
 //
 //go:noescape
-func textEndAVX2(text *byte) int
+func markTextEndsAVX2(marks []byte, text *byte)
 
 // findAVX2 needs a multiple of 64 bytes from start on.
 //

@@ -6,7 +6,7 @@ var hasAVX2 = false
 
 // These are never called.
 var (
-	textEndAVX2                      func(text *byte) int
+	markTextEndsAVX2                 func(marks []byte, text *byte)
 	countAVX2                        func(data []byte, a, b, c, d byte) int
 	findAVX2                         func(positions []int32, data []byte, start int, a, b byte) int
 	passStringsAVX2, passNumbersAVX2 kernel

@@ -57,8 +57,11 @@ func newPass(lines, gap string) *Pass {
 }
 
 func checkTwins(t *testing.T, lines, gap string) {
-	for data, i := []byte(lines+"\n"), 0; i < len(data); i++ {
-		if got, want := TextEnd(data, i), textEndPortable(data, i); got != want {
+	var ends TextEnds
+	data := []byte(lines + "\n")
+	ends.Mark(data, min(len(gap), len(data)/2), len(data)*3/4)
+	for i := range data {
+		if got, want := ends.Next(data, i), textEndPortable(data, i); got != want {
 			t.Fatalf("the text at %d of %q ends at %d, want %d", i, data, got, want)
 		}
 	}

@@ -82,7 +82,12 @@ func (d *Decoder) readStrip() {
 			safe--
 		}
 	}
-	for _, line := range d.readShapes(d.unread[:safe]) {
+	shapeless := d.readShapes(d.unread[:safe])
+	if len(shapeless) > safe/8 { // for fewer, marking the whole strip would not pay
+		d.textEnds.Mark(d.data, int(shapeless[0].At), int(d.ends[len(d.ends)-1]))
+		defer d.textEnds.Forget()
+	}
+	for _, line := range shapeless {
 		d.readLine(line)
 	}
 	for _, line := range d.unread[safe:] {

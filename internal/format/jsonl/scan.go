@@ -49,7 +49,8 @@ const (
 // scanner checks JSON and finds its values. Its methods take the position at which something
 // starts and return the one after it, or failed. None passes a line feed, and data ends with one.
 type scanner struct {
-	data []byte
+	data     []byte
+	textEnds simd.TextEnds
 	// The members of the last line.
 	keys, values []value
 
@@ -247,7 +248,7 @@ func skipDigits(data []byte, i int) int {
 func (s *scanner) string(quote int, v *value) int {
 	k := plainString
 	for i := quote + 1; ; {
-		switch i = simd.TextEnd(s.data, i); s.data[i] {
+		switch i = s.textEnds.Next(s.data, i); s.data[i] {
 		case '"':
 			*v = newValue(quote+1, i, k)
 			return i + 1

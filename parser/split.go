@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"iter"
 	"strings"
 
 	"stsql/internal/diag"
@@ -44,4 +45,16 @@ func scriptStart(script string) int {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
 	return len(script) - len(rest)
+}
+
+// Words yields the keywords and unquoted names of a statement, in upper case, and its symbols, each with its place.
+func Words(text Text) iter.Seq2[string, diag.Pos] {
+	return func(yield func(string, diag.Pos) bool) {
+		lex := lexer{text: text.Source.Text[:text.End], offset: text.Start}
+		for t := lex.next(); t.kind != endToken; t = lex.next() {
+			if t.key != "" && !yield(t.key, diag.Pos{Source: text.Source, Offset: t.start}) {
+				return
+			}
+		}
+	}
 }

@@ -97,7 +97,7 @@ func (x exprBinder) aggregate(call *ast.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	bound := AggregateCall{Function: c.function, Distinct: call.Distinct}
+	bound := AggregateCall{Name: call.Name, Function: c.function, Distinct: call.Distinct}
 	if c.arg != nil {
 		bound.Arg = g.inputs.column("", c.arg)
 	}

@@ -59,7 +59,7 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 		return nil, err
 	}
 	scan := &Scan{Stream: stream.Name, Object: cmp.Or(stream.Identity, strings.ToLower(stream.Name)), SkipsErrors: stream.OnError == "skip" || stream.OnError == "" && b.SkipsErrors}
-	scan.Source, scan.Inferred = src, stream.Inferred
+	scan.Source, scan.Inferred, scan.Definition = src, stream.Inferred, stream
 	r := newScanRelation(scan, stream.Stored(), alias)
 	for _, field := range src.Hidden() {
 		if !slices.ContainsFunc(stream.Columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, field.Name) }) {

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"stsql/catalog"
 	"stsql/internal/aggregate"
 	"stsql/internal/calendar"
 	"stsql/internal/expr"
@@ -18,6 +19,9 @@ type Node interface {
 	describe() string
 }
 
+// Inputs returns the nodes that a node reads.
+func Inputs(node Node) []Node { return node.inputs() }
+
 // Scan reads a stream.
 type Scan struct {
 	source.Spec
@@ -25,6 +29,8 @@ type Scan struct {
 	Stream string
 	// Object is the name, in lower case, of the object that is read, or the Identity of an undeclared stream.
 	Object string
+	// Definition describes what is read. It is nil for VALUES and REJECTED.
+	Definition *catalog.Stream
 	// SkipsErrors is on_error = 'skip'.
 	SkipsErrors bool
 	// IsTable says that the rows change, and Updates that the scan follows their changes.
@@ -69,6 +75,8 @@ const (
 
 // AggregateCall is one aggregate. Arg is nil for COUNT(*).
 type AggregateCall struct {
+	// Name is the function's, in lower case.
+	Name     string
 	Function aggregate.Function
 	Arg      *expr.Column
 	Output   *expr.Column

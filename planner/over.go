@@ -36,7 +36,6 @@ type Over struct {
 // OverCall is an aggregate, LAG or a rank. Only an aggregate has a Function.
 type OverCall struct {
 	AggregateCall
-	Name  string
 	Frame Frame
 }
 

@@ -101,6 +101,12 @@ func PrintError(err error) {
 	c.fail(err)
 }
 
+// PrintWarning is PrintError for a warning.
+func PrintWarning(message string) {
+	c := openConsole()
+	c.warn(message)
+}
+
 type pipeWriter struct{ io.Writer }
 
 func (w pipeWriter) Write(p []byte) (int, error) {

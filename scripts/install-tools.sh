@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs pinned development tools into .cache/tools. Running it again changes nothing.
 #
-#   scripts/install-tools.sh [avro] [clients] [duckdb] [flink] [flink-kafka] [golangci-lint] [kafka] [kcat]
+#   scripts/install-tools.sh [avro] [clients] [duckdb] [flink] [flink-cluster] [flink-kafka] [golangci-lint] [kafka] [kcat]
 #                            [mariadb] [postgres] [redis]    (default: all)
 #
 # DuckDB, Flink and golangci-lint come from conda-forge, through micromamba; Kafka and
@@ -15,6 +15,9 @@ golangci_lint=golangci-lint=2.12.2
 kafka=(org.apache.kafka:kafka_2.13:4.1.1 org.apache.kafka:kafka-tools:4.1.1 org.slf4j:slf4j-simple:1.7.36)
 flink_kafka=org.apache.flink:flink-sql-connector-kafka:5.0.0-2.2
 jdbc=org.postgresql:postgresql:42.7.7
+flink_cluster=(org.apache.flink:flink-sql-gateway:2.2.0 org.apache.flink:flink-connector-jdbc-core:4.1.0-2.2
+  org.apache.flink:flink-connector-jdbc-postgres:4.1.0-2.2 io.openlineage:openlineage-sql-java:1.32.0 io.openlineage:openlineage-java:1.32.0
+  "$jdbc" "$flink_kafka")
 maven_plugin=org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.cache/tools
@@ -125,7 +128,7 @@ install_flink() {
   ln -sfn "$(dirname "$jar")" "$tools/flink/jars"
 }
 
-(($#)) || set -- avro clients duckdb flink flink-kafka golangci-lint kafka kcat mariadb postgres redis
+(($#)) || set -- avro clients duckdb flink flink-cluster flink-kafka golangci-lint kafka kcat mariadb postgres redis
 for tool; do
   case $tool in
   avro) need_python_modules avro snappy zstandard ;;
@@ -144,6 +147,8 @@ for tool; do
     install_flink
     ;;
   golangci-lint) conda_install golangci-lint "$golangci_lint" ;;
+  # What a cluster needs besides Flink itself: the SQL gateway, and the connectors for Kafka and PostgreSQL.
+  flink-cluster) maven_install flink-cluster -DexcludeTransitive=true "${flink_cluster[@]}" ;;
   # The connector's jar has its dependencies inside.
   flink-kafka) maven_install flink-kafka -DexcludeTransitive=true "$flink_kafka" ;;
   kafka) maven_install kafka -DexcludeTransitive=false "${kafka[@]}" ;;
@@ -154,6 +159,6 @@ for tool; do
       apt_install_server postgresql PostgreSQL
     ;;
   redis) command -v redis-server >/dev/null || apt_install_server redis-server Redis ;;
-  *) die "unknown tool '$tool'; choose from avro, clients, duckdb, flink, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
+  *) die "unknown tool '$tool'; choose from avro, clients, duckdb, flink, flink-cluster, flink-kafka, golangci-lint, kafka, kcat, mariadb, postgres and redis" ;;
   esac
 done

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install-tools.sh avro clients duckdb flink kafka kcat mariadb postgres redis
+scripts/install-tools.sh avro clients duckdb flink flink-cluster kafka kcat mariadb postgres redis
 [[ ${1:-} != --install ]] || exit 0
 
 # The tests build and run programs that go test's cache knows nothing about, hence -count=1.

@@ -47,8 +47,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError{diag.From(err).Hintf("see %s --help", cmd.CommandPath())}
 	})
-	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f), newServeCommand(&f.settingFlags), newStopCommand())
-	refuseUnsupported(root)
+	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f), newServeCommand(&f.settingFlags), newStopCommand(), newFlinkCommand(&f.settingFlags))
 	return root
 }
 
@@ -128,10 +127,14 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *rootFlags) chosenFormat(cmd *cobra.Command) string {
-	switch {
-	case cmd.Flags().Changed("format"):
+	if cmd.Flags().Changed("format") {
 		return f.format
-	case repl.IsTerminal(os.Stdout):
+	}
+	return usualFormat()
+}
+
+func usualFormat() string {
+	if repl.IsTerminal(os.Stdout) {
 		return "table"
 	}
 	return "csv"

@@ -209,15 +209,18 @@ func appendSeconds(dst []byte, micros int64) []byte {
 
 func appendPair(dst []byte, n int64) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
 
+// EpochSecondsBelow bounds the epoch numbers that are taken for seconds. Each finer unit has a thousand times the bound before.
+const EpochSecondsBelow = 1e11
+
 // EpochUnit tells the unit of an epoch number from its magnitude and returns the number of decimal
 // places between that unit and a microsecond: 6 for seconds down to -3 for nanoseconds.
 func EpochUnit(magnitude float64) int {
 	switch {
-	case magnitude < 1e11:
+	case magnitude < EpochSecondsBelow:
 		return 6
-	case magnitude < 1e14:
+	case magnitude < EpochSecondsBelow*1e3:
 		return 3
-	case magnitude < 1e17:
+	case magnitude < EpochSecondsBelow*1e6:
 		return 0
 	}
 	return -3

@@ -41,6 +41,27 @@ func (s *Scripts) Source(statement *ast.Source, run func(parser.Text) error) err
 	return nil
 }
 
+// ReadScripts parses some files, and those that they SOURCE. It gives take each other statement, with the folder in which its paths start.
+func ReadScripts(paths []string, take func(statement ast.Statement, text parser.Text, dir string) error) error {
+	var scripts Scripts
+	var read func(parser.Text) error
+	read = func(text parser.Text) error {
+		statement, err := parser.Parse(text)
+		if source, ok := statement.(*ast.Source); ok {
+			return scripts.Source(source, read)
+		} else if err != nil {
+			return err
+		}
+		return take(statement, text, scripts.Dir)
+	}
+	for _, path := range paths {
+		if err := scripts.Source(&ast.Source{Path: &ast.Literal{Text: path}}, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Session) source(ctx context.Context, statement *ast.Source, out Output) error {
 	if err := s.confinementOf(s.origin()).checkPath(resolve(s.scripts.Dir, statement.Path.Text)); err != nil {
 		return diag.Locate(err, statement.Path.Pos)

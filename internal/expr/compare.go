@@ -109,7 +109,7 @@ func inConstants(operand Expr, constants []*Const) (Expr, error) {
 		set[string(appendKey(nil, c.Value, 0))] = true
 	}
 	template := "%s IN (" + escapeTemplate(Strings(constants)...) + ")"
-	return Apply(Function{Name: "IN", Template: template, Result: column.Boolean, NewKernel: Stateless(func(f *Frame) {
+	return Apply(Function{Name: "IN", Template: template, Fixed: constants, Result: column.Boolean, NewKernel: Stateless(func(f *Frame) {
 		var key []byte
 		for row := range f.Rows {
 			key = appendKey(key[:0], f.Args[0], row)

@@ -96,7 +96,10 @@ type Function struct {
 	Name string
 	// Template writes a call, with a %s for each argument. If it is empty, calls are Name(args).
 	Template string
-	Result   column.Type
+	// Fixed is what the template has besides arguments, for those who write the call in another language: the word after IS,
+	// the []*Const of IN, the escape of LIKE, the name of a ROW's field, or the calendar.Duration that is added to a time.
+	Fixed  any
+	Result column.Type
 	// NewKernel makes the kernel of one evaluator. A kernel may keep state between batches.
 	NewKernel func() Kernel
 	// CanFail must be set if the kernel may call Fail. The planner does not move such calls.

@@ -63,7 +63,7 @@ func shift(env Env, op string, instant Expr, interval *Interval) (Expr, error) {
 	if op == "-" {
 		length = length.Negate()
 	}
-	fn := Function{Name: op, Result: column.Timestamp, CanFail: true, NewKernel: Stateless(func(f *Frame) {
+	fn := Function{Name: op, Fixed: length, Result: column.Timestamp, CanFail: true, NewKernel: Stateless(func(f *Frame) {
 		for row, instant := range f.Args[0].Ints {
 			if f.Out.IsNull(row) {
 				continue

@@ -97,7 +97,7 @@ func Is(operand Expr, what string) (arg Expr, err error) {
 		}
 	}
 	wantsNull, wanted := what == "NULL", Truth(what == "TRUE")
-	return Apply(Function{Name: "IS", Template: "%s IS " + what, Result: column.Boolean, SeesNulls: true, NewKernel: Stateless(func(f *Frame) {
+	return Apply(Function{Name: "IS", Template: "%s IS " + what, Fixed: what, Result: column.Boolean, SeesNulls: true, NewKernel: Stateless(func(f *Frame) {
 		for row := range f.Rows {
 			null := f.Args[0].IsNull(row)
 			f.Out.Ints[row] = Truth(null == wantsNull && (null || f.Args[0].Ints[row] == wanted))

@@ -19,7 +19,7 @@ const (
 
 // Like applies LIKE or, with ignoreCase, ILIKE. The escape is one character, or empty for none.
 func Like(env expr.Env, operand, pattern expr.Expr, escape string, ignoreCase bool) (expr.Expr, error) {
-	fn := expr.Function{Name: "LIKE", Result: column.Boolean}
+	fn := expr.Function{Name: "LIKE", Fixed: escape, Result: column.Boolean}
 	if ignoreCase {
 		fn.Name = "ILIKE"
 	}

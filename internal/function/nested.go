@@ -34,7 +34,7 @@ func Field(env expr.Env, operand expr.Expr, name string) (expr.Expr, error) {
 			Hintf("its fields are %s", diag.List(column.Names(fields))).Suggest(name, column.Names(fields))
 	}
 	template = "%s." + strings.ReplaceAll(column.QuoteField(fields[index].Name), "%", "%%")
-	return expr.Apply(expr.Function{Name: ".", Template: template, Result: fields[index].Type, NewKernel: func() expr.Kernel {
+	return expr.Apply(expr.Function{Name: ".", Template: template, Fixed: fields[index].Name, Result: fields[index].Type, NewKernel: func() expr.Kernel {
 		vectors := column.NewBatch(column.Types(fields[:index+1]))
 		return func(f *expr.Frame) {
 			vectors.Reset()

@@ -1,10 +1,7 @@
 package server
 
 import (
-	"errors"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,15 +21,8 @@ type step struct {
 
 // readScripts parses all the files, so that a mistake in one changes nothing.
 func readScripts(paths []string) (steps []step, err error) {
-	var scripts engine.Scripts
-	var read func(parser.Text) error
-	read = func(text parser.Text) error {
-		statement, err := parser.Parse(text)
+	err = engine.ReadScripts(paths, func(statement ast.Statement, _ parser.Text, dir string) error {
 		switch s := statement.(type) {
-		case nil:
-			return err
-		case *ast.Source:
-			return scripts.Source(s, read)
 		case *ast.Query:
 			if s.Emit != nil {
 				return diag.At(s.Emit.Pos, "a file of a server cannot have a query with EMIT, which would never end").Hintf("make it a job or a materialized view")
@@ -40,22 +30,10 @@ func readScripts(paths []string) (steps []step, err error) {
 		case interface{ Head() *ast.Creation }:
 			s.Head().OrReplace = !s.Head().IfNotExists
 		}
-		steps = append(steps, step{statement, scripts.Dir})
+		steps = append(steps, step{statement, dir})
 		return nil
-	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, diag.Errorf("cannot read the script %s: %v", diag.Quote(path), errors.Unwrap(err))
-		}
-		scripts.Dir = filepath.Dir(path)
-		for _, part := range parser.Split(&diag.Source{Name: path, Text: string(text)}) {
-			if err := read(part); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return steps, nil
+	})
+	return steps, err
 }
 
 // apply runs statements in a session of their own, up to the first error.

@@ -98,7 +98,7 @@ func TestWrongUsage(t *testing.T) {
 		"orders.csv":         `-c "SELECT * FROM 'orders.csv'"`,
 		"test":               "needs a file",
 		"test --set a=b .":   "error: ",
-		"flink export a.sql": "flink is not supported yet",
+		"flink submit a.sql": "--gateway is missing",
 	} {
 		calls = append(calls, call{name: line, args: strings.Fields(line), status: 2, stderr: []string{message}})
 	}

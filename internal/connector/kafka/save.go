@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"stsql/internal/connector"
@@ -42,6 +43,18 @@ func parseSaved(text []byte, topic string) (*saved, error) {
 		return nil, diag.Errorf("the stored offsets are those of the topic '%s', not '%s'", s.Topic, topic).Hintf(startAfresh)
 	}
 	return &s, nil
+}
+
+// SavedOffsets returns, by partition, where a scan of a topic has begun and where it would go on.
+func SavedOffsets(listing []byte, topic string) (origins, next []int64, err error) {
+	s, err := parseSaved(listing, topic)
+	if s == nil {
+		return nil, nil, cmp.Or[error](err, diag.Errorf("no offsets of the topic '%s' are stored", topic))
+	}
+	for _, p := range s.Partitions {
+		origins, next = append(origins, p.Origin), append(next, p.Next)
+	}
+	return origins, next, nil
 }
 
 // restore puts the partitions where they were saved.

@@ -1,0 +1,62 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"stsql/internal/diag"
+	"stsql/internal/flink/dialect"
+)
+
+// Job is one in the cluster.
+type Job struct{ ID, Name, State, Started string }
+
+// HasEnded reports whether it will never run again.
+func (j Job) HasEnded() bool {
+	return slices.Contains([]string{"FINISHED", "FAILED", "CANCELED"}, j.State)
+}
+
+// Jobs lists those that the cluster knows, oldest first.
+func (s *Session) Jobs(ctx context.Context) (jobs []Job, err error) {
+	rows, err := s.Execute(ctx, "SHOW JOBS")
+	for _, row := range rows {
+		if len(row) < 4 {
+			return nil, diag.Errorf("the gateway lists its jobs in an unknown form").Hintf("stsql knows Flink 2.2")
+		}
+		jobs = append(jobs, Job{row[0], row[1], row[2], row[3]})
+	}
+	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Started, b.Started) })
+	return jobs, err
+}
+
+// Cancel stops a job. With a savepoint, it returns where that is.
+func (s *Session) Cancel(ctx context.Context, id string, withSavepoint bool) (savepoint string, err error) {
+	sql := "STOP JOB " + dialect.Text(id)
+	if withSavepoint {
+		sql += " WITH SAVEPOINT"
+	}
+	rows, err := s.Execute(ctx, sql)
+	if withSavepoint && len(rows) > 0 && len(rows[0]) > 0 {
+		savepoint = rows[0][0]
+	}
+	return savepoint, err
+}
+
+// LastFailure asks a job manager why a job has last failed or restarted. It is empty if it never has.
+func LastFailure(ctx context.Context, address, id string) (string, error) {
+	e, err := newEndpoint("Flink's job manager", address)
+	if err != nil {
+		return "", err
+	}
+	var answer struct {
+		ExceptionHistory struct{ Entries []struct{ Stacktrace string } }
+	}
+	err = e.call(ctx, http.MethodGet, "/jobs/"+url.PathEscape(id)+"/exceptions", nil, &answer)
+	if entries := answer.ExceptionHistory.Entries; len(entries) > 0 {
+		return Cause(entries[0].Stacktrace), nil
+	}
+	return "", err
+}

@@ -2,7 +2,6 @@ package flink
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -48,7 +47,12 @@ func aggregateSQL(b block, call planner.AggregateCall, over string) string {
 		arg = "DISTINCT " + arg
 	}
 	if call.Name == "avg" { // and so has its mean
-		return fmt.Sprintf("CAST(SUM(%s)%s AS DOUBLE) / NULLIF(COUNT(%[1]s)%[2]s, 0)", arg, over)
+		sum, count := "SUM("+arg+")"+over, "NULLIF(COUNT("+arg+")"+over+", 0)"
+		if scale := int(call.Arg.Type().Scale); scale > 0 { // whole numbers divide with one rounding
+			unit := "1" + strings.Repeat("0", scale)
+			sum, count = sum+" * "+unit, "("+count+" * "+unit+"E0)"
+		}
+		return "CAST(" + sum + " AS DOUBLE) / " + count
 	}
 	return name + "(" + arg + ")" + over
 }

@@ -87,11 +87,13 @@ func (t *translator) connectFile(c *connection, stream *catalog.Stream, options 
 	suffix := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 	named := map[string]string{"json": "json", "jsonl": "json", "ndjson": "json", "csv": "csv", "tsv": "tsv", "raw": "raw"}
 	format := strings.ToLower(cmp.Or(options["format"], suffix))
-	switch c.isFolder = suffix == ""; {
+	folder, name := filepath.Split(path)
+	isGlob := strings.ContainsAny(name, "*?")
+	switch c.isFolder = suffix == "" || isGlob; {
 	case stream.PrimaryKey != nil:
 		return dialect.Refuse("a table in a file", "keep its rows in PostgreSQL, MySQL or a topic", "CONNECTOR")
-	case strings.ContainsAny(path, "*?["):
-		return dialect.Refuse("a path with wildcards", "name the folder", "PATH")
+	case strings.ContainsAny(folder, "*?") || strings.Contains(path, "["):
+		return dialect.Refuse("a path with wildcards in its folders, or with brackets", "name one folder, and use only * and ?", "PATH")
 	case writes && !c.isFolder:
 		return dialect.Refuse("writing to one file", "name a folder, with no dot in its name", "PATH")
 	case format == "" && writes:
@@ -103,10 +105,21 @@ func (t *translator) connectFile(c *connection, stream *catalog.Stream, options 
 		return dialect.Refuse("a CSV file that may have a header", "use files with none, and say header = false; or use JSON Lines", "HEADER", "PATH")
 	}
 	c.set("connector", "filesystem")
-	if c.set("path", fileURL(stream.Dir, path)); writes {
+	if isGlob {
+		folder = strings.TrimSuffix(fileURL(stream.Dir, folder), "/")
+		c.set("path", folder)
+		c.set("source.path.regex-pattern", globPattern(folder, name))
+	} else if c.set("path", fileURL(stream.Dir, path)); writes {
 		c.setRolling(options["roll_size"], options["roll_interval"])
 	}
 	return c.setFormat("format", format, options["delimiter"])
+}
+
+// globPattern returns a regular expression for the paths of the files that match in a folder. Flink matches them without scheme and host.
+func globPattern(folderURL, glob string) string {
+	_, hostAndPath, _ := strings.Cut(folderURL, "://")
+	_, folder, _ := strings.Cut(hostAndPath+"/", "/")
+	return "/" + regexp.QuoteMeta(folder) + strings.NewReplacer(`\*`, "[^/]*", `\?`, "[^/]").Replace(regexp.QuoteMeta(glob))
 }
 
 // setRolling makes a file visible at each checkpoint, unless the options say otherwise.

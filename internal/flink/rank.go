@@ -14,11 +14,13 @@ import (
 	"stsql/planner"
 )
 
-// ranking is the rows of each key from number skipped+1 to limit.
+// ranking is the first rows of each key.
 type ranking struct {
-	keys           []string
-	order          string
-	skipped, limit int64
+	keys  []string
+	order string
+	limit int64
+	// sortedBy has the keys of the order, unless that is by time or within a window.
+	sortedBy []planner.SortKey
 	// output, if set, takes the numbers.
 	output *expr.Column
 }
@@ -37,11 +39,16 @@ func (t *translator) numbered(b block, wanted []ref, r ranking) block {
 		number.column = expr.NewColumn("place", column.BigInt)
 	}
 	b.sql[number], b.isView = "ROW_NUMBER()"+overClause(r.keys, r.order)+")", false
-	inner := b.query(t.items(b, append(slices.Clone(wanted), number)))
-	outer := t.reading("(\n  "+strings.ReplaceAll(inner, "\n", "\n  ")+"\n)", wanted, b.updates)
-	if outer.where = []string{fmt.Sprint(t.alias(number), " <= ", r.limit)}; r.skipped > 0 {
-		outer.where = append(outer.where, fmt.Sprint(t.alias(number), " > ", r.skipped))
+	listed, limit := append(slices.Clone(wanted), number), fmt.Sprint(r.limit)
+	if r.limit == 1 && r.sortedBy != nil {
+		// With a constant 1, Flink 2.2 takes this for keeping the first row, and does not take the earlier leaders back.
+		one := ref{column: expr.NewColumn("one", column.BigInt)}
+		b.sql[one] = "CAST(GREATEST(1, CAST(" + b.sql[ref{column: r.sortedBy[0].Column}] + " IS NULL AS INT)) AS BIGINT)"
+		listed, limit = append(listed, one), t.alias(one)
 	}
+	inner := b.query(t.items(b, listed))
+	outer := t.reading("(\n  "+strings.ReplaceAll(inner, "\n", "\n  ")+"\n)", wanted, b.updates)
+	outer.where = []string{t.alias(number) + " <= " + limit}
 	return t.view(outer, wanted)
 }
 
@@ -127,7 +134,7 @@ func (t *translator) rank(n *planner.Rank, wanted []ref) (b block, err error) {
 		}
 	} else if err = withoutRowtimes(passed); err == nil {
 		b, err = t.viewOf(n.Input, inputs)
-		b.updates = true
+		b.updates, r.sortedBy = true, keys
 	}
 	if err != nil {
 		return b, err
@@ -149,8 +156,10 @@ func (t *translator) limit(n *planner.Limit, wanted []ref) (block, error) {
 }
 
 func (t *translator) top(input planner.Node, keys []planner.SortKey, start, end int64, wanted []ref) (block, error) {
-	if keys = ownKeys(keys); len(keys) == 0 || end == math.MaxInt64 {
-		return block{}, dialect.Refuse("LIMIT with no ORDER BY, or OFFSET with no LIMIT", "write both", "LIMIT", "OFFSET", "FETCH")
+	if keys = ownKeys(keys); len(keys) == 0 {
+		return block{}, dialect.Refuse("LIMIT with no ORDER BY", "say which rows come first", "LIMIT", "FETCH")
+	} else if start > 0 || end == math.MaxInt64 { // Flink's would take back rows that it has never given
+		return block{}, dialect.Refuse("OFFSET", "number the rows with QUALIFY ROW_NUMBER() OVER (…) <= n, and skip the first where they are read", "OFFSET", "LIMIT")
 	}
 	if err := withoutRowtimes(wanted); err != nil {
 		return block{}, err
@@ -160,5 +169,5 @@ func (t *translator) top(input planner.Node, keys []planner.SortKey, start, end 
 		return b, err
 	}
 	b.updates = true
-	return t.numbered(b, wanted, ranking{order: orderBy(b, keys), skipped: start, limit: end}), nil
+	return t.numbered(b, wanted, ranking{order: orderBy(b, keys), sortedBy: keys, limit: end}), nil
 }

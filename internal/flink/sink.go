@@ -56,7 +56,6 @@ func (t *translator) resultConnection(updates bool) (c connection) {
 	c.setRolling("", "")
 	if updates {
 		c.setJSON("format", "debezium-json")
-		c.set("sink.parallelism", "1") // so that a key's changes are in order
 	} else {
 		c.setJSON("format", "json")
 	}

@@ -38,8 +38,11 @@ func (t *translator) scan(n *planner.Scan, wanted []ref) (block, error) {
 	}
 	name := t.createTable(plainName(n.Definition.Name), table.lines, table.options)
 	b := block{from: name, sql: map[ref]string{}, updates: n.Definition.PrimaryKey != nil && n.Definition.Options["connector"] == "kafka"}
-	for field, column := range table.columns {
-		b.sql[ref{column: field}] = name + "." + column
+	for field, sql := range table.columns {
+		if sql = name + "." + sql; table.isTyped && field.Type() == column.Timestamp {
+			sql = "CAST(" + sql + " AS " + dialect.Instant + ")" // Flink cannot look up a computed column
+		}
+		b.sql[ref{column: field}] = sql
 	}
 	for _, r := range wanted {
 		isTime := n.Watermark != nil && r.column == n.Watermark.Time
@@ -116,10 +119,8 @@ func (t *translator) defineSource(n *planner.Scan) (table sourceTable, rowtimeNa
 func (t *translator) addColumn(table *sourceTable, c *expr.Column) (computed []string, err error) {
 	name := dialect.Name(c.Name)
 	stored, err := t.storedType(table.connection, c.Type())
-	if table.columns[c], table.definitions[c] = name, name; c.Type() == column.Timestamp {
-		if table.definitions[c] = "CAST(" + name + " AS " + dialect.Instant + ")"; !table.isTyped {
-			stored, table.definitions[c] = "STRING", dialect.ParseTime(name, table.epochUnit, t.zone)
-		}
+	if table.columns[c], table.definitions[c] = name, name; c.Type() == column.Timestamp && !table.isTyped {
+		stored, table.definitions[c] = "STRING", dialect.ParseTime(name, table.epochUnit, t.zone)
 		table.columns[c] = dialect.Name(table.names.take(c.Name + "_instant"))
 		computed = []string{table.columns[c] + " AS " + table.definitions[c]}
 	}

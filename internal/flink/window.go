@@ -71,12 +71,12 @@ func (t *translator) windowShape(w *planner.Window) (name string, lengths []int6
 	default:
 		name, lengths = "TUMBLE", []int64{grid.Size}
 	}
-	shift := grid.Offset
-	if grid.Zone == time.UTC {
-		shift += int64(offset) * calendar.Second
-	}
-	if shift = (shift%grid.Slide + grid.Slide) % grid.Slide; shift != 0 {
-		lengths = append(lengths, shift)
+	// Flink 2.2 loses the rows of windows that do not end at multiples of their slide in UTC, unless their zone has summer time.
+	if grid.Offset%grid.Slide != 0 {
+		return "", nil, dialect.Refuse("a window with an offset, or of weeks", "leave the offset out, or group by date_trunc('day', ts)", windowWords...)
+	} else if !dialect.HasSummerTime(t.zone) && (!isFixed || int64(offset)*calendar.Second%grid.Slide != 0) {
+		return "", nil, dialect.Refuse("a window of this length in the time zone "+t.zone.String(),
+			"give this job WITH (time_zone = 'UTC'), or group by date_trunc('day', ts)", windowWords...)
 	}
 	return name, lengths, nil
 }

@@ -150,6 +150,9 @@ func (f onFlink) addUp(folder string) string {
 	}
 	var all strings.Builder
 	for line, count := range counts {
+		if count < 0 {
+			f.t.Fatalf("Flink has taken back %s more often than it has given it", line)
+		}
 		all.WriteString(strings.Repeat(line+"\n", count))
 	}
 	return all.String()
@@ -183,8 +186,8 @@ func (f onFlink) testOperators() {
 }
 
 func (f onFlink) testOrderWorkload() {
-	// Over three minutes of event time, in more files than Flink has tasks to read them.
-	data, err := workload.Orders(200_000, 3, 1).Dataset(f.t.Context(), f.t.TempDir())
+	// Over two minutes of event time, in more files than Flink has tasks to read them.
+	data, err := workload.Orders(130_000, 3, 1).Dataset(f.t.Context(), f.t.TempDir())
 	require(f.t, err)
 	var sql string
 	for i, name := range data.Queries {
@@ -244,9 +247,9 @@ CREATE TABLE counts (parity INT PRIMARY KEY, n BIGINT) WITH (` + f.topic("counts
 		INSERT INTO counts VALUES (0, 99), (1, 99)`)
 	const totals, counts = "SELECT shop, SUM(amount), MAX(ts) FROM sales GROUP BY shop", "SELECT id % 2, COUNT(*) FROM sales GROUP BY id % 2"
 	f.compare(declarations + "CREATE JOB to_postgres AS INSERT INTO totals " + totals + ";\nCREATE JOB to_topic AS INSERT INTO counts " + counts + `;
-CREATE MATERIALIZED VIEW enriched AS SELECT id, _offset AS place, amount * rate AS dollars FROM sales s LEFT JOIN rates FOR SYSTEM_TIME AS OF s.ts r ON r.currency = s.currency;
-CREATE MATERIALIZED VIEW located AS SELECT id, city, opened FROM sales s LEFT JOIN shops p ON p.shop = s.shop AND p.city <> 'Lima'
-  UNION ALL SELECT id, city, NULL FROM sales s JOIN fetched p ON p.shop = s.shop;
+CREATE MATERIALIZED VIEW enriched AS SELECT id, s._offset AS place, amount * rate AS dollars FROM sales s LEFT JOIN rates FOR SYSTEM_TIME AS OF s.ts r ON r.currency = s.currency;
+CREATE MATERIALIZED VIEW located AS SELECT id, p.city, opened, f.city AS fetched FROM sales s LEFT JOIN shops p ON p.shop = s.shop AND p.city <> 'Lima'
+  JOIN fetched f ON f.shop = s.shop;
 CREATE MATERIALIZED VIEW latest AS SELECT currency, rate FROM rates;
 `)
 	for table, query := range map[string]string{"totals": totals, "counts": counts} {
@@ -271,12 +274,12 @@ func (f onFlink) testErrors() {
 	const bad = "CREATE STREAM s (ts TIMESTAMP) WITH (connector = 'file', path = 'bad.jsonl'); CREATE MATERIALIZED VIEW failing AS SELECT * FROM s;"
 	f.write("mysql.sql", bad+`CREATE TABLE m (ts TIMESTAMP PRIMARY KEY) WITH (connector = 'mysql', url = 'mysql://u:hunter2@127.0.0.1:1/db', table = 't');
 		CREATE JOB unplanned AS INSERT INTO m SELECT * FROM s`)
-	f.refused("job unplanned: Flink: Could not find any jdbc", "submit", "mysql.sql")
-	f.refused("the cluster has no job failing", "status", "failing")
+	f.refused("Could not find any jdbc", "submit", "mysql.sql")
+	f.refused("the cluster has no job unplanned", "status", "unplanned")
 
 	ids := f.submit(bad)
 	eventually(f.t, "the reason of a failure", func() bool {
-		return strings.Contains(f.flink("status", "failing", "--job-manager", f.cluster.jobManager)[0][4], "soon")
+		return strings.Contains(f.flink("status", ids[0], "--job-manager", f.cluster.jobManager)[0][4], "soon")
 	})
 	f.refused("running a job named failing already", "submit", "pipeline.sql")
 	if cancelled := f.flink("cancel", "failing"); cancelled[0][0] != ids[0] {

@@ -54,10 +54,15 @@ func (c call) fill(template string) string {
 }
 
 func (c call) write() (string, error) {
-	if d, isShift := c.Fixed.(calendar.Duration); isShift && len(c.Args) == 1 {
+	if d, isShift := c.Fixed.(calendar.Duration); isShift {
+		isConstant := len(c.Args) == 1
+		if !isConstant {
+			d, isConstant = expr.ConstDuration(&expr.Interval{Length: d, Count: c.Args[1]})
+		}
+		if !isConstant {
+			return "", Refuse("a duration that is computed", "add a constant one", "INTERVAL")
+		}
 		return c.shift(c.sql[0], d)
-	} else if isShift {
-		return "", Refuse("a duration that is computed", "add a constant one", "INTERVAL")
 	}
 	switch c.Name {
 	case "+", "-", "*", "/", "DIV", "%":

@@ -117,7 +117,7 @@ func truncateTime(c call) string {
 	_, isFixed := HasFixedOffset(c.Zone)
 	switch unit = strings.ToUpper(unit); {
 	case unit == "DAY" || unit == "MONTH" || unit == "YEAR", isFixed && (unit == "SECOND" || unit == "MINUTE" || unit == "HOUR"):
-		return "FLOOR({1} TO " + unit + ")"
+		return "FLOOR(CAST({1} AS TIMESTAMP(3)) TO " + unit + ")" // on the wall clock, whose offset may have changed since
 	}
 	return ""
 }

@@ -8,22 +8,20 @@ import (
 	"stsql/internal/calendar"
 )
 
-// isoTime splits ISO 8601 into a local time and a zone.
-const isoTime = `'^([-0-9]+(?:[T ][0-9:.]+)?) ?(Z|UTC|[+-][0-9:]+)?$'`
-
 // ParseTime reads a text as ISO 8601 with or without a zone, or as an epoch number. Flink's formats each take only one
 // of those. Unit is that of convert.Parser.EpochUnit. A text that is no time fails the job.
+// It uses no regular expression, since Flink would compile that for each row.
 func ParseTime(text string, unit *int, zone *time.Location) string {
-	local := fmt.Sprintf("REPLACE(COALESCE(REGEXP_EXTRACT(%s, %s, 1), %[1]s), 'T', ' ')", text, isoTime)
-	written := fmt.Sprintf("REGEXP_EXTRACT(%s, %s, 2)", text, isoTime)
-	hhmm := fmt.Sprintf("COALESCE(TRY_CAST(RPAD(REPLACE(%s, ':', ''), 5, '0') AS INT), 0)", written)
-	seconds := fmt.Sprintf("%s / 100 * -3600 - MOD(%[1]s, 100) * 60", hhmm)
+	written := fmt.Sprintf("TRIM(LEADING '0123456789:. ' FROM SUBSTRING(%s, 12))", text)
+	local := fmt.Sprintf("REPLACE(TRIM(SUBSTRING(%s, 1, CHAR_LENGTH(%[1]s) - CHAR_LENGTH(%s))), 'T', ' ')", text, written)
+	hhmm := fmt.Sprintf("CAST(RPAD(REPLACE(%s, ':', ''), 5, '0') AS INT)", written)
+	seconds := fmt.Sprintf("CASE WHEN %s IN ('', 'Z', 'UTC') THEN 0 ELSE %s / 100 * -3600 - MOD(%[2]s, 100) * 60 END", written, hhmm)
 	if zone != time.UTC { // CAST has taken the time to be in that zone
 		whole := "SUBSTRING(" + local + ", 1, 19)"
-		seconds += fmt.Sprintf(" + IF(%s IS NULL, 0, TIMESTAMPDIFF(SECOND, CAST(%s AS TIMESTAMP_LTZ(3)), TO_TIMESTAMP_LTZ(%[2]s, 'yyyy-MM-dd HH:mm:ss', 'UTC')))", written, whole)
+		seconds += fmt.Sprintf(" + CASE WHEN %s = '' THEN 0 ELSE TIMESTAMPDIFF(SECOND, CAST(%s AS TIMESTAMP_LTZ(3)), TO_TIMESTAMP_LTZ(%[2]s, 'yyyy-MM-dd HH:mm:ss', 'UTC')) END", written, whole)
 	}
-	return fmt.Sprintf("CASE WHEN SUBSTRING(%s, 5, 1) = '-' THEN TIMESTAMPADD(SECOND, %s, CAST(%s AS %s)) ELSE %s END",
-		text, seconds, local, Instant, fromEpoch("CAST("+text+" AS DECIMAL(30,6))", unit))
+	return fmt.Sprintf("CASE WHEN SUBSTRING(%s, 5, 1) <> '-' AND TRY_CAST(%[1]s AS DOUBLE) IS NOT NULL THEN %s ELSE TIMESTAMPADD(SECOND, %s, CAST(%s AS %s)) END",
+		text, fromEpoch("CAST("+text+" AS DECIMAL(30,6))", unit), seconds, local, Instant)
 }
 
 // fromEpoch converts a DECIMAL(30,6), cutting it to milliseconds.
@@ -45,6 +43,13 @@ func HasFixedOffset(zone *time.Location) (seconds int, isFixed bool) {
 	_, seconds = since.Zone()
 	_, end := since.ZoneBounds()
 	return seconds, end.IsZero() || end.Year() > 2037
+}
+
+// HasSummerTime reports whether a zone's clocks are still to change every year.
+func HasSummerTime(zone *time.Location) bool {
+	_, january := time.Date(2037, 1, 1, 0, 0, 0, 0, zone).Zone()
+	_, july := time.Date(2037, 7, 1, 0, 0, 0, 0, zone).Zone()
+	return january != july
 }
 
 // ZoneName returns the one that Flink knows.

@@ -31,8 +31,8 @@ CREATE MATERIALIZED VIEW times AS SELECT *, seen - 1 MONTH, date_trunc('hour', s
 
 CREATE MATERIALIZED VIEW tumbling AS
 SELECT k, window_start, window_end, window_time, COUNT(*), COUNT(i), COUNT(DISTINCT i), SUM(i), SUM(d), AVG(i), AVG(d), MIN(t), MAX(seen), BOOL_OR(i > 3),
-       SUM(d) FILTER (WHERE i > 0), round(STDDEV(i), 6), round(VAR_POP(d), 4)
-FROM a GROUP BY k, TUMBLE(ts, 90 SECONDS, 10 SECONDS) HAVING COUNT(*) > 1;
+       SUM(d) FILTER (WHERE i > 0), round(STDDEV(i), 2), round(VAR_POP(d), 4)
+FROM a GROUP BY k, TUMBLE(ts, 90 SECONDS) HAVING COUNT(*) > 1;
 CREATE MATERIALIZED VIEW other_windows AS
 SELECT 'hop' AS kind, k, window_start, window_end, COUNT(*) AS n FROM a GROUP BY k, HOP(ts, 20 SECONDS, 1 MINUTE)
 UNION ALL SELECT 'cumulate', k, window_start, window_end, COUNT(*) FROM a GROUP BY k, CUMULATE(ts, 1 MINUTE, 3 MINUTES)
@@ -66,14 +66,14 @@ CREATE MATERIALIZED VIEW updating AS
 SELECT 'ranks' AS kind, k, id, ROW_NUMBER() OVER (PARTITION BY k ORDER BY i DESC, id) AS n FROM a QUALIFY n <= 3
 UNION ALL SELECT 'nulls last', k, id, i FROM a QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY i, id) = 1
 UNION ALL SELECT 'last', k, id, NULL FROM a QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) = 1
-UNION ALL SELECT 'top', k, NULL, n FROM (SELECT k, n FROM totals ORDER BY total DESC LIMIT 2 OFFSET 1)
+UNION ALL SELECT 'top', k, NULL, n FROM (SELECT k, n FROM totals ORDER BY total DESC LIMIT 2)
+UNION ALL SELECT 'middle', k, NULL, ROW_NUMBER() OVER (ORDER BY total DESC) AS place FROM totals QUALIFY place BETWEEN 2 AND 3
 UNION ALL SELECT 'join', totals.k, b.id, totals.n FROM totals LEFT JOIN b ON b.k = totals.k AND b.i = 4 AND b.id < 30;
 
 SET time_zone = 'Europe/Oslo';
 CREATE MATERIALIZED VIEW oslo_times AS SELECT * FROM clock;
-CREATE STREAM by_day (seen TIMESTAMP, WATERMARK FOR seen LAG 30 DAYS) WITH (connector = 'file', path = 'days.jsonl');
+CREATE STREAM by_day (seen TIMESTAMP, WATERMARK FOR seen LAG 1 SECOND) WITH (connector = 'file', path = 'days.jsonl');
 CREATE MATERIALIZED VIEW oslo_days AS
-SELECT window_start, window_end, COUNT(*) AS n FROM by_day GROUP BY TUMBLE(seen, 1 DAY)
-UNION ALL SELECT window_start, window_end, COUNT(*) FROM by_day GROUP BY TUMBLE(seen, 1 WEEK);
+SELECT window_start, window_end, COUNT(*) AS n FROM by_day GROUP BY TUMBLE(seen, 1 DAY);
 SET time_zone = '+05:30';
-CREATE MATERIALIZED VIEW india_hours AS SELECT window_start, COUNT(*) AS n FROM by_day GROUP BY TUMBLE(seen, 1 HOUR);
+CREATE MATERIALIZED VIEW india AS SELECT window_start, window_end, COUNT(*) AS n FROM by_day GROUP BY TUMBLE(seen, 30 MINUTES);

@@ -147,8 +147,10 @@ func (t *translator) addWatermark(table *sourceTable, n *planner.Scan) (name str
 	watermark, err := dialect.Shifted(name, -(w.Lag+2*calendar.Millisecond-1)/calendar.Millisecond*calendar.Millisecond)
 	if table.isFolder { // a task reads its files one after another, so each but the first would be late
 		watermark = "TO_TIMESTAMP_LTZ(CAST(-62135596800000 AS BIGINT), 3)"
-	} else if w.IdleTimeout > 0 && n.Definition.Options["connector"] == "kafka" {
+	} else if isTopic := n.Definition.Options["connector"] == "kafka"; isTopic && w.IdleTimeout > 0 {
 		table.set("scan.watermark.idle-timeout", milliseconds(w.IdleTimeout))
+	} else if isTopic && !t.isBounded {
+		t.warnf("%s has no idle_timeout, so its watermark stands still in Flink if the parallelism is more than its topic's partitions", n.Definition.Name)
 	}
 	table.lines = append(table.lines, name+" AS CAST("+instant+" AS TIMESTAMP_LTZ(3))", "WATERMARK FOR "+name+" AS "+watermark)
 	return name, err

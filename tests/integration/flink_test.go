@@ -360,7 +360,7 @@ func (f onFlink) testKilledTaskManager() {
 	s := f.newSales()
 	sql, names := s.pipeline()
 	s.feed()
-	ids := f.submit(sql, "--parallelism", "3")
+	ids := f.submit(sql, "--parallelism", "2")
 	hasWindows := func(n int) func() bool {
 		return func() bool { return len(f.kafka.committed(f.t, "kill-windows", "%s")) >= n }
 	}

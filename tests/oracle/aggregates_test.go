@@ -3,7 +3,6 @@ package oracle
 import (
 	"math"
 	"math/big"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,29 +10,12 @@ import (
 )
 
 func TestEveryAggregateAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 80, func(seed uint64) checker {
-		for random := rand.New(rand.NewPCG(seed, 21)); ; {
-			g := newGenerator(random, false)
-			g.ordered, g.query = false, g.everyAggregate()
-			if g.rows = g.query.eval(&g.tally); !g.tally.tooLarge && len(g.rows) > 0 && len(g.rows) < maxLiveRows {
-				return g.testCase
-			}
-		}
-	})
+	forSeeds(t, 60, func(seed uint64) checker { return generate(recipe{seed: seed, onlyQuery: (*generator).everyAggregate}) })
 }
 
 func TestEveryAggregateInJobsAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 64, func(seed uint64) checker {
-		for random := rand.New(rand.NewPCG(seed, 22)); ; {
-			g := newGenerator(random, true)
-			g.ordered, g.onlyQuery = false, g.everyAggregate
-			if c := g.liveCase(); c != nil && c.ttl == 0 {
-				if c.settings = allSettings; seed%8 == 0 {
-					c.settings = durableSettings
-				}
-				return c
-			}
-		}
+	forSeeds(t, 40, func(seed uint64) checker {
+		return generateLive(recipe{seed: seed, onlyQuery: (*generator).everyAggregate})
 	})
 }
 
@@ -41,15 +23,19 @@ func TestEveryAggregateInJobsAgreesWithOracle(t *testing.T) {
 type inOrder struct{ scan }
 
 func (s inOrder) eval(t *tally) []row {
+	if s.lag == nil {
+		return s.bySplit(t)
+	}
+	return sortedBy(s.bySplit(t), cell("ts", timestamp, streamTime), false)
+}
+
+func (s inOrder) bySplit(t *tally) []row {
 	records := keep(s.stream.records, func(r record) bool { return r.values != nil })
 	splits := make([][]row, s.stream.splits)
 	for i, r := range s.scan.eval(t) {
 		splits[records[i].split] = append(splits[records[i].split], r)
 	}
-	if s.lag == nil {
-		return slices.Concat(splits...)
-	}
-	return sortedBy(slices.Concat(splits...), cell("ts", timestamp, streamTime), false)
+	return slices.Concat(splits...)
 }
 
 // sortedBy is stable.

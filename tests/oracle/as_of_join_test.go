@@ -64,7 +64,7 @@ func (b *versionedTable) at(a tick) (current []tick) {
 func generateAsOfJoin(seed uint64) *pickCase {
 	random := rand.New(rand.NewPCG(seed, 1))
 	left, right := &ticker{name: "a"}, &versionedTable{}
-	c := &pickCase{setup: []string{
+	c := &pickCase{tried: tried{settings: slices.Concat(allSettings, durableSettings)}, setup: []string{
 		left.create(), fmt.Sprintf("CREATE TABLE b (%s, PRIMARY KEY (k), WATERMARK FOR ts LAG %d SECONDS)", tickColumns, tickLag),
 	}}
 	for range 18 {

@@ -23,6 +23,8 @@ var features = []string{
 	"join of 2", "join of 3", "join of 4", "self-join", "aggregate after a join",
 	"window after a join", "window after a RIGHT or FULL join", "window on another side's time",
 	"window over a join in a subquery", "ALLOWED LATENESS", "GROUP BY a bound of a window",
+
+	"DEDUP", "OVER in time", "LAST", "top-N", "OVER by value",
 }
 
 var liveFeatures = []string{
@@ -35,15 +37,16 @@ var liveFeatures = []string{
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
+	"DEDUP", "OVER in time", "LAST", "top-N", "OVER by value",
 }
 
 // A generator that drifts towards empty results or plain queries would pass while testing nothing.
 func TestGeneratorReachesEveryFeature(t *testing.T) {
-	checkReach(t, defaultSeeds, features, generate)
+	checkReach(t, 600, features, func(seed uint64) *testCase { return generate(recipe{seed: seed}) })
 }
 
 func TestLiveGeneratorReachesEveryFeature(t *testing.T) {
-	checkReach(t, defaultLiveSeeds, liveFeatures, func(seed uint64) *testCase { return generateLive(seed).testCase })
+	checkReach(t, 300, liveFeatures, func(seed uint64) *testCase { return generateLive(recipe{seed: seed}).testCase })
 }
 
 func checkReach(t *testing.T, seeds int, features []string, generate func(seed uint64) *testCase) {

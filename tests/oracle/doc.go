@@ -6,4 +6,9 @@
 //
 //	go test ./tests/oracle -seeds 10000          # search further
 //	go test ./tests/oracle -seed 42 -artifacts   # repeat a case and keep its script and files
+//
+// Most tests run each case with a fixed list of settings. TestSimulation draws the kind of case, its
+// settings and its faults from the seed too, and shrinks a case that fails:
+//
+//	go test ./tests/oracle -run Simulation -seeds 100000 -timeout 0
 package oracle

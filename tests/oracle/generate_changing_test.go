@@ -58,7 +58,9 @@ func (g *generator) boundlessJoin(left input, kind joinKind, right table) input 
 }
 
 func (g *generator) lookup() input {
+	g.prompt = true // what a row finds depends on when it is looked up
 	left, dimension := g.alias(g.timedTable(1)), g.keyedTable()
+	g.prompt = false
 	in := g.boundlessJoin(left, pick(g, innerJoin, leftJoin), table{dimension, streamFields})
 	in.source, in.times = lookup{in.source.(*join), dimension, left.times[0], g.chance(30)}, left.times
 	return in

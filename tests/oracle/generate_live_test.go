@@ -12,10 +12,10 @@ const (
 	maxLiveRows = 1500
 )
 
-func generateLive(seed uint64) *liveCase {
-	random := rand.New(rand.NewPCG(seed, 1))
+func generateLive(r recipe) *liveCase {
+	random := rand.New(rand.NewPCG(r.seed, 1))
 	for {
-		if c := newGenerator(random, true).liveCase(); c != nil {
+		if c := newGenerator(r, random, true).liveCase(); c != nil {
 			return c
 		}
 	}
@@ -25,19 +25,17 @@ func generateLive(seed uint64) *liveCase {
 func (g *generator) liveCase() *liveCase {
 	c := &liveCase{testCase: g.testCase}
 	m, fileChance := pick(g, prompt, prompt, final, early, early, paced), pick(g, 0, 0, 0, 0, 0, 40, 100)
-	if g.chance(10) {
+	if g.onlyQuery == nil && g.chance(10) {
 		c.ttl, fileChance = g.ticks(1, 25), 0
 	}
 	for _, s := range g.streams {
 		if s.storage = local; g.chance(fileChance) {
-			s.storage = pick(g, jsonLines, csv)
+			s.storage = g.storage(jsonLines, csv)
 		}
 	}
 	switch {
 	case c.ttl > 0:
 		g.query = g.expiringQuery(c.ttl)
-	case g.onlyQuery != nil:
-		g.query = g.onlyQuery()
 	case g.ordered:
 		g.query = g.orderBy(g.topQuery())
 	default:
@@ -72,11 +70,12 @@ type feeder struct {
 	started  bool
 	paused   string // a job, if any
 	tooLarge bool
+	latest   []row // the last answer
 }
 
 func (f *feeder) feed() {
 	f.declare()
-	for round := 0; len(f.unsent) > 0 || round < 12*len(f.printer.tables); round++ {
+	for round := 0; len(f.unsent) > 0 || round < f.few(12)*len(f.printer.tables); round++ {
 		if !f.started && f.chance(30) {
 			f.start()
 		}
@@ -196,7 +195,7 @@ func (f *feeder) changeTable(k *keyedTable) {
 		f.do(k.delete(f.now()+1, f.condition(table{k, streamFields}.columns(k.name, 0), 1)))
 		return
 	}
-	rows := each(f.makeStream(f.number(1, 8), false).records, func(r record) row {
+	rows := each(f.makeStream(f.number(1, 8), false, false).records, func(r record) row {
 		r.values[0] = int64(f.number(0, 9))
 		return r.values
 	})
@@ -210,6 +209,7 @@ func (f *feeder) answer() []string {
 	}
 	f.tally = tally{}
 	rows := f.query.eval(&f.tally)
+	f.latest = rows
 	if f.tooLarge = f.tally.tooLarge || len(rows) > maxLiveRows; len(rows) > 0 {
 		f.rows = rows
 	}
@@ -254,6 +254,7 @@ func (f *feeder) finish() {
 func (f *feeder) expectRows() {
 	want := f.answer()
 	f.expect("SELECT * FROM "+f.result.name, func(rows [][]string) error { return sameRows(f.lines(rows), want) })
+	f.c.expectations[len(f.c.expectations)-1].rows = asExpected(each(f.latest, row.texts))
 }
 
 func (f *feeder) foreground() {
@@ -267,5 +268,5 @@ func (f *feeder) foreground() {
 
 func (f *feeder) expect(query string, check func(rows [][]string) error) {
 	f.do(query)
-	f.c.expectations = append(f.c.expectations, expectation{len(f.c.streams) + len(f.c.statements), query, check})
+	f.c.expectations = append(f.c.expectations, expectation{len(f.c.streams) + len(f.c.statements), query, check, nil})
 }

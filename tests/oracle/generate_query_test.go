@@ -6,6 +6,9 @@ import (
 )
 
 func (g *generator) topQuery() query {
+	if g.onlyQuery != nil {
+		return g.onlyQuery(g)
+	}
 	if !g.sometimes(8, "WATERMARK LAG") {
 		return g.anyQuery(2)
 	}
@@ -21,6 +24,8 @@ func (g *generator) anyQuery(depth int) query {
 	switch {
 	case g.live && g.chance(25):
 		return pick(g, g.grouped, g.projection)(g.changingInput(depth))
+	case depth > 0 && g.chance(8):
+		return g.inAnyOrder(depth)
 	case g.sometimes(8, "GROUP BY a bound of a window"):
 		return g.perWindow()
 	case g.sometimes(10, "table function"):

@@ -93,8 +93,11 @@ func (g *generator) nestAs(q query, how nesting) table {
 	return table{n, q.fields()}
 }
 
-// timedTable has an event time as its only time, and no operator that leaves rows out as late.
+// timedTable has an event time as its only time, and no operator that leaves rows out as late unless it sets looseLate.
 func (g *generator) timedTable(depth int) table {
+	if depth > 0 && !g.prompt && g.chance(15) {
+		return g.waitingTable()
+	}
 	if depth == 0 || g.chance(70) {
 		return g.streamTable()
 	}

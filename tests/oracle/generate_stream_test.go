@@ -1,6 +1,9 @@
 package oracle
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // timeline is the coarse grid that a case's streams and durations share, so that rows often fall
 // on the bounds of windows, joins and watermarks.
@@ -20,7 +23,7 @@ func (l timeline) at(ticks int) int64 {
 func (g *generator) ticks(low, high int) int64 { return int64(g.number(low, high)) * g.timeline.tick }
 
 func (g *generator) makeStreams() {
-	large := !g.live && g.chance(4)
+	large := !g.live && !g.small && g.chance(4)
 	g.timeline = g.makeTimeline(large)
 	// Most cases have watermarks on all streams, some on none and a few on only some.
 	watermarkChance := pick(g, 100, 100, 100, 100, 100, 100, 100, 100, 0, 50)
@@ -29,13 +32,13 @@ func (g *generator) makeStreams() {
 		watermarkChance, fewest, most = 100, 10, 70
 	}
 	for range g.number(2, 4) {
-		rows := g.number(fewest, most)
+		rows := g.few(g.number(fewest, most))
 		if large && g.chance(75) {
 			rows = g.number(2500, 3500)
 		} else if g.chance(10) {
 			rows = pick(g, 0, 0, 1, 2, 5)
 		}
-		g.streams = append(g.streams, g.makeStream(rows, g.chance(watermarkChance)))
+		g.streams = append(g.streams, g.makeStream(rows, g.chance(watermarkChance), true))
 	}
 }
 
@@ -43,7 +46,7 @@ func (g *generator) makeTimeline(large bool) timeline {
 	l := timeline{
 		origin: time.Date(2020, 2, 28, 23, 59, 0, 0, time.UTC).UnixMicro(),
 		tick:   pick(g, 250*millisecond, second, second, minute),
-		span:   g.number(15, 120),
+		span:   g.few(g.number(15, 120)),
 	}
 	if large {
 		l.span *= 15
@@ -57,8 +60,36 @@ func (g *generator) makeTimeline(large bool) timeline {
 	return l
 }
 
-func (g *generator) makeStream(rows int, watermark bool) *stream {
-	s := &stream{name: g.name("s"), storage: pick(g, local, jsonLines, csv), splits: g.number(1, 3)}
+// few scales a number down for a small case.
+func (g *generator) few(n int) int {
+	if g.small {
+		return n / 3
+	}
+	return n
+}
+
+func (g *generator) storage(options ...storage) storage {
+	if chosen := pick(g, options...); !g.allLocal {
+		return chosen
+	}
+	return local
+}
+
+// schema declares streamFields in any order and with any types that hold them, among columns that stay NULL.
+func (g *generator) schema() string {
+	columns := []string{
+		"k " + pick(g, "INT", "BIGINT"), "big BIGINT", "name VARCHAR", "v " + pick(g, "INT", "BIGINT"),
+		"price " + pick(g, "DECIMAL(6,2)", "DECIMAL(10,2)", "DECIMAL(18,2)", "DECIMAL(25,2)"), "x DOUBLE", "ts TIMESTAMP",
+	}
+	for range g.number(0, 3) {
+		columns = append(columns, g.name("spare")+" "+pick(g, "BOOLEAN", "DATE", "VARCHAR", "DECIMAL(38,9)", "ARRAY<INT>", "JSON"))
+	}
+	g.random.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
+	return strings.Join(columns, ", ")
+}
+
+func (g *generator) makeStream(rows int, watermark, mayDrop bool) *stream {
+	s := &stream{name: g.name("s"), columns: g.schema(), storage: g.storage(local, jsonLines, csv), splits: g.number(1, 3)}
 	lag := pick(g, 0, 1, 2, 3, 5, 10)
 	if watermark {
 		s.lag = new(int64(lag) * g.timeline.tick)
@@ -81,7 +112,10 @@ func (g *generator) makeStream(rows int, watermark bool) *stream {
 				values[column] = nil
 			}
 		}
-		s.records = append(s.records, record{split: g.random.IntN(s.splits), values: values})
+		made := record{split: g.random.IntN(s.splits), values: values}
+		if g.rowsMade += rank(mayDrop); !mayDrop || !g.dropped[g.rowsMade] {
+			s.records = append(s.records, made)
+		}
 	}
 	return s
 }

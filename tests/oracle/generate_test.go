@@ -7,6 +7,7 @@ import (
 
 // testCase is a query with the oracle's answer.
 type testCase struct {
+	tried
 	query   query
 	rows    []row
 	tally   tally
@@ -18,8 +19,20 @@ type testCase struct {
 	features  map[string]bool
 }
 
+// recipe decides a case.
+type recipe struct {
+	seed uint64
+	// small gives the streams few rows, and allLocal keeps them out of files.
+	small, allLocal bool
+	// dropped has the rows that are left out, numbered as they are made. The rest of the case stays as it would be.
+	dropped map[int]bool
+	// onlyQuery, if set, makes the query in place of topQuery.
+	onlyQuery func(*generator) query
+}
+
 type generator struct {
 	*testCase
+	recipe
 	random   *rand.Rand
 	timeline timeline
 	streams  []*stream
@@ -29,21 +42,21 @@ type generator struct {
 	// live says that the query is for jobs, which may read tables too.
 	live   bool
 	tables []*keyedTable
-	// onlyQuery, if set, makes the query in place of topQuery.
-	onlyQuery func() query
+	// prompt rules out the operators that make rows wait for the watermark.
+	prompt bool
 }
 
-func newGenerator(random *rand.Rand, live bool) *generator {
-	g := &generator{testCase: &testCase{features: map[string]bool{}}, random: random, live: live}
+func newGenerator(r recipe, random *rand.Rand, live bool) *generator {
+	g := &generator{testCase: &testCase{tried: tried{settings: allSettings}, features: map[string]bool{}}, recipe: r, random: random, live: live}
 	g.makeStreams()
-	g.ordered = g.chance(20)
+	g.ordered = r.onlyQuery == nil && g.chance(20)
 	return g
 }
 
-func generate(seed uint64) *testCase {
-	random := rand.New(rand.NewPCG(seed, 0))
+func generate(r recipe) *testCase {
+	random := rand.New(rand.NewPCG(r.seed, 0))
 	for {
-		g := newGenerator(random, false)
+		g := newGenerator(r, random, false)
 		g.query = g.topQuery()
 		if g.ordered {
 			g.query = g.orderBy(g.query)

@@ -70,6 +70,9 @@ func (g *generator) windowJoin() input {
 		return g.nestAs(g.timedSelection(g.alias(g.nestAs(s, subquery))), subquery)
 	}
 	left, kind := g.alias(side(first)), g.joinKind()
+	if kind.keepsRight() && slices.ContainsFunc(g.streams, func(s *stream) bool { return s.lag == nil }) {
+		kind = leftJoin // with no watermark a bound is an ordinary column, and NULL where its side is missing
+	}
 	in := g.join(left, kind, side(g.windowTable(g.streamTable(), like)))
 	j := in.source.(*join)
 	j.inWindow, j.before, j.after = true, 0, 0

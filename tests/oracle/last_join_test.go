@@ -58,6 +58,7 @@ func (s *ticker) insert(random *rand.Rand) string {
 
 // pickCase runs one join of a and b, as a job while the rows come and then as a query that ends.
 type pickCase struct {
+	tried
 	setup, changes []string
 	query          string
 	want           []string
@@ -87,8 +88,10 @@ func (c *pickCase) store(string) ([]string, error) {
 	}), nil
 }
 
+func (c *pickCase) answers() [][]string { return [][]string{spaced(c.want), spaced(c.want)} }
+
 func (c *pickCase) check(ctx context.Context, statements []ast.Statement) error {
-	for _, s := range slices.Concat(allSettings, durableSettings) {
+	for _, s := range c.settings {
 		results, err := run(ctx, s, statements)
 		if err != nil {
 			return fmt.Errorf("with %v: %w", s, err)
@@ -108,7 +111,7 @@ func (c *pickCase) check(ctx context.Context, statements []ast.Statement) error 
 func generateLastJoin(seed uint64) *pickCase {
 	random := rand.New(rand.NewPCG(seed, 0))
 	left, right := &ticker{name: "a"}, &ticker{name: "b"}
-	c := &pickCase{setup: []string{left.create(), right.create()}}
+	c := &pickCase{tried: tried{settings: slices.Concat(allSettings, durableSettings)}, setup: []string{left.create(), right.create()}}
 	for range 10 {
 		c.changes = append(c.changes, []*ticker{left, right}[random.IntN(2)].insert(random))
 	}

@@ -13,7 +13,6 @@ import (
 // Its rows are the last answer that had any.
 type liveCase struct {
 	*testCase
-	settings     []settings
 	ttl          int64
 	streams      []*stream // as they are at the start
 	statements   []string
@@ -25,6 +24,7 @@ type expectation struct {
 	statement int
 	query     string
 	check     func(rows [][]string) error
+	rows      []string // if they are certain
 }
 
 func (c *liveCase) store(dir string) (statements []string, err error) {
@@ -49,6 +49,10 @@ func (c *liveCase) check(ctx context.Context, statements []ast.Statement) error 
 		}
 	}
 	return nil
+}
+
+func (c *liveCase) answers() [][]string {
+	return each(c.expectations, func(e expectation) []string { return e.rows })
 }
 
 func (c *liveCase) checkResults(results []*output) error {

@@ -54,6 +54,10 @@ func traitsOf(node any, m mode) (t traits) {
 		t = traitsOf(n.query, m)
 	case windowRows:
 		t = traitsOf(n.source, m).with(traits{waits: true})
+	case inTurn:
+		t.waits = true
+	case anyOrder:
+		t = traitsOf(n.input.source, m).changing(m)
 	case sorted:
 		t = traitsOf(n.query, m).changing(m)
 	case unionAll:

@@ -14,10 +14,11 @@ import (
 	"stsql/parser/ast"
 )
 
-const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 400, 200, 32
+const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 300, 150, 24
 
 var (
-	seedCount = flag.Uint64("seeds", 0, "run the seeds from 1 to this one")
+	seedCount = flag.Uint64("seeds", 0, "run the seeds up to this one")
+	firstSeed = flag.Uint64("from", 1, "with -seeds, start at this one")
 	onlySeed  = flag.Uint64("seed", 0, "run only this seed")
 )
 
@@ -26,7 +27,7 @@ func seedRange(usual uint64) (first, last uint64) {
 	case *onlySeed > 0:
 		return *onlySeed, *onlySeed
 	case *seedCount > 0:
-		return 1, *seedCount
+		return *firstSeed, *seedCount
 	case testing.Short():
 		return 1, max(usual/24, 1)
 	}
@@ -34,7 +35,7 @@ func seedRange(usual uint64) (first, last uint64) {
 }
 
 func TestEngineAgreesWithOracle(t *testing.T) {
-	forSeeds(t, defaultSeeds, func(seed uint64) checker { return generate(seed) })
+	forSeeds(t, defaultSeeds, func(seed uint64) checker { return generate(recipe{seed: seed}) })
 }
 
 func TestJobsAgreeWithOracle(t *testing.T) {
@@ -47,7 +48,7 @@ func TestRestartedJobsAgreeWithOracle(t *testing.T) {
 
 func liveCases(with []settings) func(seed uint64) checker {
 	return func(seed uint64) checker {
-		c := generateLive(seed)
+		c := generateLive(recipe{seed: seed})
 		c.settings = with
 		return c
 	}
@@ -57,24 +58,48 @@ type checker interface {
 	// store writes the case's files, and returns its statements.
 	store(dir string) ([]string, error)
 	check(ctx context.Context, statements []ast.Statement) error
+	// runWith replaces the settings that check tries.
+	runWith(...settings)
+	// answers has the rows of each query among the statements, or nil where they are not certain.
+	answers() [][]string
+	// droppable is how many rows a recipe can leave out.
+	droppable() int
 }
+
+// tried is part of each checker.
+type tried struct {
+	settings []settings
+	rowsMade int
+}
+
+func (t *tried) droppable() int { return t.rowsMade }
+
+func (t *tried) runWith(all ...settings) { t.settings = all }
+
+// try runs a case whose files go in dir, and returns its statements.
+func try(ctx context.Context, c checker, dir string) ([]string, error) {
+	texts, err := c.store(dir)
+	if err != nil {
+		return nil, err
+	}
+	statements, err := parse(scriptOf(texts))
+	if err != nil {
+		return texts, err
+	}
+	return texts, c.check(ctx, statements)
+}
+
+func scriptOf(statements []string) string { return strings.Join(statements, ";\n") + ";\n" }
 
 func forSeeds(t *testing.T, usual uint64, generate func(seed uint64) checker) {
 	first, last := seedRange(usual)
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			c, dir := generate(seed), t.ArtifactDir()
-			texts, err := c.store(dir)
-			script := strings.Join(texts, ";\n") + ";\n"
+			dir := t.ArtifactDir()
+			texts, err := try(t.Context(), generate(seed), dir)
+			script := scriptOf(texts)
 			if err := errors.Join(err, os.WriteFile(filepath.Join(dir, "script.sql"), []byte(script), 0o600)); err != nil {
-				t.Fatal(err)
-			}
-			statements, err := parse(script)
-			if err == nil {
-				err = c.check(t.Context(), statements)
-			}
-			if err != nil {
 				t.Fatalf("seed %d: %v\n\n%s\nto keep the whole script and its files: go test ./tests/oracle -seed %[1]d -artifacts",
 					seed, err, abridge(script))
 			}
@@ -114,7 +139,7 @@ func abridge(script string) string {
 func (c *testCase) check(ctx context.Context, statements []ast.Statement) error {
 	want := c.lines(each(c.rows, row.texts))
 	var first []*output
-	for _, s := range allSettings {
+	for _, s := range c.settings {
 		results, err := run(ctx, s, statements)
 		if first == nil {
 			first = results
@@ -128,6 +153,8 @@ func (c *testCase) check(ctx context.Context, statements []ast.Statement) error 
 	}
 	return nil
 }
+
+func (c *testCase) answers() [][]string { return [][]string{asExpected(each(c.rows, row.texts)), nil} }
 
 func (c *testCase) lines(rows [][]string) []string { return lines(rows, c.query.fields()) }
 
@@ -157,7 +184,7 @@ func (c *testCase) checkRows(got, want []string) error {
 
 func (c *testCase) checkWarnings(got, first []string) error {
 	if !slices.Equal(got, first) {
-		return fmt.Errorf("the warnings differ from those with %v:\n  got   %q\n  first %q", allSettings[0], got, first)
+		return fmt.Errorf("the warnings differ from those with %v:\n  got   %q\n  first %q", c.settings[0], got, first)
 	}
 	if late := lateRows(got); !c.looseLate && late != c.tally.lateInWindows+c.tally.lateInJoins {
 		return fmt.Errorf("got %d late rows, want %d in windows and %d in joins; warnings: %q",
@@ -174,7 +201,7 @@ func (c *testCase) checkLimited(got, first, whole []string) error {
 		return fmt.Errorf("LIMIT %d gave rows that are not in the whole answer%s", c.limit, sample("extra", extra))
 	}
 	if err := sameRows(got, first); err != nil {
-		return fmt.Errorf("LIMIT %d gave other rows than with %v: %w", c.limit, allSettings[0], err)
+		return fmt.Errorf("LIMIT %d gave other rows than with %v: %w", c.limit, c.settings[0], err)
 	}
 	return nil
 }

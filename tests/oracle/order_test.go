@@ -21,15 +21,15 @@ func TestTurnsAgreeWithOracle(t *testing.T) {
 
 type turnCase struct {
 	turnRules
+	tried
 	random     *rand.Rand
 	statements []string
-	settings   []settings
 	// want has each key's rows in order. The key is their first column.
 	want [][]string
 }
 
 func generateTurns(seed uint64) *turnCase {
-	c := &turnCase{random: rand.New(rand.NewPCG(seed, 5)), settings: allSettings}
+	c := &turnCase{random: rand.New(rand.NewPCG(seed, 5)), tried: tried{settings: allSettings}}
 	c.timed, c.ends = c.random.IntN(4) > 0, c.random.IntN(2) == 0
 	if !c.ends && c.random.IntN(3) == 0 {
 		c.ttl = 1 + c.random.IntN(20)
@@ -130,6 +130,8 @@ func (c *turnCase) query(events []event) string {
 }
 
 func (c *turnCase) store(string) ([]string, error) { return c.statements, nil }
+
+func (c *turnCase) answers() [][]string { return [][]string{asExpected(c.want)} }
 
 func (c *turnCase) check(ctx context.Context, statements []ast.Statement) error {
 	for _, s := range c.settings {

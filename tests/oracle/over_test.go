@@ -35,10 +35,11 @@ func inStreamOrder(a, b reading) int { return cmp.Or(a.time-b.time, a.split-b.sp
 // overCase runs a query as a job while the rows come, and then as a query that ends.
 type overCase struct {
 	*rand.Rand
+	tried
 	stream, table []reading
 	changes       []string
 
-	settings, query string
+	ttl, query string
 	// The rows of the query that ends, and of the job once the watermark has reached end.
 	ended, followed []string
 	end             int
@@ -50,7 +51,7 @@ var overQueries = []func(*overCase){
 }
 
 func generateOver(seed uint64) *overCase {
-	c := &overCase{Rand: rand.New(rand.NewPCG(seed, 0)), settings: "SET state_ttl = 'off'", end: 1000}
+	c := &overCase{Rand: rand.New(rand.NewPCG(seed, 0)), tried: tried{settings: slices.Concat(allSettings[3:], durableSettings)}, ttl: "SET state_ttl = 'off'", end: 1000}
 	var now int
 	var watermarks [2]int
 	for range 6 {
@@ -79,13 +80,15 @@ func generateOver(seed uint64) *overCase {
 func (c *overCase) store(string) ([]string, error) {
 	return slices.Concat([]string{
 		fmt.Sprintf("CREATE STREAM s (id INT, k INT, v INT, ts TIMESTAMP, WATERMARK FOR ts LAG %d SECONDS) WITH (partitions = 2)", readingLag),
-		"CREATE TABLE t (id INT, k INT, v INT, PRIMARY KEY (id))", c.settings,
+		"CREATE TABLE t (id INT, k INT, v INT, PRIMARY KEY (id))", c.ttl,
 		"CREATE MATERIALIZED VIEW m AS " + c.query + []string{"", " EMIT CHANGES"}[c.IntN(2)],
 	}, c.changes, []string{c.query, "ADVANCE WATERMARK FOR s TO " + readingTime(c.end), "SELECT * FROM m"}), nil
 }
 
+func (c *overCase) answers() [][]string { return [][]string{spaced(c.ended), spaced(c.followed)} }
+
 func (c *overCase) check(ctx context.Context, statements []ast.Statement) error {
-	for _, s := range slices.Concat(allSettings[3:], durableSettings) {
+	for _, s := range c.settings {
 		results, err := run(ctx, s, statements)
 		for i, want := range [][]string{c.ended, c.followed} {
 			if err == nil {
@@ -283,7 +286,7 @@ func (c *overCase) keepFirst() {
 // topWithTTL ends with the watermark just past the last row, when a key has the rows since its last long pause, if that is over.
 func (c *overCase) topWithTTL() {
 	ttl := 2 + c.IntN(3)
-	c.settings, c.end = fmt.Sprintf("SET state_ttl = '%d seconds'", ttl), 1+slices.Max(each(c.stream, func(r reading) int { return r.turn }))
+	c.ttl, c.end = fmt.Sprintf("SET state_ttl = '%d seconds'", ttl), 1+slices.Max(each(c.stream, func(r reading) int { return r.turn }))
 	answer := c.ranked(c.rankFunction(), "s", c.valueOrdering("k", byKey))
 	var alive []reading
 	since := []int{c.end, c.end, c.end}

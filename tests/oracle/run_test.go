@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -33,6 +34,8 @@ type settings struct {
 	restartEvery int
 	// journals has all state stored as a base and the input since.
 	journals bool
+	// faults, if set, makes jobs durable, and is the seed of the power cuts and failed writes that they meet.
+	faults uint64
 }
 
 var allSettings = []settings{
@@ -64,21 +67,24 @@ func (s settings) String() string {
 	if s.restartEvery > 0 {
 		text += fmt.Sprintf(", a restart every %d statements", s.restartEvery)
 	}
+	if s.faults > 0 {
+		text += ", with power cuts and failed writes"
+	}
 	if s.journals {
 		text += ", all state journaled"
 	}
 	return text
 }
 
-func (s settings) open() (*engine.Session, error) {
-	config := engine.Config{Clock: clock.NewManual(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)), StopsWhenCaughtUp: true}
+func (s settings) open(disk *vfs.Mem, now clock.Clock) (*engine.Session, error) {
+	config := engine.Config{Clock: now, StopsWhenCaughtUp: true}
 	if s.rescale {
 		var steps atomic.Int64 // jobs run at the same time
 		cycle := [...]int{7, 1, 3, 3, 2}
 		config.AfterStep = func(int) int { return cycle[steps.Add(1)%int64(len(cycle))] }
 	}
-	if s.restartEvery > 0 {
-		config.Data, config.DataFS, config.AlwaysJournals = "data", vfs.NewMem(), s.journals
+	if s.restartEvery > 0 || s.faults > 0 {
+		config.Data, config.DataFS, config.AlwaysJournals = "data", disk, s.journals
 	}
 	db, err := engine.Open(config)
 	if err != nil {
@@ -108,11 +114,11 @@ func parse(script string) ([]ast.Statement, error) {
 func run(ctx context.Context, s settings, statements []ast.Statement) (results []*output, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	db, err := s.open()
-	if err != nil {
+	db := &machine{settings: s, disk: vfs.NewMem(), now: clock.NewManual(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)), random: rand.New(rand.NewPCG(s.faults, 0))}
+	if db.Session, err = s.open(db.disk, db.now); err != nil {
 		return nil, err
 	}
-	defer db.Close()
+	defer func() { db.Close() }()
 	for i, statement := range statements {
 		if s.restartEvery > 0 && i%s.restartEvery == 0 {
 			cycle := [...]string{"3", "1", "7", "2"}
@@ -120,9 +126,9 @@ func run(ctx context.Context, s settings, statements []ast.Statement) (results [
 				return nil, err
 			}
 		}
-		out := &output{}
-		if err := db.Execute(ctx, statement, out); err != nil {
-			return nil, err
+		out, err := db.throughFaults(ctx, statement)
+		if err != nil {
+			return nil, fmt.Errorf("statement %d: %w", i+1, err)
 		}
 		for _, warning := range out.warnings {
 			if strings.Contains(warning, "has failed") {

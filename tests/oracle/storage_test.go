@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ const (
 
 // store writes the stream's files, if it has any, and returns the statements that make it.
 func (s *stream) store(dir string) ([]string, error) {
-	columns := streamColumnsSQL
+	columns := s.columns
 	if s.lag != nil {
 		columns += ", WATERMARK FOR ts LAG " + durationSQL(*s.lag)
 	}
@@ -60,12 +61,15 @@ func columnsSQL(fields []field) string {
 	return strings.Join(each(fields, func(f field) string { return f.name + " " + typeSQL[f.kind] }), ", ")
 }
 
+var spareColumn = regexp.MustCompile(`spare\d+`)
+
 func (s *stream) file(split int) string {
 	var text strings.Builder
 	line := jsonLine
 	if s.storage == csv {
-		line = csvLine
-		text.WriteString(strings.Join(names(streamFields), ",") + "\n")
+		spares := spareColumn.FindAllString(s.columns, -1)
+		line = func(r row) string { return csvLine(append(slices.Clone(r), make(row, len(spares))...)) }
+		text.WriteString(strings.Join(append(names(streamFields), spares...), ",") + "\n")
 	}
 	for _, r := range s.records {
 		if r.split == split {

@@ -13,11 +13,11 @@ const (
 )
 
 type stream struct {
-	name    string
-	storage storage
-	splits  int
-	records []record
-	lag     *int64 // nil for no watermark
+	name, columns string
+	storage       storage
+	splits        int
+	records       []record
+	lag           *int64 // nil for no watermark
 }
 
 // record is a row or, if it has no values, a watermark that is stored in all splits.

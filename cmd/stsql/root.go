@@ -34,12 +34,11 @@ func newRootCommand() *cobra.Command {
 		Example: `  stsql -c "SELECT shop, SUM(amount) FROM 'orders.jsonl' GROUP BY shop"` + "\n" +
 			`  cat orders.jsonl | stsql -c "SELECT COUNT(*) FROM stdin"` + "\n" +
 			"  stsql --format jsonl report.sql",
-		Version:           version(),
-		Args:              cobra.ArbitraryArgs,
-		RunE:              f.run,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Version:       version(),
+		Args:          cobra.ArbitraryArgs,
+		RunE:          f.run,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	f.settingFlags.register(root)
 	f.registerRunFlags(root)
@@ -48,6 +47,7 @@ func newRootCommand() *cobra.Command {
 		return usageError{diag.From(err).Hintf("see %s --help", cmd.CommandPath())}
 	})
 	root.AddCommand(newTestCommand(&f.settingFlags), newDemoCommand(&f), newServeCommand(&f.settingFlags), newStopCommand(), newFlinkCommand(&f.settingFlags))
+	addCompletions(root)
 	return root
 }
 
@@ -73,7 +73,13 @@ func (f *rootFlags) registerRunFlags(cmd *cobra.Command) {
 		"print results as `FORMAT`: "+strings.Join(output.Names(), ", ")+" (default: table on a terminal, else csv)")
 }
 
+// release is set by scripts/release.sh.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

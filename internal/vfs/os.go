@@ -60,7 +60,8 @@ func (system) SyncDir(name string) error {
 		return err
 	}
 	defer dir.Close()
-	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) { // nor can some network file systems
+	// Nor can some network file systems, which say so in one of these ways.
+	if err := dir.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.EBADF) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	return nil

@@ -138,6 +138,28 @@ func TestChangedResultIsRefused(t *testing.T) {
 	exchange(t, c, []string{"BindComplete", "ErrorResponse", "ReadyForQuery"}, &pgproto3.Bind{PreparedStatement: "p"}, &pgproto3.Execute{}, &pgproto3.Sync{})
 }
 
+func TestSimpleQueriesAreParsedWholeAndReplaceTheUnnamedStatement(t *testing.T) {
+	c := start(t, totals).connect()
+	_, err := c.Exec(t.Context(), "INSERT INTO t VALUES (1); SELEC 1")
+	checkError(t, err, "42601", "")
+	c.expect("", "SELECT * FROM t")
+	exchange(t, c, strings.Fields("ParseComplete EmptyQueryResponse ReadyForQuery ErrorResponse ReadyForQuery"),
+		&pgproto3.Parse{Query: "SELECT 1"}, &pgproto3.Query{}, &pgproto3.Bind{}, &pgproto3.Sync{})
+}
+
+func TestAFailedPortalCannotBeRunAgain(t *testing.T) {
+	c := start(t, totals).connect()
+	c.exec("BEGIN")
+	run, sync := &pgproto3.Execute{Portal: "p"}, &pgproto3.Sync{}
+	exchange(t, c, strings.Fields("ParseComplete BindComplete ErrorResponse ReadyForQuery ErrorResponse ReadyForQuery"),
+		&pgproto3.Parse{Query: "INSERT INTO t VALUES (NULL)"}, &pgproto3.Bind{DestinationPortal: "p"}, run, sync, run, sync)
+}
+
+func TestOptionsMayHaveEscapedSpaces(t *testing.T) {
+	c := start(t, totals).connect(func(config *pgx.ConnConfig) { config.RuntimeParams["options"] = `-c application_name=two\ words` })
+	c.expect("two words", "SHOW application_name")
+}
+
 // exchange sends messages, and expects those of some types in answer.
 func exchange(t *testing.T, c *client, want []string, messages ...pgproto3.FrontendMessage) {
 	t.Helper()

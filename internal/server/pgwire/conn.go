@@ -133,27 +133,41 @@ func (c *conn) ready() error {
 	return c.backend.Flush()
 }
 
-// simpleQuery runs statements up to the first error.
+// simpleQuery takes the place of the unnamed statement and portal, as the protocol says.
 func (c *conn) simpleQuery(sql string) error {
+	delete(c.statements, "")
+	c.closePortal("")
 	source := &diag.Source{Text: sql}
-	texts := parser.Split(source)
-	if len(texts) == 0 {
-		c.backend.Send(&pgproto3.EmptyQueryResponse{})
-	}
-	for _, text := range texts {
-		p, err := c.newPortal(text, nil)
-		if err == nil {
-			p.announces = true
-			err = c.execute(p, 0)
-		}
-		if err != nil {
-			if err := c.fail(err, source); err != nil {
-				return err
-			}
-			break
+	if err := c.runAll(parser.Split(source)); err != nil {
+		if err := c.fail(err, source); err != nil {
+			return err
 		}
 	}
 	return c.ready()
+}
+
+// runAll runs statements up to the first error, and none if one has a syntax error.
+func (c *conn) runAll(texts []parser.Text) error {
+	if len(texts) == 0 {
+		c.backend.Send(&pgproto3.EmptyQueryResponse{})
+		return nil
+	}
+	for _, text := range texts[1:] { // their trees are not kept, since they would take far more memory than the message
+		if _, err := c.newPortal(text, nil); err != nil {
+			return err
+		}
+	}
+	for _, text := range texts {
+		p, err := c.newPortal(text, nil)
+		if err != nil {
+			return err
+		}
+		p.announces = true
+		if err := c.execute(p, 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // interruptible lets a cancel request, or statement_timeout, call stop until done is called.

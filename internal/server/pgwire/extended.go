@@ -45,7 +45,9 @@ func (c *conn) extended(message pgproto3.FrontendMessage) (err error) {
 			sent, err = c.withPortal(m.Name, c.describePortal)
 		}
 	case *pgproto3.Execute:
-		sent, err = c.withPortal(m.Portal, func(p *portal) error { return c.execute(p, int64(int32(m.MaxRows))) })
+		if sent, err = c.withPortal(m.Portal, func(p *portal) error { return c.execute(p, int64(int32(m.MaxRows))) }); err != nil {
+			c.closePortal(m.Portal) // or another Execute would report that it has ended well
+		}
 	case *pgproto3.Close:
 		if m.ObjectType == 'S' {
 			delete(c.statements, m.Name)

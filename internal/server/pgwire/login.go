@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -139,13 +140,17 @@ func (c *conn) refuseExtensions(startup *pgproto3.StartupMessage) {
 	}
 }
 
+// A backslash keeps a space from ending a word of the options.
+var optionWord, escaped = regexp.MustCompile(`(?:\\.|\S)+`), regexp.MustCompile(`\\(.)`)
+
 // welcome starts the session of a client that has logged in.
 func (c *conn) welcome(parameters map[string]string) error {
 	c.backend.SetMaxBodyLen(maxMessageBytes)
 	c.backend.Send(&pgproto3.AuthenticationOk{})
 	c.client = engine.Client{IsConfined: c.server.Password != nil}
 	c.session, c.isShell = c.server.Attach(c.client), parameters[ShellParameter] != ""
-	for option := range strings.FieldsSeq(parameters["options"]) { // -c name=value
+	for _, option := range optionWord.FindAllString(parameters["options"], -1) { // -c name=value
+		option = escaped.ReplaceAllString(option, "$1")
 		if name, value, ok := strings.Cut(strings.TrimLeft(strings.TrimPrefix(option, "-c"), "-"), "="); ok {
 			parameters[name] = value
 		}

@@ -1,0 +1,2 @@
+-- The streams, views and jobs that the stsql service keeps running.
+-- After a change: systemctl reload stsql

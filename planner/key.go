@@ -11,7 +11,7 @@ import (
 )
 
 // uniqueKey tells a relation's rows apart. Each part is columns of which any one tells the
-// others, as window_start tells window_end. Nil is no key; with no parts there is at most one row.
+// others at any one time, as window_start tells window_end. Nil is no key; with no parts there is at most one row.
 type uniqueKey [][]*expr.Column
 
 func keyOf(columns []*expr.Column) uniqueKey {
@@ -25,6 +25,25 @@ func keyOf(columns []*expr.Column) uniqueKey {
 // isAmong reports whether rows that are equal in columns are the same row.
 func (k uniqueKey) isAmong(columns []*expr.Column) bool {
 	return k != nil && !slices.ContainsFunc(k, func(part []*expr.Column) bool { return len(setOf(part...).among(columns)) == 0 })
+}
+
+// narrowed returns the key with only some of the columns in each part.
+func (k uniqueKey) narrowed(columns []*expr.Column) uniqueKey {
+	narrow := make(uniqueKey, len(k))
+	for i, part := range k {
+		narrow[i] = setOf(part...).among(columns)
+	}
+	return narrow
+}
+
+// keyColumns returns those that go into the target's primary key.
+func (r *relation) keyColumns(target Target) (columns []*expr.Column) {
+	for i, c := range r.visible() {
+		if slices.Contains(target.Key, target.Fields[i].Name) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
 }
 
 // sortKeys returns a column of each part, if exprs has one.
@@ -105,7 +124,6 @@ func (r *relation) checkKey(target Target) error {
 		return diag.At(target.Name.Pos, "this result updates its rows and has no key of its own among its columns, so it cannot go into table %s", target.Name.Text).
 			Hintf("select all that it is grouped by, or %s", advice)
 	}
-	var given []*expr.Column
 	fits := true
 	for _, name := range target.Key {
 		i := slices.Index(names, name)
@@ -113,7 +131,7 @@ func (r *relation) checkKey(target Target) error {
 			continue
 		}
 		// A constant need not be in the result's key, but it may be.
-		if given = append(given, columns[i]); isConstant(r.node, columns[i]) {
+		if isConstant(r.node, columns[i]) {
 			continue
 		}
 		if from, to := columns[i].Type(), target.Fields[i].Type; !keepsApart(from, to) {
@@ -122,7 +140,7 @@ func (r *relation) checkKey(target Target) error {
 		}
 		fits = fits && slices.Contains(slices.Concat(own...), name)
 	}
-	if !fits || !r.key.isAmong(given) {
+	if !fits || !r.key.isAmong(r.keyColumns(target)) {
 		return diag.At(target.Name.Pos, "this result updates its rows, and the primary key of table %s, (%s), is not the result's own key",
 			target.Name.Text, strings.Join(target.Key, ", ")).Hintf("%s", advice)
 	}

@@ -71,6 +71,8 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 				return nil, err
 			}
 		}
+		// A key's retraction must come before its new row, and a session may keep its end while its start moves.
+		r.key = r.key.narrowed(r.keyColumns(target))
 	}
 	var relayed *EventTime
 	if i := slices.Index(column.Names(target.Fields), target.Time); i >= 0 && env.IsJob {

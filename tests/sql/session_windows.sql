@@ -88,3 +88,13 @@ SELECT k, window_start, window_end, SUM(v) FROM shuffled GROUP BY k, SESSION(ts,
 -- a | 2026-01-01 00:00:01 | 2026-01-01 00:00:18 | 23
 -- a | 2026-01-01 00:00:30 | 2026-01-01 00:00:36 | 32
 -- b | 2026-01-01 00:00:02 | 2026-01-01 00:00:08 | 8
+
+-- A session whose start moves back keeps its row in a table that has its end for a key.
+CREATE STREAM raps (ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE);
+CREATE TABLE by_end (opened TIMESTAMP, closed TIMESTAMP PRIMARY KEY, n BIGINT);
+CREATE JOB ending AS INSERT INTO by_end SELECT window_start, window_end, COUNT(*) FROM raps GROUP BY SESSION(ts, 5 SECONDS) EMIT CHANGES;
+INSERT INTO raps VALUES ('2026-01-01 00:00:10');
+INSERT INTO raps VALUES ('2026-01-01 00:00:08');
+SELECT * FROM by_end;
+-- expect:
+-- 2026-01-01 00:00:08 | 2026-01-01 00:00:15 | 2

@@ -159,7 +159,7 @@ func (t *translator) top(input planner.Node, keys []planner.SortKey, start, end 
 	if keys = ownKeys(keys); len(keys) == 0 {
 		return block{}, dialect.Refuse("LIMIT with no ORDER BY", "say which rows come first", "LIMIT", "FETCH")
 	} else if start > 0 || end == math.MaxInt64 { // Flink's would take back rows that it has never given
-		return block{}, dialect.Refuse("OFFSET", "number the rows with QUALIFY ROW_NUMBER() OVER (…) <= n, and skip the first where they are read", "OFFSET", "LIMIT")
+		return block{}, dialect.Refuse("OFFSET", "number the rows with QUALIFY ROW_NUMBER() OVER (…) <= n, and skip the first where they are read", "OFFSET")
 	}
 	if err := withoutRowtimes(wanted); err != nil {
 		return block{}, err

@@ -48,17 +48,16 @@ CREATE JOB logging AS INSERT INTO log SELECT id, k FROM replies WHERE id % 10 = 
 
 func TestAStoredDataFolderGoesOn(t *testing.T) {
 	if *rewrite {
-		writeFixture(t)
+		writeDisk(t, fixtureDisk, fixtureStatements())
+		if err := os.WriteFile(fixtureScript, []byte(fixtureStatements()), 0o644); err != nil {
+			t.Fatal(err)
+		}
 	}
 	script, err := os.ReadFile(fixtureScript)
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := map[string]string{}
-	for path, text := range filesUnder(t, vfs.OS, fixtureDisk) {
-		files[strings.TrimPrefix(filepath.ToSlash(path), fixtureDisk)] = text
-	}
-	disk := load(t, files)
+	disk := storedDisk(t, fixtureDisk)
 	operators := savedOperators(t, disk)
 	if !slices.ContainsFunc(operators, hasInputToReplay) || !slices.ContainsFunc(operators, func(o exec.SavedOperator) bool { return len(o.Frames) > 0 }) {
 		t.Error("the folder should have state both in files and in checkpoints")
@@ -100,20 +99,30 @@ func (s *session) everything() []string {
 	return all
 }
 
-func writeFixture(t *testing.T) {
-	disk, script := vfs.NewMem(), fixtureStatements()
+// storedDisk returns a copy of a fixture.
+func storedDisk(t *testing.T, folder string) *vfs.Mem {
+	files := map[string]string{}
+	for path, text := range filesUnder(t, vfs.OS, folder) {
+		files[strings.TrimPrefix(filepath.ToSlash(path), folder)] = text
+	}
+	return load(t, files)
+}
+
+// writeDisk makes a fixture of the disk that a script leaves.
+func writeDisk(t *testing.T, folder, script string) {
+	disk := vfs.NewMem()
 	s := mustOpen(t, disk, clock.NewManual(epoch), 2)
 	s.run(script)
 	s.Close()
 	compactManifest(t, disk)
-	err := os.RemoveAll(fixtureDisk)
+	err := os.RemoveAll(folder)
 	for path, text := range filesUnder(t, disk, "/") {
 		if filepath.Base(path) != "LOCK" { // it names the machine
-			path = filepath.Join(fixtureDisk, path)
+			path = filepath.Join(folder, path)
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
 		}
 	}
-	if err := errors.Join(err, os.WriteFile(fixtureScript, []byte(script), 0o644)); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -59,7 +59,10 @@ for target in "${targets[@]}"; do
   export GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0
   name=stsql_${version}_${GOOS}_$GOARCH
   mkdir "$work/$name"
-  go build -trimpath -pgo=cmd/stsql/cpu.pgo -ldflags "-s -w -X main.release=$version" -o "$work/$name/" ./cmd/stsql
+  # A guided build takes several times as long, so it is made only where the profile was recorded and its gain measured.
+  profile=off
+  [[ $target != linux/amd64 ]] || profile=cmd/stsql/cpu.pgo
+  go build -trimpath -pgo="$profile" -ldflags "-s -w -X main.release=$version" -o "$work/$name/" ./cmd/stsql
   cp -R README.md LICENSE docs examples "$work/completions" "$work/$name"
   licences >"$work/$name/LIBRARY_LICENSES"
   if [[ $GOOS == windows ]]; then

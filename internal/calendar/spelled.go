@@ -119,12 +119,6 @@ func nameIndex(word []byte, names int, name func(int) string) int {
 	return -1
 }
 
-// IsAmbiguous reports whether the allowed orders give different dates.
-func (s *Spelled) IsAmbiguous(allowed Orders) bool {
-	_, readings := s.date(allowed)
-	return readings > 1
-}
-
 func (s *Spelled) date(allowed Orders) (date int64, readings int) {
 	for order, candidate := range s.dates {
 		if s.Fits&(1<<order) != 0 && (allowed&(1<<order) != 0 || !s.IsOrdered) && (readings == 0 || candidate != date) {

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -65,19 +66,21 @@ func (s simulation) run(ctx context.Context, dir string) (c checker, statements 
 	return c, statements, err
 }
 
+var mostFailures = flag.Uint64("failures", 5, "end the simulation after so many")
+
 func TestSimulation(t *testing.T) {
-	const mostFailures = 5
 	first, last := seedRange(1000)
 	var taken, failures atomic.Uint64
 	var workers sync.WaitGroup
 	for range 2 * runtime.GOMAXPROCS(0) { // a job that retries leaves its core idle
 		dir := t.TempDir()
 		workers.Go(func() {
-			for seed := first + taken.Add(1) - 1; seed <= last && failures.Load() < mostFailures; seed = first + taken.Add(1) - 1 {
+			for seed := first + taken.Add(1) - 1; seed <= last && failures.Load() < *mostFailures; seed = first + taken.Add(1) - 1 {
 				s := newSimulation(seed)
 				if _, statements, err := s.run(t.Context(), dir); err != nil {
-					failures.Add(1)
-					t.Errorf("seed %d: %v\n\n%s\nto repeat it: go test ./tests/oracle -run Simulation -seed %[1]d", seed, err, s.shrunk(t.Context(), dir, statements))
+					if failures.Add(1) <= *mostFailures {
+						t.Errorf("seed %d: %v\n\n%s\nto repeat it: go test ./tests/oracle -run Simulation -seed %[1]d", seed, err, s.shrunk(t.Context(), dir, statements))
+					}
 				}
 			}
 		})

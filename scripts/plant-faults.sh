@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Shows that the simulation finds faults: it runs with each of these planted in turn, and must fail.
+# The sources are not changed, since the compiler is given an overlay.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+status=0
+
+plant() {
+  local fault=$1 file=$2 right=$3 wrong=$4 text
+  text=$(<"$file")
+  [[ $text == *"$right"* ]] || { echo "$file no longer has: $right" >&2 && exit 1; }
+  printf '%s\n' "${text/"$right"/"$wrong"}" >"$work/planted.go"
+  printf '{"Replace": {"%s": "%s"}}' "$PWD/$file" "$work/planted.go" >"$work/overlay.json"
+  go test -overlay "$work/overlay.json" -vet=off -count=1 ./tests/oracle -run Simulation -seeds 3000 -failures 1 >"$work/log" || true
+  if found=$(grep -om1 'seed [0-9]*:' "$work/log"); then
+    echo "found, at ${found%:}: $fault"
+  else
+    echo "MISSED: $fault"
+    tail -n 20 "$work/log"
+    status=1
+  fi
+}
+
+plant "a join frees its rows a microsecond early" join/expire.go 'oneIf(t >= cutoff)' 'oneIf(t > cutoff)'
+plant "a window takes no account of ALLOWED LATENESS in a row that is behind" window/assign.go 'arrivals[row] - a.lateness' 'arrivals[row]'
+plant "DEDUP forgets a key a microsecond early" internal/order/dedup.go 'd.since[id] < turn-d.Span' 'd.since[id] <= turn-d.Span'
+plant "a commit does not sync its data" internal/store/file.go 'err := handle.Sync()' 'var err error'
+plant "a commit does not sync the manifest" internal/store/manifest.go 'err := m.handle.Sync()' 'err := error(nil)'
+exit "$status"

@@ -138,7 +138,9 @@ func (r *relation) checkKey(target Target) error {
 			return diag.At(target.Name.Pos, "column %s of table %s is %s, in which two keys of type %s could become one", name, target.Name.Text, to, from).
 				Hintf("declare it as %s, or group by the converted value", from)
 		}
-		fits = fits && slices.Contains(slices.Concat(own...), name)
+		// The start of a cumulating window does not tell its end, but the end tells the start.
+		isStart := slices.ContainsFunc(r.times, func(t EventTime) bool { return t.Named == columns[i] && t.startOf != nil })
+		fits = fits && (isStart || slices.Contains(slices.Concat(own...), name))
 	}
 	if !fits || !r.key.isAmong(r.keyColumns(target)) {
 		return diag.At(target.Name.Pos, "this result updates its rows, and the primary key of table %s, (%s), is not the result's own key",

@@ -8,4 +8,4 @@ scripts/install-tools.sh avro clients duckdb flink flink-cluster kafka kcat mari
 [[ ${1:-} != --install ]] || exit 0
 
 # The tests build and run programs that go test's cache knows nothing about, hence -count=1.
-go test -tags integration -count=1 ./tests/integration/... "$@"
+go test -tags integration -count=1 -timeout 15m ./tests/integration/... "$@"

@@ -98,7 +98,7 @@ func followLinks(path string) (string, bool) {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			return filepath.Join(target, missing), true
 		}
-		path = strings.TrimRight(path, "/"+string(filepath.Separator))
+		path = strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
 		parent, last := filepath.Split(path)
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || last == "" || last == ".." {
 			return "", false

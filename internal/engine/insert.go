@@ -61,7 +61,7 @@ func (s *Session) apply(ctx context.Context, t *target, rows *column.Batch, out 
 	// An error would invite the client to write the rows again.
 	if err != nil && ctx.Err() != nil {
 		out.Warn("the rows are stored, but the jobs that read them were not waited for")
-		return nil
+		err = nil
 	}
 	return err
 }

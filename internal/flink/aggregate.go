@@ -48,7 +48,7 @@ func aggregateSQL(b block, call planner.AggregateCall, over string) string {
 	}
 	if call.Name == "avg" { // and so has its mean
 		sum, count := "SUM("+arg+")"+over, "NULLIF(COUNT("+arg+")"+over+", 0)"
-		if scale := int(call.Arg.Type().Scale); scale > 0 { // whole numbers divide with one rounding
+		if scale := call.Arg.Type().Scale; scale > 0 { // whole numbers divide with one rounding
 			unit := "1" + strings.Repeat("0", scale)
 			sum, count = sum+" * "+unit, "("+count+" * "+unit+"E0)"
 		}

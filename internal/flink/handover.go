@@ -129,7 +129,7 @@ func (h *handover) done(node planner.Node) int64 {
 		}
 		return operator.Start
 	}
-	least, inputs := int64(operator.End), planner.Inputs(node)
+	least, inputs := operator.End, planner.Inputs(node)
 	for _, input := range inputs {
 		least = min(least, h.done(input))
 	}

@@ -38,7 +38,12 @@ func TestOrderQueriesAgreeWithDuckDBAndFlink(t *testing.T) {
 
 	for _, query := range data.Queries {
 		t.Run(query, func(t *testing.T) {
-			outcome, err := race.Run(t.Context(), data, query, entrants, 1)
+			// Flink takes long to start, and TestPipelinesOnFlink compares all the queries. One shows that the benchmark can drive it.
+			engines := 2
+			if query == "tumble" {
+				engines = 3
+			}
+			outcome, err := race.Run(t.Context(), data, query, entrants[:engines], 1)
 			if err != nil {
 				t.Fatal(err)
 			}

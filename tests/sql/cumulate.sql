@@ -54,3 +54,14 @@ SELECT COUNT(*) FROM s GROUP BY CUMULATE(ts, 1 MONTH, 62 DAYS);
 -- expect error: whole number of steps
 SELECT COUNT(*) FROM s GROUP BY CUMULATE(ts, 1 MILLISECOND, 1 DAY);
 -- expect error: use a longer step
+
+-- A table's key may have both bounds.
+CREATE STREAM beats (ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE);
+CREATE TABLE so_far (opened TIMESTAMP, closed TIMESTAMP, n BIGINT, PRIMARY KEY (opened, closed));
+CREATE JOB beating AS INSERT INTO so_far SELECT window_start, window_end, COUNT(*) FROM beats GROUP BY CUMULATE(ts, 1 MINUTE, 2 MINUTES) EMIT CHANGES;
+INSERT INTO beats VALUES ('2026-01-01 00:00:10');
+INSERT INTO beats VALUES ('2026-01-01 00:01:10');
+SELECT * FROM so_far;
+-- expect:
+-- 2026-01-01 00:00:00 | 2026-01-01 00:01:00 | 1
+-- 2026-01-01 00:00:00 | 2026-01-01 00:02:00 | 2

@@ -74,5 +74,5 @@ func (f *File) retire() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.closeHandle()
-	f.buffer, f.retired, f.fault = nil, true, diag.Errorf("%s is no longer open: what it held was dropped, or the data store is closed", f.path)
+	f.buffer, f.retired, f.fault = nil, true, diag.Errorf("the rows in %s were dropped while they were in use, or the data store is closed", f.path).OfKind(diag.Changed)
 }

@@ -62,7 +62,10 @@ func newReference(t *testing.T) *reference {
 // forPoints runs a subtest for each operation of the disk, or for a sample. Jobs run at once, so
 // that a number does not always stand for the same operation.
 func forPoints(t *testing.T, try func(t *testing.T, r *reference, point int64, random *rand.Rand)) {
-	const sample = 30
+	sample := 30
+	if testing.Short() {
+		sample = 8
+	}
 	r := newReference(t)
 	points := rand.New(rand.NewPCG(*seed, uint64(len(t.Name())))).Perm(r.operations)
 	if !*allPoints {

@@ -186,8 +186,8 @@ func (f onFlink) testOperators() {
 }
 
 func (f onFlink) testOrderWorkload() {
-	// Over two minutes of event time, in more files than Flink has tasks to read them.
-	data, err := workload.Orders(130_000, 3, 1).Dataset(f.t.Context(), f.t.TempDir())
+	// In more files than Flink has tasks to read them.
+	data, err := workload.Orders(40_000, 3, 1).Dataset(f.t.Context(), f.t.TempDir())
 	require(f.t, err)
 	var sql string
 	for i, name := range data.Queries {

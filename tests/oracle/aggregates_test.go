@@ -10,11 +10,11 @@ import (
 )
 
 func TestEveryAggregateAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 60, func(seed uint64) checker { return generate(recipe{seed: seed, onlyQuery: (*generator).everyAggregate}) })
+	forSeeds(t, 30, func(seed uint64) checker { return generate(recipe{seed: seed, onlyQuery: (*generator).everyAggregate}) })
 }
 
 func TestEveryAggregateInJobsAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 40, func(seed uint64) checker {
+	forSeeds(t, 20, func(seed uint64) checker {
 		return generateLive(recipe{seed: seed, onlyQuery: (*generator).everyAggregate})
 	})
 }

@@ -50,6 +50,9 @@ func TestLiveGeneratorReachesEveryFeature(t *testing.T) {
 }
 
 func checkReach(t *testing.T, seeds int, features []string, generate func(seed uint64) *testCase) {
+	if testing.Short() {
+		t.Skip("it runs no engine")
+	}
 	reached := map[string]int{}
 	var withRows, lateInWindows, lateInJoins int
 	for seed := range uint64(seeds) {

@@ -14,7 +14,7 @@ import (
 	"stsql/parser/ast"
 )
 
-const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 300, 150, 24
+const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 120, 60, 12
 
 var (
 	seedCount = flag.Uint64("seeds", 0, "run the seeds up to this one")

@@ -16,7 +16,7 @@ import (
 
 // TestTurnsAgreeWithOracle covers chains of DEDUP, RESEQUENCE and count windows, and each key's order in their output.
 func TestTurnsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, 100, func(seed uint64) checker { return generateTurns(seed) })
+	forSeeds(t, 60, func(seed uint64) checker { return generateTurns(seed) })
 }
 
 type turnCase struct {

@@ -97,7 +97,7 @@ func (m *machine) effect(ctx context.Context, statement ast.Statement) (text str
 	case interface{ Head() *ast.Creation }:
 		return fmt.Sprint(len(m.Objects())), true
 	case *ast.Insert:
-		if len(m.Definition(s.Target.Text).PrimaryKey) == 0 {
+		if target := m.Definition(s.Target.Text); target != nil && len(target.PrimaryKey) == 0 {
 			rows, err := m.query(ctx, "SELECT COUNT(*) FROM "+s.Target.Text)
 			return fmt.Sprint(rows, err), true
 		}

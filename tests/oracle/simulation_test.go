@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // simulation is all that a seed decides: a case, and the settings and faults with which it runs.
@@ -91,7 +92,11 @@ func TestSimulation(t *testing.T) {
 // shrunk returns a .sql test of the least part of a failing case that still fails.
 func (s simulation) shrunk(ctx context.Context, dir string, statements []string) string {
 	c := s.generate(s.recipe)
+	deadline := time.Now().Add(time.Minute) // each try at a case that hangs takes longer than that
 	keepIfFailing := func(change func(*simulation)) {
+		if time.Now().After(deadline) {
+			return
+		}
 		smaller := s
 		smaller.dropped = maps.Clone(s.dropped)
 		change(&smaller)

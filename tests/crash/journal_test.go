@@ -64,7 +64,8 @@ func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
 				return all[i]
 			}
 			// The checkpoint after much input expects as much again, and so the next one still writes a base.
-			both(eventStreams + createView(q.name, q.sql) + addEvents(0, large) + addEvents(large, large+5))
+			// How many checkpoints that input takes depends on timing, hence two small changes.
+			both(eventStreams + createView(q.name, q.sql) + addEvents(0, large) + addEvents(large, large+2) + addEvents(large+2, large+5))
 			for round := 1; round <= 3; round++ {
 				before, sizeBefore := saved(), bytesIn(filesUnder(t, disk, dataFolder))
 				both(addEvents(large+5*round, large+5*round+5))

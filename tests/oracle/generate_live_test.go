@@ -93,7 +93,8 @@ func (f *feeder) feed() {
 
 // closeAll moves every watermark far ahead.
 func (f *feeder) closeAll() {
-	far, locals := f.timeline.at(f.timeline.span)+1000*minute, keep(f.printer.streams, isLocal)
+	// A row that is ahead may lie past the end of the span, and so past a gap there.
+	far, locals := f.timeline.at(f.timeline.span+1)+1000*minute, keep(f.printer.streams, isLocal)
 	for _, s := range locals {
 		f.advance(s, far)
 	}

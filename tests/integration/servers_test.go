@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,12 +76,10 @@ func startMariaDB(t *testing.T) *server {
 }
 
 func newServer(t *testing.T, connector, database string) *server {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require(t, err)
-	defer listener.Close()
-	s := &server{connector: connector, crash: syscall.SIGKILL, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)}
+	s := &server{connector: connector, crash: syscall.SIGKILL, port: fmt.Sprint(freePort(t))}
 	s.url = fmt.Sprintf("%s://stsql:%s@127.0.0.1:%s/%s", connector, serverPassword, s.port, database)
 	// The folders of t.TempDir are closed to the user that a server runs as.
+	var err error
 	s.dir, err = os.MkdirTemp("", "stsql-"+connector)
 	require(t, err)
 	t.Cleanup(func() {

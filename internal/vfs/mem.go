@@ -84,6 +84,7 @@ func (m *Mem) OpenFile(name string, flag int, perm fs.FileMode) (file File, err 
 		n, err := m.open(name, flag, perm)
 		if err == nil {
 			m.handles++
+			n.opened(flag)
 			file = &memFile{fs: m, name: name, node: n, flag: flag}
 		}
 		return err
@@ -144,31 +145,35 @@ func (m *Mem) Remove(name string) error {
 			return syscall.ENOTEMPTY
 		default:
 			m.syncDir(name)
-			delete(m.names, name)
-			delete(m.stable, name)
+			m.relink(relink{from: name, node: n})
 		}
 		return nil
 	})
 }
 
 // MkdirAll implements FS.
-func (m *Mem) MkdirAll(name string, perm fs.FileMode) error {
+func (m *Mem) MkdirAll(name string, perm fs.FileMode) error { return makeFolders(m, name, perm) }
+
+func (m *Mem) mkdir(name string, perm fs.FileMode) error {
 	return m.do(OpMkdir, name, func(name string) error {
-		var missing []string
-		for ; m.names[name] == nil && name != filepath.Dir(name); name = filepath.Dir(name) {
-			missing = append(missing, name)
-		}
-		if m.names[name] == nil { // the root of a drive
+		if name == filepath.Dir(name) { // the root of a drive
 			m.addFolder(name, perm)
+			return nil
 		}
-		if err := m.checkFolder(name); err != nil {
-			return err
-		}
-		for _, folder := range missing {
-			m.addFolder(folder, perm)
-		}
-		return nil
+		_, err := m.open(name, os.O_CREATE|os.O_EXCL, fs.ModeDir|perm)
+		return err
 	})
+}
+
+func (m *Mem) isEmpty(folder string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name := range m.names {
+		if filepath.Dir(name) == folder {
+			return false
+		}
+	}
+	return true
 }
 
 // Chmod implements FS. Permissions are kept, but bar nothing.
@@ -243,6 +248,14 @@ func (m *Mem) Handles() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.handles
+}
+
+// IsOpen reports whether a file is open, in which case Windows would not let it be removed, renamed or replaced.
+func (m *Mem) IsOpen(name string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	n := m.names[filepath.Clean(name)]
+	return n != nil && n.handles > 0
 }
 
 type memLock struct {

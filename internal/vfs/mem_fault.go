@@ -78,14 +78,24 @@ func (m *Mem) Crash(random *rand.Rand) *Mem {
 		}
 	}
 	if random != nil {
+		after.dropOrphans()
 		after.stable, after.pending = maps.Clone(after.names), nil
 	}
 	return after
 }
 
+// dropOrphans takes away what was in the folders that a crash has lost.
+func (m *Mem) dropOrphans() {
+	for _, name := range slices.Sorted(maps.Keys(m.names)) { // a folder sorts before what is in it
+		if m.names[filepath.Dir(name)] == nil {
+			delete(m.names, name)
+		}
+	}
+}
+
 func (n *node) crash(random *rand.Rand) *node {
 	if random == nil {
-		return &node{n.mode, slices.Clone(n.data), slices.Clone(n.stable), slices.Clone(n.dropped)}
+		return &node{mode: n.mode, data: slices.Clone(n.data), stable: slices.Clone(n.stable), dropped: slices.Clone(n.dropped), abandoned: n.abandoned}
 	}
 	data := slices.Clone(n.data)
 	if !bytes.Equal(data, n.stable) {
@@ -121,7 +131,7 @@ func (n *node) punchHoles(data []byte, random *rand.Rand) {
 	}
 }
 
-// relink is an atomic change of a file's name. A new file has no from, and a removed one no to.
+// relink is an atomic change of a name. A new file or folder has no from, and a removed one no to.
 type relink struct {
 	from, to string
 	node     *node

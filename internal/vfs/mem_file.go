@@ -18,6 +18,18 @@ type node struct {
 	// dropped marks the bytes that a failed sync has given up on. As on Linux they can still be
 	// read, but no later sync stores them unless they are written again.
 	dropped []bool
+	handles int
+	// abandoned says that a handle was closed with unsynced writes. Their failure might reach no later
+	// handle, so they count as dropped.
+	abandoned bool
+}
+
+// opened counts a handle. What is abandoned is marked only for a writer, since that takes a pass over the file.
+func (n *node) opened(flag int) {
+	if n.handles++; n.abandoned && flag&(os.O_WRONLY|os.O_RDWR) != 0 {
+		n.dropUnsynced()
+		n.abandoned = false
+	}
 }
 
 func (n *node) info(name string) memInfo {
@@ -85,6 +97,8 @@ type memFile struct {
 	flag   int
 	offset int64
 	closed bool
+	// unsynced says that it has written since its last Sync.
+	unsynced bool
 }
 
 func (f *memFile) locked(run func() error) error {
@@ -131,7 +145,7 @@ func (f *memFile) write(p []byte, place func(n int) int64) (n int, err error) {
 		if f.flag&(os.O_WRONLY|os.O_RDWR) == 0 {
 			return syscall.EBADF
 		}
-		n = len(p)
+		n, f.unsynced = len(p), true
 		f.node.write(p, int(place(n)))
 		return fault
 	})
@@ -152,7 +166,7 @@ func (f *memFile) Truncate(size int64) error {
 func (f *memFile) Sync() error {
 	fault := f.fs.fault(Op{OpSync, f.name})
 	return pathError(OpSync, f.name, f.locked(func() error {
-		if fault != nil {
+		if f.unsynced = false; fault != nil {
 			f.node.dropUnsynced()
 		} else {
 			f.node.stable = f.node.synced()
@@ -165,6 +179,8 @@ func (f *memFile) Close() error {
 	return pathError("close", f.name, f.locked(func() error {
 		f.closed = true
 		f.fs.handles--
+		f.node.handles--
+		f.node.abandoned = f.node.abandoned || f.unsynced
 		return nil
 	}))
 }

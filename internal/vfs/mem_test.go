@@ -11,6 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
 	"testing"
 )
 
@@ -144,6 +147,99 @@ func TestASyncThatIsTriedAgainStoresNothing(t *testing.T) {
 	if got := outcomes(m, "f"); !slices.Contains(got, "f=a\x00C;") {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestASyncDoesNotAnswerForAClosedHandle(t *testing.T) {
+	m := NewMem()
+	check(WriteFile(m, "f", []byte("ab"), 0o600))
+	check(m.SyncDir("."))
+	writeSynced(m, "f", "A")
+	if got := outcomes(m, "f"); !slices.Contains(got, "f=A\x00;") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestACrashLosesAnUnsyncedFolderWithItsFiles(t *testing.T) {
+	m := NewMem()
+	check(m.mkdir("a", 0o700))
+	writeSynced(m, "a/f", "x")
+	check(m.SyncDir("a"))
+	if got := outcomes(m, "a/f"); !slices.Equal(got, []string{"", "a/f=x;"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestFoldersLastThoughAnEarlierCallWasCutOff(t *testing.T) {
+	for first, failed := 0, true; failed; first++ {
+		m, ops := NewMem(), 0
+		m.Inject(func(Op) error {
+			if ops++; ops > first {
+				m.Crash(nil)
+			}
+			return nil
+		})
+		failed = m.MkdirAll("a/b/c", 0o700) != nil
+		m = m.Crash(nil)
+		check(m.MkdirAll("a/b/c", 0o700))
+		writeSynced(m, "a/b/c/f", "x")
+		check(m.SyncDir("a/b/c"))
+		if got := outcomes(m, "a/b/c/f"); !slices.Equal(got, []string{"a/b/c/f=x;"}) {
+			t.Errorf("killed at operation %d: got %q", first, got)
+		}
+	}
+}
+
+func TestMakingFolders(t *testing.T) {
+	for _, fsys := range []FS{OS, NewMem()} {
+		dir := filepath.Join(t.TempDir(), "a", "b")
+		check(fsys.MkdirAll(dir, 0o700))
+		check(fsys.MkdirAll(dir, 0o700))
+		wasEmpty := fsys.(folderMaker).isEmpty(dir)
+		check(WriteFile(fsys, filepath.Join(dir, "f"), nil, 0o600))
+		if !wasEmpty || fsys.(folderMaker).isEmpty(dir) {
+			t.Errorf("%T cannot tell an empty folder", fsys)
+		}
+		for _, name := range []string{"f", "f/under"} {
+			if err := fsys.MkdirAll(filepath.Join(dir, name), 0o700); !errors.Is(err, syscall.ENOTDIR) {
+				t.Errorf("%T: %s gave %v", fsys, name, err)
+			}
+		}
+	}
+}
+
+func TestAParentThatIsOutOfReachIsNotSynced(t *testing.T) {
+	for fault, isError := range map[error]bool{syscall.EACCES: false, syscall.EROFS: false, syscall.EIO: true} {
+		m := NewMem()
+		check(m.mkdir("lent", 0o700))
+		m.Inject(func(Op) error { return fault })
+		if err := m.MkdirAll("lent", 0o700); (err != nil) != isError {
+			t.Errorf("%v gave %v", fault, err)
+		}
+	}
+}
+
+func TestALockWhoseFileIsRemovedHasOneHolder(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "lock")
+	var holders atomic.Int32
+	var all sync.WaitGroup
+	for range 8 {
+		all.Go(func() {
+			for i := 0; i < 3000 && !t.Failed(); i++ {
+				lock, err := OS.Lock(name)
+				if err != nil {
+					continue
+				}
+				if holders.Add(1) > 1 {
+					t.Error("two hold the lock")
+				}
+				runtime.Gosched()
+				holders.Add(-1)
+				_ = OS.Remove(name)
+				lock.Close()
+			}
+		})
+	}
+	all.Wait()
 }
 
 func TestALockHasOneHolder(t *testing.T) {

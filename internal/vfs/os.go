@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -32,23 +33,18 @@ func (system) Chmod(name string, perm fs.FileMode) error  { return os.Chmod(name
 func (system) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 func (system) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 
-func (s system) MkdirAll(name string, perm fs.FileMode) error {
-	var parents []string // of the folders that are missing
-	for dir := filepath.Clean(name); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		parents = append(parents, filepath.Dir(dir))
+func (s system) MkdirAll(name string, perm fs.FileMode) error { return makeFolders(s, name, perm) }
+
+func (system) mkdir(name string, perm fs.FileMode) error { return os.Mkdir(name, perm) }
+
+func (system) isEmpty(folder string) bool {
+	dir, err := os.Open(folder)
+	if err != nil {
+		return false
 	}
-	if err := os.MkdirAll(name, perm); err != nil {
-		return err
-	}
-	for _, parent := range parents {
-		if err := s.SyncDir(parent); err != nil {
-			return err
-		}
-	}
-	return nil
+	defer dir.Close()
+	_, err = dir.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 func (system) SyncDir(name string) error {
@@ -76,7 +72,17 @@ func (system) Lock(name string) (io.Closer, error) {
 	if !held {
 		return nil, ErrLocked
 	}
-	return lock, nil
+	// A lock is on the file, not on its name. Its last holder may have removed it since we opened it.
+	locked, lockedErr := lock.Stat()
+	named, namedErr := os.Stat(name)
+	if err = cmp.Or(lockedErr, namedErr); err == nil && os.SameFile(locked, named) {
+		return lock, nil
+	}
+	lock.Close()
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		err = ErrLocked // as it was when we opened it
+	}
+	return nil, err
 }
 
 // Temp creates a real file in dir, or else in the system's temporary folder, that goes when it is

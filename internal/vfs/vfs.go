@@ -15,18 +15,19 @@ type FS interface {
 	OpenFile(name string, flag int, perm fs.FileMode) (File, error)
 	Rename(from, to string) error
 	Remove(name string) error
-	// MkdirAll also makes the new folders last.
+	// MkdirAll also makes the new folders last, and any that an earlier call has left unsynced.
 	MkdirAll(name string, perm fs.FileMode) error
 	Chmod(name string, perm fs.FileMode) error
 	ReadDir(name string) ([]fs.DirEntry, error)
 	Stat(name string) (fs.FileInfo, error)
 	SyncDir(name string) error
 	// Lock creates a file if need be and holds it until Close or the end of the process.
-	// It does not wait: the error is ErrLocked if another holds it.
+	// It does not wait: the error is ErrLocked if another holds it. The holder may remove the file before Close.
 	Lock(name string) (io.Closer, error)
 }
 
-// File is an open file. It is safe for concurrent use.
+// File is an open file. It is safe for concurrent use. Sync answers only for what the same File has
+// written, and not once an earlier Sync has failed.
 type File interface {
 	io.ReaderAt
 	io.WriterAt

@@ -123,7 +123,10 @@ func TestFaultAtEveryOperation(t *testing.T) {
 func (j *job) survive(fault string, at int, random *rand.Rand) (struck bool) {
 	for _, left := range []int{at, random.IntN(12)} {
 		var after *vfs.Mem
-		j.fs.Inject(func(vfs.Op) error {
+		j.fs.Inject(func(op vfs.Op) error {
+			if (op.Kind == vfs.OpRemove || op.Kind == vfs.OpRename) && j.fs.IsOpen(op.Name) {
+				j.Errorf("Windows would refuse %v", op)
+			}
 			if left--; left != -1 {
 				return nil
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"stsql/internal/store"
-	"stsql/internal/vfs"
 )
 
 // part is the drafts as they were at a checkpoint. The writer may be adding to the unfinished ones.
@@ -13,15 +12,21 @@ type part struct {
 	ledger      *ledger
 	destination destination
 	entries
-	unsynced []entry
+	unsynced unsynced
 }
 
 func (p *part) Store(txn *store.Txn) error {
 	if err := p.ledger.checkOwner(); err != nil {
 		return err
 	}
-	for _, d := range p.unsynced {
-		if err := p.stage.use(d, vfs.File.Sync); err != nil {
+	for _, d := range p.Drafts {
+		if err := p.unsynced.sync(p.stage, d); err != nil {
+			return p.stage.explain(err)
+		}
+	}
+	for _, d := range p.finished() {
+		// After the commit, one that is gone would pass for published.
+		if err := p.stage.check(d); err != nil {
 			return p.stage.explain(err)
 		}
 	}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,7 +19,7 @@ import (
 
 const draftSuffix = ".draft"
 
-// stage is the folder of a writer's drafts. It keeps no file open, so there may be any number of them.
+// stage is the folder of a writer's drafts.
 type stage struct {
 	*Sink
 	folder string
@@ -44,28 +45,38 @@ func IsPublished(path string) bool { return publishedName.MatchString(filepath.B
 
 func (s *stage) path(d entry) string { return filepath.Join(s.folder, "."+d.Name+draftSuffix) }
 
-// use opens a draft, which has to have at least d.Size bytes, for one action.
-func (s *stage) use(d entry, action func(vfs.File) error) error {
+// check fails unless a draft is there with at least d.Size bytes.
+func (s *stage) check(d entry) error {
+	info, err := s.FS.Stat(s.path(d))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() < d.Size {
+		return diag.Errorf("cannot go on writing to '%s': the unfinished file %s has been removed or cut short", s.Name, filepath.Base(s.path(d))).
+			Hintf("put it back, or drop the job and create it again; a consumer has to leave the names that start with a dot alone")
+	}
+	return err
+}
+
+// open creates a draft that has no bytes yet, and checks any other.
+func (s *stage) open(d entry) (vfs.File, error) {
 	flags := os.O_RDWR
 	if d.Size == 0 {
 		flags |= os.O_CREATE
 		// A consumer may have removed the folder with all that was in it.
 		if err := s.FS.MkdirAll(s.folder, folderMode); err != nil {
-			return err
+			return nil, err
 		}
-	} else if info, err := s.FS.Stat(s.path(d)); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() < d.Size {
-		return diag.Errorf("cannot go on writing to '%s': the unfinished file %s has been removed or cut short", s.Name, filepath.Base(s.path(d))).
-			Hintf("put it back, or drop the job and create it again; a consumer has to leave the names that start with a dot alone")
+	} else if err := s.check(d); err != nil {
+		return nil, err
 	}
-	file, err := s.FS.OpenFile(s.path(d), flags, fileMode)
+	return s.FS.OpenFile(s.path(d), flags, fileMode)
+}
+
+// use opens a draft for one action.
+func (s *stage) use(d entry, action func(vfs.File) error) error {
+	file, err := s.open(d)
 	if err != nil {
 		return err
 	}
-	err = action(file)
-	if closeErr := file.Close(); err == nil {
-		return closeErr
-	}
-	return err
+	return cmp.Or(action(file), file.Close())
 }
 
 // cutBack drops what a draft has beyond its committed length.

@@ -150,6 +150,9 @@ func (s *Sink) explain(err error) error {
 		cause = errors.Unwrap(cause)
 	}
 	worded := diag.Errorf("cannot write to '%s': %v", s.Name, cause)
+	if errors.Is(err, syscall.EXDEV) {
+		return worded.Hintf("the folder of a partition is a link to another file system, or a mount point; make it a plain folder")
+	}
 	if slices.ContainsFunc(lasting, func(kind error) bool { return errors.Is(err, kind) }) {
 		return worded.Hintf("check the path and its permissions")
 	}

@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 	"stsql/internal/vfs"
 )
 
@@ -147,6 +149,60 @@ func TestRemovedDraftIsAnError(t *testing.T) {
 	wantError(t, j.open(), "has been removed")
 }
 
+func TestRemovedDraftDoesNotPassForPublished(t *testing.T) {
+	for name, final := range map[string]bool{"when it is due": false, "at the end": true} {
+		t.Run(name, func(t *testing.T) {
+			j := newJob(t, "out", Layout{RollInterval: time.Minute})
+			must(0, j.open())
+			j.step(0, 1, false)
+			_, hidden := j.files("out")
+			must(0, j.fs.Remove(hidden[0]))
+			if !final {
+				j.clock.Advance(time.Minute)
+			}
+			wantError(t, j.commit(must(j.writer.Prepare(final)), 1), "has been removed")
+		})
+	}
+}
+
+func TestDraftRemovedWhileOpenIsAnError(t *testing.T) {
+	j := newJob(t, "out", Layout{RollSize: 1000})
+	must(0, j.open())
+	must(0, j.write(0, 1))
+	part := must(j.writer.Prepare(false))
+	_, hidden := j.files("out")
+	must(0, j.fs.Remove(hidden[0]))
+	wantError(t, j.commit(part, 1), "has been removed")
+}
+
+func TestCloseLeavesNoDraftOpen(t *testing.T) {
+	j := newJob(t, "out", Layout{RollSize: 1 << 30})
+	handles := j.fs.Handles()
+	must(0, j.open())
+	must(0, j.write(0, 1))
+	must(j.writer.Prepare(false))
+	must(0, j.write(1, draftBuffer/4))
+	if j.close(); j.fs.Handles() != handles {
+		t.Errorf("%d files are open, want %d", j.fs.Handles(), handles)
+	}
+}
+
+func TestPartitionOnAnotherFileSystemIsALastingFault(t *testing.T) {
+	j := newJob(t, "out", Layout{PartitionBy: []string{"k"}})
+	must(0, j.open())
+	must(0, j.write(0, 1))
+	part := must(j.writer.Prepare(true))
+	must(0, j.commit(part, 1))
+	j.fs.Inject(func(op vfs.Op) error { return map[vfs.OpKind]error{vfs.OpRename: syscall.EXDEV}[op.Kind] })
+	err := part.Publish(t.Context())
+	if wantError(t, err, "another file system"); diag.IsPassing(err) {
+		t.Error("it would be tried again for ever")
+	}
+	j.fs.Inject(nil)
+	must(0, j.open())
+	j.expect("0")
+}
+
 func TestOneFileRefusesOthers(t *testing.T) {
 	const path = "out/all.csv"
 	for _, content := range []string{"n,k\n0,0\n9,1\n", "n,k\n8,0\n", "n,k\n"} {
@@ -202,7 +258,7 @@ func TestManyPartitionsStayBounded(t *testing.T) {
 	must(0, j.open())
 	handles := j.fs.Handles()
 	j.fs.Inject(func(vfs.Op) error {
-		if j.fs.Handles() > handles+1 {
+		if j.fs.Handles() > handles+maxHandles+1 {
 			return os.ErrInvalid
 		}
 		return nil

@@ -12,7 +12,6 @@ import (
 	"stsql/internal/diag"
 	"stsql/internal/format/output"
 	"stsql/internal/sink"
-	"stsql/internal/vfs"
 )
 
 const (
@@ -27,8 +26,6 @@ const (
 type draft struct {
 	entry
 	buffer []byte
-	// unsynced says that it has grown since the last Part.
-	unsynced bool
 }
 
 type writer struct {
@@ -45,6 +42,8 @@ type writer struct {
 	compressed bytes.Buffer
 
 	drafts   []*draft // those of the next Part, oldest first
+	unsynced unsynced // those that have grown since the last Part
+	last     *part
 	stamp    int64
 	buffered int   // the capacity of all buffers
 	added    int64 // bytes since the last Part
@@ -54,7 +53,7 @@ type writer struct {
 
 func newWriter(s *Sink, request sink.Request) (*writer, error) {
 	w := &writer{
-		ledger: &ledger{store: request.Store, prefix: request.Prefix}, clock: request.Clock,
+		ledger: &ledger{store: request.Store, prefix: request.Prefix}, clock: request.Clock, unsynced: unsynced{},
 		records: output.NewRecords(s.Delimiter, request.Fields, request.Zone),
 	}
 	if s.Binary != nil {
@@ -148,14 +147,11 @@ func (w *writer) flush(d *draft) error {
 		return err
 	}
 	data := w.compress(d.buffer)
-	err := w.stage.use(d.entry, func(file vfs.File) error {
-		_, err := file.WriteAt(data, d.Size)
+	if err := w.unsynced.write(w.stage, d.entry, data); err != nil {
 		return err
-	})
-	if err == nil {
-		d.Size, d.buffer, d.unsynced = d.Size+int64(len(data)), d.buffer[:0], true
 	}
-	return err
+	d.Size, d.buffer = d.Size+int64(len(data)), d.buffer[:0]
+	return nil
 }
 
 func (w *writer) compress(rows []byte) []byte {
@@ -199,12 +195,11 @@ func (w *writer) Prepare(final bool) (sink.Part, error) {
 		return nil, w.stage.explain(err)
 	}
 	w.finishDue(final)
-	p := &part{stage: w.stage, ledger: w.ledger, destination: w.destination, entries: entries{Shape: w.shape, Stamp: w.stamp}}
+	p := &part{stage: w.stage, ledger: w.ledger, destination: w.destination, entries: entries{Shape: w.shape, Stamp: w.stamp}, unsynced: w.unsynced}
 	for _, d := range w.drafts {
-		if p.Drafts = append(p.Drafts, d.entry); d.unsynced {
-			p.unsynced, d.unsynced = append(p.unsynced, d.entry), false
-		}
+		p.Drafts = append(p.Drafts, d.entry)
 	}
+	w.last, w.unsynced = p, unsynced{}
 	w.drafts = slices.DeleteFunc(w.drafts, func(d *draft) bool { return d.Finished })
 	w.added, w.reshaped = 0, false
 	w.partitions.prune()
@@ -226,6 +221,10 @@ func (w *writer) finishDue(final bool) {
 func (w *writer) Close() {
 	if w.destination == nil {
 		return
+	}
+	w.unsynced.close()
+	if w.last != nil {
+		w.last.unsynced.close() // unless it was stored
 	}
 	if w.ledger.checkOwner() == nil && (!w.ledger.inDoubt || w.ledger.settle() == nil) {
 		_ = w.stage.sweep(w.ledger.Drafts)

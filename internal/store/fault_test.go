@@ -211,6 +211,21 @@ func TestAFailedCommitChangesNothingAndCanBeRepeated(t *testing.T) {
 	}
 }
 
+func TestNoOpenFileIsRemovedOrReplaced(t *testing.T) {
+	w, mem := newWorkload(t, 3), vfs.NewMem()
+	mem.Inject(func(op vfs.Op) error {
+		moves := op.Kind == vfs.OpRemove || op.Kind == vfs.OpRename
+		if moves && mem.IsOpen(op.Name) || op.Kind == vfs.OpRename && mem.IsOpen("data/"+manifestName) {
+			t.Errorf("Windows would refuse %v", op)
+		}
+		return nil
+	})
+	w.run(mem, 100)
+	f := must(w.store.Create("f"))
+	check(f.Append(make([]byte, writeBufferBytes)))
+	check(f.Rewind())
+}
+
 func TestAFailedSyncIsNotTriedAgain(t *testing.T) {
 	for _, kind := range []vfs.OpKind{vfs.OpSync, vfs.OpSyncDir} {
 		mem := vfs.NewMem()

@@ -43,6 +43,7 @@ func (f *File) cut(committed bool) error {
 	defer f.closeHandle()
 	if !committed {
 		f.exists = false
+		f.closeHandle() // Windows cannot remove an open file
 		if err := f.store.fsys.Remove(f.path); !errors.Is(err, os.ErrNotExist) {
 			return err
 		}

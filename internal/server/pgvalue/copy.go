@@ -3,6 +3,7 @@ package pgvalue
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"stsql/internal/column"
@@ -20,6 +21,8 @@ type CopyFormat struct {
 	null      string
 	hasHeader bool
 
+	// unsent is the binary header, until it goes with the first row or the trailer. Clients take each message for a row.
+	unsent []byte
 	line   []byte
 	values Reader
 }
@@ -40,8 +43,8 @@ func NewCopyFormat(options []ast.Option) (*CopyFormat, error) {
 		case name == "encoding" && (value == "utf8" || value == "utf-8"):
 		case f.name == "binary":
 			return nil, diag.At(option.Name.Pos, "the binary format takes no option %s", name).OfKind(diag.Syntax)
-		case name == "header" && (value == "true" || value == "on" || value == "false" || value == "off"):
-			f.hasHeader = value == "true" || value == "on"
+		case name == "header" && slices.Contains([]string{"true", "on", "1", "false", "off", "0"}, value):
+			f.hasHeader = value == "true" || value == "on" || value == "1"
 		case name == "delimiter" && len(value) == 1 && !strings.ContainsAny(value, "\r\n\"\\"):
 			f.delimiter = option.Value[0]
 		case name == "null":
@@ -51,16 +54,31 @@ func NewCopyFormat(options []ast.Option) (*CopyFormat, error) {
 				Hintf("its options are FORMAT (text, csv or binary), HEADER, DELIMITER and NULL").OfKind(diag.Unsupported)
 		}
 	}
-	return f, nil
+	return f, f.checkMarks()
+}
+
+// checkMarks refuses a delimiter or a NULL with which rows would not read back as they were written.
+func (f *CopyFormat) checkMarks() error {
+	const afterBackslash = "abcdefghijklmnopqrstuvwxyz0123456789."
+	delimiter := string([]byte{f.delimiter})
+	switch {
+	case f.name == "text" && strings.Contains(afterBackslash, delimiter):
+		return diag.Errorf("the text format cannot escape the delimiter %s", diag.Quote(delimiter)).
+			Hintf("choose another, or use FORMAT csv").OfKind(diag.BadSetting)
+	case strings.Contains(f.null, delimiter) || strings.ContainsAny(f.null, "\r\n") || f.name == "csv" && strings.Contains(f.null, `"`):
+		return diag.Errorf("the text for NULL, %s, has the delimiter, a line break or a quote", diag.Quote(f.null)).
+			Hintf("choose another NULL or DELIMITER").OfKind(diag.BadSetting)
+	}
+	return nil
 }
 
 // IsBinary reports whether the values of a column are. All columns are alike.
 func (f *CopyFormat) IsBinary(int) bool { return f.name == "binary" }
 
-// Start returns what comes before the first row.
+// Start returns the line of names that comes before the first row, if there is one.
 func (f *CopyFormat) Start(fields []column.Field) []byte {
 	if f.IsBinary(0) {
-		return appendInt32(appendInt32([]byte(binaryMagic), 0), 0)
+		f.unsent = appendInt32(appendInt32([]byte(binaryMagic), 0), 0)
 	}
 	if !f.hasHeader {
 		return nil
@@ -75,14 +93,14 @@ func (f *CopyFormat) Start(fields []column.Field) []byte {
 // End returns what comes after the last row.
 func (f *CopyFormat) End() []byte {
 	if f.IsBinary(0) {
-		return []byte{0xff, 0xff}
+		return append(f.unsent, 0xff, 0xff)
 	}
 	return nil
 }
 
 // Encode returns a row of values, of which nil is NULL. It is valid until the next call.
 func (f *CopyFormat) Encode(values [][]byte) []byte {
-	if f.line = f.line[:0]; f.IsBinary(0) {
+	if f.line, f.unsent = append(f.line[:0], f.unsent...), nil; f.IsBinary(0) {
 		f.line = binary.BigEndian.AppendUint16(f.line, uint16(len(values)))
 		for _, value := range values {
 			f.line = appendSized(f.line, value)

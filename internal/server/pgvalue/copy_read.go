@@ -23,6 +23,8 @@ type copyReader struct {
 	fields []column.Field
 	rows   *convert.Builder
 	cell   []byte
+	// lineEnd is the last byte of each line so far, or 0 before the first.
+	lineEnd byte
 }
 
 // Decode reads all rows. After each it asks hasRoom whether to go on.
@@ -50,27 +52,48 @@ func (f *CopyFormat) Decode(from *bufio.Reader, fields []column.Field, rows *con
 	return rows.Errorf("it follows the mark that ends the data")
 }
 
-// readLine reads a record, which in CSV may have line breaks between quotes, without its end.
+// readLine reads a record without its end. It may have line breaks between quotes in CSV, and else after a backslash.
 func (r *copyReader) readLine() error {
 	r.line = r.line[:0]
-	for quotes := 0; ; {
-		part, err := r.from.ReadSlice('\n')
-		if r.line = append(r.line, part...); r.name == "csv" {
-			quotes += bytes.Count(part, []byte{'"'})
-		}
-		switch isLast := errors.Is(err, io.EOF); {
-		case len(r.line) > maxRowBytes:
-			return r.rows.Errorf("it is longer than %d MiB", maxRowBytes>>20)
-		case errors.Is(err, bufio.ErrBufferFull), err == nil && quotes%2 == 1:
-		case isLast && quotes%2 == 1:
-			return r.rows.Errorf("a quote is never closed")
-		case err != nil && (!isLast || len(r.line) == 0):
-			return err
-		default:
-			r.line = bytes.TrimSuffix(bytes.TrimSuffix(r.line, []byte{'\n'}), []byte{'\r'})
+	isCSV, inQuotes, isEscaped := r.name == "csv", false, false
+	for len(r.line) <= maxRowBytes {
+		b, err := r.from.ReadByte()
+		if err != nil {
+			if !errors.Is(err, io.EOF) || len(r.line) == 0 {
+				return err
+			} else if inQuotes {
+				return r.rows.Errorf("a quote is never closed")
+			}
 			return nil
 		}
+		switch {
+		case isEscaped:
+			isEscaped = false
+		case b == '\\' && !isCSV:
+			isEscaped = true
+		case b == '"' && isCSV:
+			inQuotes = !inQuotes
+		case (b == '\n' || b == '\r') && !inQuotes:
+			return r.endLine(b)
+		}
+		r.line = append(r.line, b)
 	}
+	return r.rows.Errorf("it is longer than %d MiB", maxRowBytes>>20)
+}
+
+// endLine reads the rest of a line break. Lone carriage returns among line feeds are more likely data than ends, and are refused.
+func (r *copyReader) endLine(end byte) error {
+	if end == '\r' {
+		if next, err := r.from.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		} else if err == nil && next[0] == '\n' {
+			end, _ = r.from.ReadByte() // it is in the buffer
+		}
+	}
+	if r.lineEnd = cmp.Or(r.lineEnd, end); r.lineEnd != end {
+		return r.rows.Errorf("it ends differently from the first line").Hintf(`write a line break in a value as \r or \n, or in CSV between quotes`)
+	}
+	return nil
 }
 
 func (r *copyReader) readTextRow() error {
@@ -99,7 +122,7 @@ func (r *copyReader) add(i int, value []byte, isNull bool) error {
 		r.rows.AddNull()
 		return nil
 	}
-	if t := r.fields[i].Type; r.IsBinary(i) || t.IsArray() {
+	if t := r.fields[i].Type; r.IsBinary(i) || t.IsArray() || t == column.Bytes {
 		text, err := r.values.Read(OID(t), value, r.IsBinary(i))
 		if err != nil {
 			return r.rows.Errorf("column %s: %v", r.fields[i].Name, err)
@@ -162,6 +185,9 @@ func (r *copyReader) readBinaryHeader() error {
 	if !bytes.HasPrefix(header, []byte(binaryMagic)) {
 		return r.rows.Errorf("the data is not in the binary format of COPY")
 	}
+	if criticalFlags := binary.BigEndian.Uint16(header[len(binaryMagic):]); criticalFlags != 0 {
+		return r.rows.Errorf("the header has a flag that is not supported").Hintf("write the data without OIDs, or as text")
+	}
 	_, err := r.from.Discard(int(binary.BigEndian.Uint32(header[len(binaryMagic)+4:])))
 	return whole(err)
 }
@@ -178,13 +204,17 @@ func (r *copyReader) readBinaryRow() error {
 	var count int16
 	if err := binary.Read(r.from, binary.BigEndian, &count); err != nil {
 		return err
-	} else if count < 0 {
+	} else if count == -1 {
 		return io.EOF
+	} else if count < 0 {
+		return r.rows.Errorf("it has %d values", count)
 	}
 	for i, total := 0, 0; i < int(count); i++ {
 		var size int32
 		if err := binary.Read(r.from, binary.BigEndian, &size); err != nil {
 			return whole(err)
+		} else if size < -1 {
+			return r.rows.Errorf("a value has the length %d", size)
 		}
 		if total += max(int(size), 0); total > maxRowBytes {
 			return r.rows.Errorf("it is longer than %d MiB", maxRowBytes>>20)

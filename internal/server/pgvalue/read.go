@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ var dateWithZone = regexp.MustCompile(`^(\d{4}-\d\d-\d\d) [+-][\d:]+$`)
 
 // NeedsType reports whether Read cannot make sense of a value whose type is open.
 func NeedsType(data []byte, isBinary bool) bool {
-	return data != nil && (isBinary || len(data) > 0 && data[0] == '{' || dateWithZone.Match(data))
+	return data != nil && (isBinary || len(data) > 0 && data[0] == '{' || slices.Contains(data, '\\') || dateWithZone.Match(data))
 }
 
 // Reader turns what clients send into text, as a convert.Parser reads it. Its zero value is ready for use.
@@ -37,7 +38,9 @@ func (r *Reader) Read(oid uint32, data []byte, isBinary bool) (string, error) {
 	case isBinary:
 		return r.decode(oid, pgtype.BinaryFormatCode, data)
 	case t.IsArray() && len(data) > 0 && data[0] == '{':
-		return r.readTextArray(data)
+		return r.readTextArray(OID(t.Element()), string(data))
+	case t == column.Bytes:
+		return readTextBytes(string(data))
 	case t.IsTime():
 		return string(dateWithZone.ReplaceAll(data, []byte("$1"))), nil
 	case t == column.Interval:
@@ -90,14 +93,6 @@ func isText(oid uint32) bool {
 }
 
 var errArray = diag.Errorf("it is not an array of one dimension")
-
-func (r *Reader) readTextArray(data []byte) (string, error) {
-	var elements pgtype.Array[*string]
-	if err := r.typeMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, data, &elements); err != nil || len(elements.Dims) > 1 {
-		return "", errArray
-	}
-	return jsonArray(elements.Elements)
-}
 
 // readBinaryArray reads what appendBinaryArray writes. Unlike the library, it allocates no more than the data is long.
 func (r *Reader) readBinaryArray(data []byte) (string, error) {

@@ -96,7 +96,7 @@ func appendTextArray(dst []byte, elements *column.Vector, zone *time.Location) [
 			continue
 		}
 		text := string(appendText(nil, elements, i, zone))
-		if text == "" || strings.EqualFold(text, "NULL") || strings.ContainsAny(text, "{},\"\\ \t\n\r\v\f") {
+		if text == "" || strings.EqualFold(text, "NULL") || strings.ContainsAny(text, `{},"\`+whiteSpace) {
 			text = `"` + elementEscapes.Replace(text) + `"`
 		}
 		dst = append(dst, text...)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -62,6 +63,9 @@ func (d *copyData) Read(into []byte) (int, error) {
 			return 0, io.EOF
 		}
 		message, err := d.conn.receive()
+		if errors.Is(err, io.EOF) { // only CopyDone ends the data, or a part of it would be stored
+			return 0, errors.New("the client has left in the middle of a COPY")
+		}
 		if err = cmp.Or(err, d.ctx.Err()); err != nil {
 			return 0, err
 		}

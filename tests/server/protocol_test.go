@@ -23,6 +23,7 @@ func TestTags(t *testing.T) {
 		{"INSERT INTO t VALUES (1), (2), (3)", "INSERT 0 3"}, {"DELETE FROM t WHERE id > 1", "DELETE 2"}, {"SELECT * FROM t", "SELECT 1"},
 		{"COPY t TO 't.csv'", "COPY 1"}, {"CREATE VIEW v AS SELECT 1", "CREATE VIEW"}, {"DROP VIEW v", "DROP VIEW"},
 		{"SET parallelism = 1", "SET"}, {"PAUSE JOB total", "PAUSE"}, {"-- nothing", ""},
+		{"START TRANSACTION", "START TRANSACTION"}, {"END", "COMMIT"}, {"RESET ALL", "RESET"}, {"discard all", "DISCARD ALL"}, {"deallocate all", "DEALLOCATE ALL"},
 	} {
 		if got := c.exec(step[0]); got != step[1] {
 			t.Errorf("%s: got %q, want %q", step[0], got, step[1])
@@ -83,6 +84,15 @@ func TestTransactionsDoNotPretend(t *testing.T) {
 	c.refuses("25006", "READ ONLY", "DELETE FROM t")
 	c.exec("COMMIT")
 	c.expect("2", "SELECT COUNT(*) FROM t")
+}
+
+func TestMisplacedTransactionCommandsWarn(t *testing.T) {
+	c := start(t, totals).connect()
+	c.exec("INSERT INTO t VALUES (1); ROLLBACK; COMMIT; BEGIN READ ONLY; BEGIN")
+	if len(c.notices) != 3 {
+		t.Error(c.notices)
+	}
+	c.refuses("25006", "READ ONLY", "DELETE FROM t")
 }
 
 func TestEndlessRowsUntilCancelled(t *testing.T) {

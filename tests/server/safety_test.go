@@ -88,6 +88,14 @@ func TestTLS(t *testing.T) {
 	r.connect(func(c *pgx.ConnConfig) { c.TLSConfig = trusting }).expect("1", "SELECT 1")
 	_, err = pgx.ConnectConfig(t.Context(), connectionConfig(r.SQLAddress()))
 	checkError(t, err, "28000", "only TLS")
+
+	direct := connectionConfig(r.SQLAddress())
+	direct.TLSConfig, direct.SSLNegotiation = trusting.Clone(), "direct"
+	_, err = pgx.ConnectConfig(t.Context(), direct)
+	checkError(t, err, "08P01", "ALPN")
+	direct.TLSConfig.NextProtos = []string{"postgresql"}
+	r.connect(func(c *pgx.ConnConfig) { *c = *direct }).expect("1", "SELECT 1")
+
 	response, err := (&http.Client{Transport: &http.Transport{TLSClientConfig: trusting}}).Get("https://" + r.HTTPAddress() + "/healthz")
 	must(t, err)
 	if response.Body.Close(); response.StatusCode != http.StatusOK {

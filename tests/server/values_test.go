@@ -112,6 +112,31 @@ func TestParametersTakeTheTypeOfTheirPlace(t *testing.T) {
 	c.refuses("0A000", "cannot have parameters", "CREATE VIEW v AS SELECT $1", "x")
 }
 
+func TestSpellingsOfBytesAndArrays(t *testing.T) {
+	c := start(t, "CREATE STREAM s (y BYTES)").connect()
+	const refused = ""
+	for _, test := range []struct {
+		oid        uint32
+		text, want string
+	}{
+		{pgtype.ByteaOID, `a\000\\x`, `\x61005c78`}, {pgtype.ByteaOID, `\xDE AD`, `\xdead`}, {pgtype.ByteaOID, `a\12`, refused}, {pgtype.ByteaOID, `\400`, refused},
+		{pgtype.ByteaArrayOID, `{"\\001"}`, `{"\\x01"}`},
+		{pgtype.TextArrayOID, `{ a b , "c " ,null,"null",\NULL, d\ ,\,} `, `{"a b","c ",NULL,"null","NULL","d ",","}`}, {pgtype.TextArrayOID, `{ }`, `{}`},
+		{pgtype.TextArrayOID, `{a,}`, refused}, {pgtype.TextArrayOID, `{{a}}`, refused}, {pgtype.TextArrayOID, `{"a}`, refused},
+		{pgtype.TextArrayOID, `{"a"b}`, refused}, {pgtype.TextArrayOID, `{a\}`, refused},
+	} {
+		result := c.PgConn().ExecParams(t.Context(), "SELECT $1", [][]byte{[]byte(test.text)}, []uint32{test.oid}, nil, nil).Read()
+		if test.want == refused {
+			checkError(t, result.Err, "22P02", "parameter $1")
+		} else if result.Err != nil || string(result.Rows[0][0]) != test.want {
+			t.Errorf("%s: got %s, %v; want %s", test.text, result.Rows, result.Err, test.want)
+		}
+	}
+	must(t, c.copyIn("COPY s FROM STDIN CSV", `\001`))
+	must(t, c.PgConn().ExecParams(t.Context(), "INSERT INTO s VALUES ($1)", [][]byte{[]byte(`\002`)}, nil, nil, nil).Read().Err)
+	c.expect("\\x01\n\\x02", "SELECT * FROM s")
+}
+
 func TestTimeZone(t *testing.T) {
 	c := start(t, "").connect(func(c *pgx.ConnConfig) { c.RuntimeParams["timezone"] = "Asia/Kolkata" })
 	c.expect("2000-01-01 05:29:58.123456+05:30", "SELECT $1::TIMESTAMP", instant)

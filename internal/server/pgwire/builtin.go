@@ -66,10 +66,11 @@ func (c *conn) recognise(text parser.Text, arguments []*ast.Argument) (*builtin,
 func (c *conn) recogniseCommand(sql string) (*builtin, error) {
 	switch {
 	case beginForm.MatchString(sql):
-		return action("BEGIN", func() error {
-			c.block.isOpen, c.block.isReadOnly = true, strings.Contains(strings.ToUpper(sql), "ONLY")
-			return nil
-		}), nil
+		tag, words := "BEGIN", strings.ToUpper(sql)
+		if strings.HasPrefix(words, "START") {
+			tag = "START TRANSACTION"
+		}
+		return action(tag, func() error { return c.beginBlock(strings.Contains(words, "ONLY")) }), nil
 	case isolationForm.MatchString(sql):
 		return nil, diag.Errorf("only the isolation level READ COMMITTED is supported").Hintf(noTransactions).OfKind(diag.Unsupported)
 	case sessionForm.MatchString(sql):
@@ -87,10 +88,20 @@ func (c *conn) recogniseCommand(sql string) (*builtin, error) {
 			return answer([]string{name}, func() [][]any { return [][]any{{c.show(name)}} }), nil
 		}
 	}
+	// Drivers that cache prepared statements forget them when they see one of the tags with ALL.
 	if m := resetForm.FindStringSubmatch(sql); m != nil {
-		return action(strings.ToUpper(m[1]), func() error { return c.reset(strings.EqualFold(m[1], "DISCARD"), m[2]) }), nil
+		tag, discards := "RESET", strings.EqualFold(m[1], "DISCARD")
+		if discards {
+			tag = "DISCARD ALL"
+		}
+		return action(tag, func() error { return c.reset(discards, m[2]) }), nil
 	}
-	if m := deallocateForm.FindStringSubmatch(sql); m != nil {
+	if m := deallocateForm.FindStringSubmatch(sql); m != nil && strings.EqualFold(m[1], "ALL") {
+		return action("DEALLOCATE ALL", func() error {
+			clear(c.statements)
+			return nil
+		}), nil
+	} else if m != nil {
 		return action("DEALLOCATE", func() error { return c.deallocate(m[1]) }), nil
 	}
 	return nil, nil
@@ -126,10 +137,6 @@ func answer(names []string, rows func() [][]any) *builtin {
 }
 
 func (c *conn) deallocate(name string) error {
-	if strings.EqualFold(name, "ALL") {
-		clear(c.statements)
-		return nil
-	}
 	_, err := c.withStatement(strings.Trim(name, `"`), func(*prepared) error { return nil })
 	delete(c.statements, strings.Trim(name, `"`))
 	return err
@@ -145,7 +152,19 @@ func (c *conn) noteChange() {
 	}
 }
 
+func (c *conn) beginBlock(isReadOnly bool) error {
+	if c.block.isOpen {
+		c.warn("there has been a BEGIN already")
+	}
+	c.block.isOpen, c.block.isReadOnly = true, isReadOnly || c.block.isReadOnly
+	return nil
+}
+
 func (c *conn) endBlock(rollsBack bool) error {
+	if !c.block.isOpen {
+		c.warn("there has been no BEGIN, so there is nothing to commit or to undo")
+	}
+	c.closePortals()
 	hadChanges := c.block.hasChanges
 	if c.block = (block{}); rollsBack && hadChanges {
 		return diag.Errorf("cannot roll back: the statements since BEGIN have taken effect").Hintf(noTransactions).OfKind(diag.Unsupported)

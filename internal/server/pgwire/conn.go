@@ -49,13 +49,9 @@ func newConn(ctx context.Context, s *Server, raw net.Conn) *conn {
 		variables: map[string]string{}, told: map[string]string{}, statements: map[string]*prepared{}, portals: map[string]*portal{},
 	}
 	_, _ = rand.Read(c.secret) // it never fails
-	c.resetBackend()
-	return c
-}
-
-func (c *conn) resetBackend() {
 	c.backend = pgproto3.NewBackend(c.wire, c.wire)
 	c.backend.SetMaxBodyLen(maxLoginBytes)
+	return c
 }
 
 func (c *conn) close() {
@@ -86,6 +82,11 @@ func (c *conn) serve() error {
 		case *pgproto3.Query:
 			if !c.skipping {
 				err = c.simpleQuery(message.String)
+			}
+		case *pgproto3.FunctionCall:
+			if !c.skipping {
+				c.report(errFunctionCall, "ERROR", nil)
+				err = c.ready()
 			}
 		default:
 			if !c.skipping {

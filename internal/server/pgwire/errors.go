@@ -24,6 +24,7 @@ const (
 	unknownPortal      diag.Kind = "34000"
 	duplicateStatement diag.Kind = "42P05"
 	duplicatePortal    diag.Kind = "42P03"
+	finishedPortal     diag.Kind = "55000"
 	readOnly           diag.Kind = "25006"
 	badBinary          diag.Kind = "22P03"
 )
@@ -31,6 +32,8 @@ const (
 var (
 	errCancelled = diag.Errorf("the statement was cancelled").OfKind(queryCancelled)
 	errTimedOut  = diag.Errorf("the statement has run for longer than statement_timeout").OfKind(queryCancelled)
+
+	errFunctionCall = diag.Errorf("the message FunctionCall is not supported").Hintf("call the function with SELECT").OfKind(diag.Unsupported)
 )
 
 func violation(format string, args ...any) *diag.Error {

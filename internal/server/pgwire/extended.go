@@ -39,22 +39,20 @@ func (c *conn) extended(message pgproto3.FrontendMessage) (err error) {
 	case *pgproto3.Bind:
 		sent, err = c.withStatement(m.PreparedStatement, func(s *prepared) error { return c.bind(m, s) })
 	case *pgproto3.Describe:
-		if m.ObjectType == 'S' {
+		switch m.ObjectType {
+		case 'S':
 			sent, err = c.withStatement(m.Name, c.describeStatement)
-		} else {
+		case 'P':
 			sent, err = c.withPortal(m.Name, c.describePortal)
+		default:
+			err = violation("Describe takes S or P, not %q", m.ObjectType)
 		}
 	case *pgproto3.Execute:
 		if sent, err = c.withPortal(m.Portal, func(p *portal) error { return c.execute(p, int64(int32(m.MaxRows))) }); err != nil {
 			c.closePortal(m.Portal) // or another Execute would report that it has ended well
 		}
 	case *pgproto3.Close:
-		if m.ObjectType == 'S' {
-			delete(c.statements, m.Name)
-		} else {
-			c.closePortal(m.Name)
-		}
-		c.backend.Send(&pgproto3.CloseComplete{})
+		err = c.closeObject(m)
 	default:
 		return violation("a message of the type %T is not expected here", message)
 	}
@@ -184,6 +182,11 @@ func (c *conn) bind(m *pgproto3.Bind, s *prepared) error {
 	if len(c.portals) == maxPortals {
 		return diag.Errorf("this client has %d results open, which is the most", maxPortals).Hintf("close some").OfKind(limitExceeded)
 	}
+	for _, code := range slices.Concat(m.ParameterFormatCodes, m.ResultFormatCodes) {
+		if code != pgproto3.TextFormat && code != pgproto3.BinaryFormat {
+			return diag.Errorf("there is no format %d", code).Hintf("use 0 for text, or 1 for binary").OfKind(diag.BadSetting)
+		}
+	}
 	arguments, err := c.arguments(m, s)
 	if err != nil {
 		return err
@@ -219,7 +222,11 @@ func (c *conn) arguments(m *pgproto3.Bind, s *prepared) ([]*ast.Argument, error)
 		}
 		var err error
 		if arguments[i].Text, err = c.values.Read(s.oids[i], data, written.isBinary(i)); err != nil {
-			return nil, diag.Errorf("parameter $%d: %s", i+1, diag.From(err).Message).OfKind(badBinary)
+			kind := diag.BadText
+			if written.isBinary(i) {
+				kind = badBinary
+			}
+			return nil, diag.Errorf("parameter $%d: %s", i+1, diag.From(err).Message).OfKind(kind)
 		}
 	}
 	return arguments, nil
@@ -236,6 +243,19 @@ func (f formats) check(count int, noun string) error {
 	if len(f) > 1 && len(f) != count {
 		return violation("there are %d formats for %s", len(f), diag.Count(count, noun))
 	}
+	return nil
+}
+
+func (c *conn) closeObject(m *pgproto3.Close) error {
+	switch m.ObjectType {
+	case 'S':
+		delete(c.statements, m.Name)
+	case 'P':
+		c.closePortal(m.Name)
+	default:
+		return violation("Close takes S or P, not %q", m.ObjectType)
+	}
+	c.backend.Send(&pgproto3.CloseComplete{})
 	return nil
 }
 

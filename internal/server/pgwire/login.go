@@ -2,7 +2,6 @@ package pgwire
 
 import (
 	"crypto/rand"
-	"crypto/tls"
 	"maps"
 	"regexp"
 	"slices"
@@ -42,45 +41,14 @@ func NewPassword(password string) (*Password, error) {
 func (c *conn) logIn() (map[string]string, error) {
 	timer := time.AfterFunc(loginTimeout, func() { c.wire.end(nil) })
 	defer timer.Stop()
-	for isEncrypted := false; ; {
-		message, err := c.backend.ReceiveStartupMessage()
-		if err != nil {
-			return nil, err
-		}
-		switch message := message.(type) {
-		case *pgproto3.CancelRequest:
-			c.server.cancel(message.ProcessID, message.SecretKey)
-			return nil, nil
-		case *pgproto3.StartupMessage:
-			if c.server.TLS != nil && !isEncrypted {
-				return nil, diag.Errorf("this server takes only TLS").Hintf("connect with sslmode=verify-full").OfKind(notAuthorised)
-			}
-			if err := c.authenticate(message.Parameters["user"]); err != nil {
-				return nil, err
-			}
-			c.refuseExtensions(message)
-			return message.Parameters, nil
-		}
-		_, wantsTLS := message.(*pgproto3.SSLRequest)
-		if !wantsTLS || c.server.TLS == nil || isEncrypted {
-			_, err = c.wire.Write([]byte{'N'})
-		} else {
-			isEncrypted, err = true, c.encrypt()
-		}
-		if err != nil {
-			return nil, err
-		}
+	parameters, err := c.startUp()
+	if parameters == nil {
+		return nil, err
 	}
-}
-
-func (c *conn) encrypt() error {
-	if _, err := c.wire.Write([]byte{'S'}); err != nil {
-		return err
+	if err := c.authenticate(parameters["user"]); err != nil {
+		return nil, err
 	}
-	encrypted := tls.Server(c.wire.Conn, c.server.TLS)
-	c.wire.Conn = encrypted
-	c.resetBackend() // which drops whatever was sent ahead in the clear
-	return encrypted.Handshake()
+	return parameters, nil
 }
 
 func (c *conn) authenticate(user string) error {
@@ -124,20 +92,6 @@ func (c *conn) ask(request pgproto3.BackendMessage, authType uint32) (pgproto3.F
 		return nil, err
 	}
 	return c.backend.Receive()
-}
-
-// refuseExtensions tells a client which extensions of the protocol it will not get: all that it has asked for.
-func (c *conn) refuseExtensions(startup *pgproto3.StartupMessage) {
-	var asked []string
-	for name := range startup.Parameters {
-		if strings.HasPrefix(name, "_pq_.") {
-			asked = append(asked, name)
-			delete(startup.Parameters, name)
-		}
-	}
-	if asked != nil {
-		c.backend.Send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: startup.ProtocolVersion, UnrecognizedOptions: asked})
-	}
 }
 
 // A backslash keeps a space from ending a word of the options.

@@ -65,11 +65,19 @@ func (p *portal) close() (err error) {
 	return err
 }
 
+// isSpent reports whether a portal that has started cannot be executed again. One that has given all its rows can, and gives none.
+func (p *portal) isSpent() bool {
+	isEmpty := p.text.Start == p.text.End
+	return !isEmpty && (!p.inRows || p.copying != nil)
+}
+
 // execute goes on until the statement ends or, if limit is positive, until that many more rows have been sent.
 func (c *conn) execute(p *portal, limit int64) (err error) {
 	p.sent = 0
 	if !p.hasStarted {
 		p.hasStarted, err = true, c.start(p, limit > 0)
+	} else if p.isSpent() {
+		return diag.Errorf("this portal has been executed already").Hintf("bind the statement again").OfKind(finishedPortal)
 	}
 	isSuspended := false
 	if err == nil {

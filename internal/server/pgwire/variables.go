@@ -3,6 +3,7 @@ package pgwire
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,16 +31,27 @@ func oneOf(values ...string) func(string) bool {
 	return func(value string) bool { return slices.Contains(values, value) }
 }
 
+// punctuation does not count in the name of an encoding.
+var punctuation = regexp.MustCompile(`[^a-z0-9]`)
+
 var variables = []variable{
 	{"server_version", "15.0 (stsql)", true, nil},
 	{"server_version_num", "150000", false, nil},
 	{"server_encoding", "UTF8", true, nil},
 	// A client that asks for SQL_ASCII takes the bytes as they are.
-	{"client_encoding", "UTF8", true, oneOf("utf8", "utf-8", "unicode", "sql_ascii")},
+	{"client_encoding", "UTF8", true, func(value string) bool {
+		return oneOf("utf8", "unicode", "sqlascii")(punctuation.ReplaceAllString(value, ""))
+	}},
 	{"DateStyle", "ISO, MDY", true, func(value string) bool { return strings.HasPrefix(value, "iso") }},
 	{"IntervalStyle", "postgres", true, anything}, // no result has an interval
 	{"integer_datetimes", "on", true, nil},
 	{"standard_conforming_strings", "on", true, nil},
+	{"is_superuser", "off", true, nil},
+	{"session_authorization", User, true, nil},
+	// Clients with target_session_attrs go by these.
+	{"in_hot_standby", "off", true, nil},
+	{"default_transaction_read_only", "off", true, nil},
+	{"transaction_read_only", "off", false, nil},
 	{"application_name", "", true, anything},
 	{"TimeZone", "", true, anything}, // it is time_zone
 	{"statement_timeout", "0", false, anything},
@@ -74,6 +86,8 @@ func (c *conn) show(name string) any {
 	switch name = canonical(name); {
 	case name == "TimeZone":
 		return c.session.Setting("time_zone")
+	case name == "transaction_read_only" && c.block.isReadOnly:
+		return "on"
 	case isVariable(name):
 		return cmp.Or(c.variables[name], findVariable(name).value)
 	case slices.Contains(engine.SettingNames(), name):
@@ -137,6 +151,7 @@ func (c *conn) reset(discards bool, name string) error {
 		c.session.TakeSettings(c.atLogin)
 		if c.variables = maps.Clone(c.variablesAtLogin); discards {
 			clear(c.statements)
+			c.closePortals()
 		}
 	case discards:
 		return diag.Errorf("DISCARD takes only ALL").OfKind(diag.Unsupported)

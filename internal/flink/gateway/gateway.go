@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -63,10 +64,21 @@ func (e endpoint) call(ctx context.Context, method, path string, request, answer
 		return diag.Errorf("cannot read the answer of %s: %v", e.what, err)
 	case response.StatusCode == http.StatusOK && json.Unmarshal(text, answer) == nil:
 		return nil
-	case response.StatusCode != http.StatusNotFound && json.Unmarshal(text, &failure) == nil && len(failure.Errors) > 0:
+	case json.Unmarshal(text, &failure) != nil || len(failure.Errors) == 0:
+	case response.StatusCode != http.StatusNotFound:
 		return diag.Errorf("Flink: %s", Cause(failure.Errors[len(failure.Errors)-1]))
+	case unknownJob.MatchString(failure.Errors[0]): // any other 404 is for a path that it does not serve
+		return diag.Errorf("%s at %s does not know the job %s", e.what, e.base.Host, unknownJob.FindStringSubmatch(failure.Errors[0])[1]).
+			Hintf("check that it belongs to the gateway's cluster")
 	}
-	return diag.Errorf("%s does not answer as %s does: %s", e.base.Host, e.what, response.Status).Hintf("the gateway's port is usually 8083, and the job manager's 8081")
+	return e.stranger(response.Status)
+}
+
+var unknownJob = regexp.MustCompile(`Job (\w+) not found`)
+
+// stranger is the error for an answer that Flink would not give.
+func (e endpoint) stranger(answer string) error {
+	return diag.Errorf("%s does not answer as %s does: %s", e.base.Host, e.what, answer).Hintf("the gateway's port is usually 8083, and the job manager's 8081")
 }
 
 // Session is one in a gateway. It must be closed.
@@ -81,8 +93,10 @@ func Open(ctx context.Context, address string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The gateway writes an instant on the session's wall clock, and yet ends it in Z.
+	request := map[string]any{"sessionName": "stsql", "properties": map[string]string{"table.local-time-zone": "UTC"}}
 	var opened struct{ SessionHandle string }
-	if err := e.call(ctx, http.MethodPost, "/v1/sessions", map[string]string{"sessionName": "stsql"}, &opened); err != nil {
+	if err := e.call(ctx, http.MethodPost, "/v1/sessions", request, &opened); err != nil {
 		return nil, err
 	}
 	return &Session{e, "/v1/sessions/" + url.PathEscape(opened.SessionHandle)}, nil
@@ -109,6 +123,8 @@ func (s *Session) Execute(ctx context.Context, sql string) (rows [][]string, err
 		}
 		if err := s.call(ctx, http.MethodGet, fmt.Sprint(results, token), nil, &page); err != nil || page.ResultType == "EOS" {
 			return rows, err
+		} else if page.ResultType != "PAYLOAD" && page.ResultType != "NOT_READY" {
+			return nil, s.stranger("a result of an unknown type")
 		}
 		for _, row := range page.Results.Data {
 			texts := make([]string, len(row.Fields))
@@ -117,7 +133,7 @@ func (s *Session) Execute(ctx context.Context, sql string) (rows [][]string, err
 			}
 			rows = append(rows, texts)
 		}
-		if page.ResultType != "NOT_READY" {
+		if page.ResultType == "PAYLOAD" {
 			token++
 			continue
 		}

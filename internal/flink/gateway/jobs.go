@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"stsql/internal/diag"
 	"stsql/internal/flink/dialect"
@@ -28,7 +29,10 @@ func (s *Session) Jobs(ctx context.Context) (jobs []Job, err error) {
 		}
 		jobs = append(jobs, Job{row[0], row[1], row[2], row[3]})
 	}
-	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Started, b.Started) })
+	// A fraction of a second has no trailing zeros, so times sort as texts only without their Z.
+	slices.SortStableFunc(jobs, func(a, b Job) int {
+		return cmp.Compare(strings.TrimSuffix(a.Started, "Z"), strings.TrimSuffix(b.Started, "Z"))
+	})
 	return jobs, err
 }
 
@@ -36,6 +40,11 @@ func (s *Session) Jobs(ctx context.Context) (jobs []Job, err error) {
 func (s *Session) Cancel(ctx context.Context, id string, withSavepoint bool) (savepoint string, err error) {
 	sql := "STOP JOB " + dialect.Text(id)
 	if withSavepoint {
+		// By default the gateway gives up after a minute, though the job goes on to stop, and its savepoint's path
+		// is lost. The job's own time limit for checkpoints is what should end the wait.
+		if _, err := s.Execute(ctx, "SET 'client.timeout' = '24 h'"); err != nil {
+			return "", err
+		}
 		sql += " WITH SAVEPOINT"
 	}
 	rows, err := s.Execute(ctx, sql)

@@ -50,6 +50,14 @@ func spelled(b *column.Batch) (rows []string) {
 
 func TestDriversRead(t *testing.T) { forEachServer(t, testDriverReads) }
 
+func TestRedisClusterIsRefused(t *testing.T) {
+	s := startRedis(t, "--cluster-enabled", "yes", "--cluster-port", fmt.Sprint(freePort(t)))
+	err := s.users(t, s.url).Scan(t.Context(), func(*column.Batch) error { return nil })
+	if err == nil || !strings.Contains(err.Error(), "Cluster is not supported") {
+		t.Error(err)
+	}
+}
+
 func testDriverReads(t *testing.T, s *server) {
 	const users = 3000 // several batches
 	var values []string

@@ -42,11 +42,12 @@ func forEachServer(t *testing.T, test func(*testing.T, *server)) {
 	t.Run("mysql", func(t *testing.T) { test(t, startMariaDB(t)) })
 }
 
-func startRedis(t *testing.T) *server {
+func startRedis(t *testing.T, flags ...string) *server {
 	s := newServer(t, "redis", "0")
 	// The default user cannot log in, but Redis 7.0 replays the transactions in its log with that user's rights.
 	s.command = []string{"redis-server", "--bind", "127.0.0.1", "--port", s.port, "--dir", s.dir, "--save", "", "--appendonly", "yes", "--appendfsync", "no",
 		"--user", "default", "off", "~*", "+@all", "--user", "stsql", "on", ">" + serverPassword, "~*", "+@all"}
+	s.command = append(s.command, flags...)
 	s.redis = redis.NewClient(&redis.Options{Addr: "127.0.0.1:" + s.port, Username: "stsql", Password: serverPassword})
 	t.Cleanup(func() { s.redis.Close() })
 	s.restart(t)

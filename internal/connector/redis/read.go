@@ -2,6 +2,7 @@ package redis
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -81,6 +82,9 @@ func (r *reader) Scan(ctx context.Context, emit func(*column.Batch) error) error
 	err := r.with(ctx, func(client *driver.Client) error {
 		conn := client.Conn()
 		defer conn.Close()
+		if err := refuseCluster(ctx, conn); err != nil {
+			return err
+		}
 		for cursor := uint64(0); ; {
 			names, next, err := conn.Scan(ctx, cursor, r.pattern.glob(), scanCount).Result()
 			if err != nil {
@@ -100,6 +104,17 @@ func (r *reader) Scan(ctx context.Context, emit func(*column.Batch) error) error
 		return emitErr
 	case err == nil && !found && other != "":
 		return r.notAHash(other)
+	}
+	return err
+}
+
+// refuseCluster asks what the server is, since a node of a cluster would list just its own keys, with no error.
+func refuseCluster(ctx context.Context, conn *driver.Conn) error {
+	facts, err := conn.Hello(ctx, protocol, "", "", "").Result()
+	if _, isRefusal := errors.AsType[driver.Error](err); isRefusal {
+		return nil // old servers and some proxies have no HELLO
+	} else if facts["mode"] == "cluster" {
+		return errCluster
 	}
 	return err
 }

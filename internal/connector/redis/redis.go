@@ -20,8 +20,12 @@ var kind = external.Kind{
 	ExampleURL: "redis://localhost:6379/0", ExamplePlace: "user:{id}",
 }
 
-// progressPrefix starts the names of the hashes in which writers keep their progress.
-const progressPrefix = "stsql:progress:"
+const (
+	// progressPrefix starts the names of the hashes in which writers keep their progress.
+	progressPrefix = "stsql:progress:"
+	// protocol is the version that all servers speak.
+	protocol = 2
+)
 
 // remote is the way to a table in a server.
 type remote struct {
@@ -46,7 +50,7 @@ func newRemote(options map[string]string, layout external.Layout) (*remote, erro
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = external.DialTimeout, external.Patience, external.Patience
 	// Trying again is up to the callers, who know what is safe to repeat.
 	o.MaxRetries, o.DialerRetries = -1, 1
-	o.Protocol, o.DisableIdentity, o.ContextTimeoutEnabled = 2, true, true
+	o.Protocol, o.DisableIdentity, o.ContextTimeoutEnabled = protocol, true, true
 	silence()
 	pattern, err := parsePattern(server.Place, layout)
 	if err != nil {
@@ -73,22 +77,29 @@ func (r *remote) notAHash(name string) error {
 		Hintf("each row is a hash with a field for each column; delete that key, or change the option key")
 }
 
+var errCluster = errors.New("the server is a node of a cluster")
+
 func refusal(err error) *diag.Error {
+	if errors.Is(err, errCluster) {
+		return diag.Errorf("Redis Cluster is not supported").Hintf("use a single server")
+	}
 	answer, ok := errors.AsType[driver.Error](err)
 	if !ok {
 		return nil
 	}
-	explained := diag.Errorf("%v", answer)
-	switch code, _, _ := strings.Cut(answer.Error(), " "); {
+	// A server that refuses EXEC itself, as when it has filled up since MULTI, puts this before the cause.
+	cause := strings.TrimPrefix(answer.Error(), "EXECABORT Transaction discarded because of: ")
+	explained := diag.Errorf("%s", cause)
+	switch code, _, _ := strings.Cut(cause, " "); {
 	case slices.Contains([]string{"LOADING", "BUSY", "READONLY", "MASTERDOWN", "NOREPLICAS", "MISCONF", "OOM"}, code),
-		strings.Contains(answer.Error(), "max number of clients"):
+		strings.Contains(cause, "max number of clients"):
 		explained.Passing = true
 	case code == "NOPERM":
 		explained.Hint = "let the user read the table's keys and, to write, change them and " + progressPrefix + "* in transactions"
-	case code == "NOAUTH" || code == "WRONGPASS" || strings.Contains(answer.Error(), "AUTH"):
+	case code == "NOAUTH" || code == "WRONGPASS" || strings.Contains(cause, "AUTH"):
 		explained.Hint = external.CheckLogin
-	case code == "MOVED" || code == "CROSSSLOT" || code == "CLUSTERDOWN":
-		explained.Message, explained.Hint = "Redis Cluster is not supported", "use a single server"
+	case slices.Contains([]string{"MOVED", "ASK", "TRYAGAIN", "CROSSSLOT", "CLUSTERDOWN"}, code):
+		return refusal(errCluster)
 	default:
 		explained.Hint = "check the option url, and the server's log"
 	}

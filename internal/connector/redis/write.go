@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	driver "github.com/redis/go-redis/v9"
 
@@ -90,7 +91,7 @@ func (w *writer) transact(ctx context.Context, from external.Progress, queue fun
 	return done, err
 }
 
-// commit runs a MULTI. If the server refuses a command as it is queued, the error is that one's, since EXEC's gives no reason.
+// commit runs a MULTI. If the server refuses a command as it is queued, the error is that one's, since EXEC's then gives no reason.
 func commit(ctx context.Context, pipe driver.Pipeliner) error {
 	commands, err := pipe.Exec(ctx)
 	for _, command := range commands {
@@ -113,48 +114,85 @@ func (w *writer) Apply(ctx context.Context, from external.Progress, part int64, 
 		name, _ := w.pattern.name(keys, int(row))
 		names = append(names, name)
 	}
-	return w.transact(ctx, from, func(tx *driver.Tx, pipe driver.Pipeliner) error {
-		if err := w.checkTypes(ctx, tx.Pipeline(), names); err != nil {
+	var advance *driver.IntCmd
+	done, err := w.transact(ctx, from, func(tx *driver.Tx, pipe driver.Pipeliner) error {
+		spellings, err := w.inspect(ctx, tx.Pipeline(), names)
+		if err != nil {
 			return err
 		}
 		for _, name := range names[:len(changes.Deletes)] {
 			pipe.Del(ctx, name)
 		}
-		for i, name := range names[len(changes.Deletes):] {
-			w.upsert(ctx, pipe, name, changes.Rows, int(changes.Upserts[i]))
+		for i, row := range changes.Upserts {
+			at := len(changes.Deletes) + i
+			w.upsert(ctx, pipe, names[at], spellings[at], changes.Rows, int(row))
 		}
-		return pipe.HSet(ctx, w.progress, "part", part).Err()
+		advance = pipe.HSet(ctx, w.progress, "part", part)
+		return nil
 	})
+	if err != nil && advance != nil && advance.Err() == nil {
+		return false, w.takeBack(ctx, from, part, err)
+	}
+	return done, err
 }
 
-// checkTypes refuses names that hold something else. MULTI would fail for just those, and go on with the rest.
-func (w *writer) checkTypes(ctx context.Context, pipe driver.Pipeliner, names []string) error {
+// takeBack is for a MULTI that has run although a command in it failed, as when a name has changed its type since
+// inspect. Redis undoes nothing, so the progress is set back for the whole part to be written again. A WATCH of
+// every name would avoid this, but takes quadratic time in the server, and fails whenever another client sets a field.
+func (w *writer) takeBack(ctx context.Context, from external.Progress, part int64, cause error) error {
+	done, err := w.transact(ctx, external.Progress{Writer: from.Writer, Part: part}, func(_ *driver.Tx, pipe driver.Pipeliner) error {
+		return pipe.HSet(ctx, w.progress, "part", from.Part).Err()
+	})
+	if err != nil || !done {
+		return diag.From(cause).Hintf("only some rows are written; for a job to write the rest, set %s to %d and RESUME JOB", w.Place(), from.Part)
+	}
+	return diag.Passing(cause)
+}
+
+// inspect returns the otherSpellings in each hash. It refuses names that hold something else, since MULTI would fail
+// for just those, and go on with the rest.
+func (w *writer) inspect(ctx context.Context, pipe driver.Pipeliner, names []string) (spellings [][]string, err error) {
 	for some := range slices.Chunk(names, scanCount) {
 		for _, name := range some {
-			pipe.Type(ctx, name)
+			pipe.HKeys(ctx, name)
 		}
 		answers, err := pipe.Exec(ctx)
-		if err != nil {
-			return err
+		if i := slices.IndexFunc(answers, func(answer driver.Cmder) bool { return isWrongType(answer.Err()) }); i >= 0 {
+			return nil, w.notAHash(some[i])
+		} else if err != nil {
+			return nil, err
 		}
-		for i, answer := range answers {
-			if kind := answer.(*driver.StatusCmd).Val(); kind != "hash" && kind != "none" {
-				return w.notAHash(some[i])
-			}
+		for _, answer := range answers {
+			spellings = append(spellings, w.otherSpellings(answer.(*driver.StringSliceCmd).Val()))
 		}
 	}
-	return nil
+	return spellings, nil
+}
+
+// otherSpellings returns those of a hash's fields that have a column's name in another case.
+func (w *writer) otherSpellings(fields []string) (spellings []string) {
+	for _, name := range fields {
+		if slices.ContainsFunc(w.layout.Fields, func(f column.Field) bool { return f.Name != name && strings.EqualFold(f.Name, name) }) {
+			spellings = append(spellings, name)
+		}
+	}
+	return spellings
 }
 
 // upsert sets the key's columns too, since a hash with no field does not exist.
-func (w *writer) upsert(ctx context.Context, pipe driver.Pipeliner, name string, rows *column.Batch, row int) {
+func (w *writer) upsert(ctx context.Context, pipe driver.Pipeliner, name string, spellings []string, rows *column.Batch, row int) {
 	var pairs []any
 	var nulls []string
 	for i, field := range w.layout.Fields {
-		if v := rows.Columns[i]; v.IsNull(row) {
-			nulls = append(nulls, field.Name)
-		} else {
+		if v := rows.Columns[i]; !v.IsNull(row) {
 			pairs = append(pairs, field.Name, external.Text(v, row))
+			continue
+		}
+		nulls = append(nulls, field.Name)
+		for _, spelling := range spellings {
+			if strings.EqualFold(spelling, field.Name) { // or it would be read in place of the NULL
+				nulls = append(nulls, spelling)
+			}
 		}
 	}
 	if pipe.HSet(ctx, name, pairs...); len(nulls) > 0 {

@@ -29,6 +29,9 @@ with psycopg.connect(url) as conn:
     for binary in False, True:
         got = conn.execute("SELECT * FROM py WHERE s = %s AND ts > %s - %s LIMIT %s", (row[5], instant, dt.timedelta(hours=1), 100), binary=binary).fetchall()
         assert got == [row] * 11, got
+    with conn.cursor().copy("COPY (SELECT i FROM py) TO STDOUT (FORMAT binary)") as copy:
+        copy.set_types(["int4"])
+        assert list(copy.rows()) == [(7,)] * 11
     conn.commit()
     try:
         conn.execute("SELECT * FROM none")
@@ -36,7 +39,7 @@ with psycopg.connect(url) as conn:
     except psycopg.errors.UndefinedTable:
         conn.rollback()
 
-with psycopg.connect(url, autocommit=True) as conn:
+with psycopg.connect(url, autocommit=True, target_session_attrs="primary") as conn:
     seen = 0
     try:
         for _ in conn.cursor().stream("SELECT order_id FROM orders EMIT FINAL"):

@@ -60,7 +60,8 @@ func (j *Job) newOperator(s *stage, step planner.Step, out operator.Emitter) []*
 			Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Start: n.Start, End: n.End, Retracts: planner.Updates(n.Input),
 		})
 	case *planner.Changes:
-		return []*meter{j.newChanges(s, out, order.ChangesSpec{Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Every: n.Every})}
+		spec := order.ChangesSpec{Types: expr.Types(n.Columns()), Keys: SortKeys(n.Keys, n.Columns()), Every: n.Every, AppendOnly: !planner.Updates(n.Input)}
+		return []*meter{j.newChanges(s, out, spec)}
 	case *planner.Join:
 		return j.newJoin(s, n, out)
 	}

@@ -13,6 +13,17 @@ type ChangesSpec struct {
 	Keys []Key
 	// Every is the least time between two emissions, in microseconds of the clock, or 0.
 	Every int64
+	// AppendOnly says that nothing is taken back. Rows then keep their order, which may be promised.
+	AppendOnly bool
+}
+
+// backlog is the changes that have yet to be emitted.
+type backlog interface {
+	Add(*column.Batch)
+	Len() int
+	drain(*operator.Emitter) error
+	save(batchRows int, emit func(*column.Batch))
+	size() stats.Size
 }
 
 // Changes is the last operator of an updating query. It emits what the changes add up to, in an
@@ -20,7 +31,7 @@ type ChangesSpec struct {
 type Changes struct {
 	out     operator.Emitter
 	spec    ChangesSpec
-	pending *net
+	pending backlog
 	// quietUntil is the time of the clock before which changes are held back.
 	quietUntil int64
 	watermark  int64 // the last one passed on
@@ -28,10 +39,11 @@ type Changes struct {
 
 // NewChanges returns the operator that nets out and sorts changes.
 func NewChanges(out operator.Emitter, spec ChangesSpec) *Changes {
-	return &Changes{
-		out: out, spec: spec, pending: newNet(spec.Types, spec.Keys, len(spec.Keys)),
-		quietUntil: operator.Start, watermark: operator.Start,
+	c := &Changes{out: out, spec: spec, pending: &arrivals{batchRows: out.BatchRows}, quietUntil: operator.Start, watermark: operator.Start}
+	if !spec.AppendOnly {
+		c.pending = newNet(spec.Types, spec.Keys, len(spec.Keys))
 	}
+	return c
 }
 
 // Push takes changes.
@@ -62,7 +74,7 @@ func (c *Changes) Alarm() (at int64, ok bool) { return c.quietUntil, c.pending.L
 // Save emits the changes that are held back. With Every there is also a row of NULLs that has
 // two more columns, for quietUntil and the watermark.
 func (c *Changes) Save(emit func(*column.Batch)) {
-	saveBag(c.pending.Bag, c.out.BatchRows, emit)
+	c.pending.save(c.out.BatchRows, emit)
 	if c.spec.Every == 0 {
 		return
 	}

@@ -55,6 +55,8 @@ func (n *net) size() stats.Size {
 	return stats.Size{Rows: n.Len(), Bytes: n.Bytes()}
 }
 
+func (n *net) save(batchRows int, emit func(*column.Batch)) { saveBag(n.Bag, batchRows, emit) }
+
 func saveBag(bag *state.Bag, batchRows int, emit func(*column.Batch)) {
 	_ = bag.Emit(bag.Live(nil), batchRows, func(b *column.Batch) error { // only this function could fail it
 		emit(b)

@@ -94,6 +94,16 @@ SELECT * FROM paced;
 -- a | 1
 -- b | 2
 
+-- Rows that are only appended keep their order meanwhile, so the last for a key wins in a table.
+CREATE STREAM steps (k INT, step VARCHAR);
+CREATE TABLE latest (k INT PRIMARY KEY, step VARCHAR);
+CREATE JOB copying AS INSERT INTO latest SELECT k, step FROM steps EMIT CHANGES EVERY 10 SECONDS;
+INSERT INTO steps VALUES (1, 'paid'), (1, 'shipped'), (1, 'closed');
+ADVANCE CLOCK BY 10 SECONDS;
+SELECT step FROM latest;
+-- expect:
+-- closed
+
 SELECT k FROM s EMIT CHANGES EVERY 0 SECONDS;
 -- expect error: EVERY needs a length of time above zero
 INSERT INTO clicks SELECT k FROM s EMIT FINAL;

@@ -17,17 +17,19 @@ import (
 // kafkaBroker is a real broker whose failures to obey fail the test.
 type kafkaBroker struct {
 	*broker.Broker
+	dir string
 }
 
 // startKafka runs a broker until the test ends. That takes seconds, so share one among subtests.
 func startKafka(t *testing.T) kafkaBroker {
 	t.Helper()
-	b, err := broker.Start(t.Context(), t.TempDir())
+	dir := t.TempDir()
+	b, err := broker.Start(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(b.Kill)
-	return kafkaBroker{b}
+	return kafkaBroker{b, dir}
 }
 
 // restart kills the broker, if it is running, and starts it again with the same data and address.

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,6 +105,15 @@ func (r *topicReader) expect(want []string) {
 	}
 }
 
+// expectFailure reads on, and wants a lasting error before any further row.
+func (r *topicReader) expectFailure(text string) {
+	r.t.Helper()
+	rows, err := r.read(func(rows int, _ connector.Status) bool { return rows > 0 })
+	if len(rows) > 0 || err == nil || diag.IsPassing(err) || !strings.Contains(err.Error(), text) {
+		r.t.Errorf("got %q and %v, want an error with %q", rows, err, text)
+	}
+}
+
 func (r *topicReader) save() []byte {
 	saved, err := r.listing.(connector.Saver).Save([]connector.Place{r.place})
 	require(r.t, err)
@@ -146,6 +157,8 @@ func TestReadingFromKafka(t *testing.T) {
 	t.Run("codecs", func(t *testing.T) { testCodecsAndTimes(t, k) })
 	t.Run("compaction", func(t *testing.T) { testCompactedTransactions(t, k) })
 	t.Run("retention", func(t *testing.T) { testGroupAndRetention(t, k) })
+	t.Run("recreation", func(t *testing.T) { testTopicCreatedAgain(t, k) })
+	t.Run("truncation", func(t *testing.T) { testTruncatedLog(t, k) })
 	t.Run("restart", func(t *testing.T) { testFollowingThroughAKill(t, k) })
 }
 
@@ -223,10 +236,48 @@ func testGroupAndRetention(t *testing.T, k kafkaBroker) {
 	trim.Topics = []kmsg.DeleteRecordsRequestTopic{{Topic: topic, Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Offset: 25}}}}
 	_, err := trim.RequestWith(t.Context(), admin)
 	require(t, err)
-	_, err = newTopicReader(t, k, topic, connector.Request{Follow: true, Resume: saved}).read(nil)
-	if err == nil || diag.IsPassing(err) || !strings.Contains(err.Error(), "lost 15 records") {
+	newTopicReader(t, k, topic, connector.Request{Follow: true, Resume: saved}).expectFailure("lost 15 records")
+}
+
+func testTopicCreatedAgain(t *testing.T, k kafkaBroker) {
+	topic := k.newTopic(t, "twice", 1, nil)
+	k.writeNumbers(t, topic, 0, 10)
+	r := newTopicReader(t, k, topic, connector.Request{Follow: true})
+	r.expect(k.committed(t, topic, recordFormat))
+	remove := kmsg.NewPtrDeleteTopicsRequest()
+	remove.TopicNames, remove.Topics = []string{topic}, []kmsg.DeleteTopicsRequestTopic{{Topic: &topic}}
+	_, err := remove.RequestWith(t.Context(), k.client(t))
+	require(t, err)
+	k.writeNumbers(t, k.newTopic(t, "twice", 1, nil), 100, 130)
+	r.expectFailure("the topic '" + topic + "'") // it may have been missed for long enough, on a slow machine
+	_, err = r.source.List(connector.Request{Follow: true, Resume: r.save()})
+	if err == nil || !strings.Contains(err.Error(), "another ID") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// A broker that comes back without the end of its log is like a leader that was elected uncleanly.
+func testTruncatedLog(t *testing.T, k kafkaBroker) {
+	topic := k.newTopic(t, "cut", 1, nil)
+	saveAtEnd := func() []byte {
+		r := newTopicReader(t, k, topic, connector.Request{Follow: true})
+		defer r.listing.Close()
+		r.expect(k.committed(t, topic, recordFormat))
+		return r.save()
+	}
+	k.writeNumbers(t, topic, 0, 10)
+	atCut := saveAtEnd()
+	segment := filepath.Join(k.dir, "data", topic+"-0", "00000000000000000000.log")
+	kept, err := os.Stat(segment)
+	require(t, err)
+	k.writeNumbers(t, topic, 10, 20)
+	pastCut := saveAtEnd()
+	k.Kill()
+	require(t, os.Truncate(segment, kept.Size()))
+	k.restart(t)
+	k.writeNumbers(t, topic, 100, 130)
+	newTopicReader(t, k, topic, connector.Request{Follow: true, Resume: atCut}).expect(k.committed(t, topic, recordFormat)[10:])
+	newTopicReader(t, k, topic, connector.Request{Follow: true, Resume: pastCut}).expectFailure("lost what was read from offset 10 on")
 }
 
 func testFollowingThroughAKill(t *testing.T, k kafkaBroker) {

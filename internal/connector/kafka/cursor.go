@@ -3,6 +3,7 @@ package kafka
 import (
 	"stsql/internal/calendar"
 	"stsql/internal/connector"
+	"stsql/internal/connector/kafka/batch"
 	"stsql/internal/connector/kafka/client"
 	"stsql/internal/connector/kafka/config"
 )
@@ -19,10 +20,11 @@ const (
 type cursor struct {
 	partition *partition
 	wake      func()
-	// queue has the committed records from the offset next up to fetched. The cursor stops at end.
-	next, fetched, end int64
-	queue              []heldBatch
-	queuedBytes        int
+	// queue has the committed records from next up to fetched. The cursor stops at the offset end.
+	next, fetched batch.Position
+	end           int64
+	queue         []heldBatch
+	queuedBytes   int
 	// shared is the first of queue, if it has too many records for one block.
 	shared *sharedBatch
 	// polled says that a long poll is waiting for the offset fetched.
@@ -38,7 +40,7 @@ func (c *cursor) Next() (connector.Block, connector.Status, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(c.queue) == 0 {
-		c.next = max(c.next, min(c.fetched, c.end))
+		c.advance(c.fetched)
 		c.told = c.status()
 		return nil, c.told, c.err
 	}
@@ -58,15 +60,15 @@ func (c *cursor) cut() *block {
 	if c.partition.scan.config.Format == config.Debezium {
 		room = max(room/2, 1) // a change of key makes two rows
 	}
-	b := &block{partition: c.partition, first: c.next}
+	b := &block{partition: c.partition, first: c.next.Offset}
 	if head := c.queue[0]; head.Count() > room {
 		if c.shared == nil {
 			c.shared = &sharedBatch{heldBatch: head}
 			c.shared.holders.Store(1)
 		}
 		c.shared.holders.Add(1)
-		b.shared, b.end = c.shared, min(max(c.next, head.First())+int64(room), head.End(), c.end)
-		if c.next = b.end; b.end == min(head.End(), c.end) {
+		b.shared, b.end = c.shared, min(max(c.next.Offset, head.First())+int64(room), head.End(), c.end)
+		if c.advance(batch.Position{Offset: b.end, Epoch: head.Epoch()}); b.end == min(head.End(), c.end) {
 			c.shared.release()
 			c.drop(1)
 		}
@@ -81,40 +83,43 @@ func (c *cursor) cut() *block {
 	}
 	b.batches = append(b.batches, c.queue[:n]...)
 	c.drop(n)
-	b.end = c.next
+	b.end = c.next.Offset
 	return b
 }
 
-// drop moves past the first n batches, and past the offsets with no committed record that follow them.
+// drop moves past the first n batches and, if they are the last, past the offsets with no committed record that follow.
 func (c *cursor) drop(n int) {
 	for _, b := range c.queue[:n] {
 		c.queuedBytes -= len(b.Batch)
+		c.advance(batch.Position{Offset: b.End(), Epoch: b.Epoch()})
 	}
 	clear(c.queue[:n])
-	if c.queue, c.shared = c.queue[n:], nil; len(c.queue) > 0 {
-		c.next = c.queue[0].First()
-	} else {
-		c.next = min(c.fetched, c.end)
+	if c.queue, c.shared = c.queue[n:], nil; len(c.queue) == 0 {
+		c.advance(c.fetched)
 	}
 }
 
-// bookmark is the offset from which a scan would go on.
-type bookmark int64
+// advance moves next on to a position, but not past the end.
+func (c *cursor) advance(to batch.Position) {
+	if to.Offset = min(to.Offset, c.end); to.Offset > c.next.Offset {
+		c.next = to
+	}
+}
 
 func (c *cursor) status() connector.Status {
 	p := c.partition
-	status := connector.Status{Position: c.next - p.origin, Backlog: max(min(p.stable, c.end)-c.next, 0), Bookmark: bookmark(c.next)}
+	status := connector.Status{Position: c.next.Offset - p.origin, Backlog: max(min(p.stable, c.end)-c.next.Offset, 0), Bookmark: c.next}
 	switch {
 	case len(c.queue) > 0 || c.err != nil:
 		status.State = connector.More
-	case c.fetched >= c.end:
+	case c.fetched.Offset >= c.end:
 		status.State = connector.Ended
 	case !c.isAtEnd():
 		status.State = connector.Fetching
 		if p.trouble.count > quietFailures && p.scan.request.Follow {
 			status.Fault = p.trouble.last
 		}
-	case p.written > c.fetched:
+	case p.written > c.fetched.Offset:
 		status.State = connector.Pending // an open transaction has records
 	default:
 		status.State = connector.Empty
@@ -124,12 +129,12 @@ func (c *cursor) status() connector.Status {
 
 // isAtEnd reports whether a broker has confirmed that there is nothing more to fetch for now.
 func (c *cursor) isAtEnd() bool {
-	return c.fetched == c.partition.stable && c.partition.trouble.count == 0
+	return c.fetched.Offset == c.partition.stable && c.partition.trouble.count == 0
 }
 
 // isHungry reports whether the cursor wants another fetch.
 func (c *cursor) isHungry() bool {
-	return c.err == nil && c.fetched < c.end && c.queuedBytes < c.partition.scan.fetchBytes()
+	return c.err == nil && c.fetched.Offset < c.end && c.queuedBytes < c.partition.scan.fetchBytes()
 }
 
 // add queues what was fetched.
@@ -139,9 +144,9 @@ func (c *cursor) add(f client.Fetched) {
 	for _, b := range f.Batches {
 		// Only the times that brokers give ascend. A producer may give any record any time.
 		if millis, ok := b.AppendTime(); ok && millis*calendar.Millisecond-clockSkew > latest {
-			c.end = min(c.end, max(b.First(), c.next))
+			c.end = min(c.end, max(b.First(), c.next.Offset))
 		}
-		if max(b.First(), c.next) >= c.end {
+		if max(b.First(), c.next.Offset) >= c.end {
 			break
 		}
 		c.queue, c.queuedBytes = append(c.queue, heldBatch{b, f.Memory}), c.queuedBytes+len(b)

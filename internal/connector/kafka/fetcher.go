@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"stsql/internal/connector/kafka/batch"
 	"stsql/internal/connector/kafka/client"
 	"stsql/internal/diag"
 )
@@ -34,25 +35,26 @@ type fetcher struct {
 // claim is a cursor that is part of a request.
 type claim struct {
 	cursor *cursor
-	offset int64
+	from   batch.Position
 	term   int
 }
 
 // holds reports whether the answer is still the one that the cursor needs.
 func (c claim) holds() bool {
 	p := c.cursor.partition
-	return p.cursor == c.cursor && p.term == c.term && c.cursor.fetched == c.offset
+	return p.cursor == c.cursor && p.term == c.term && c.cursor.fetched == c.from
 }
 
 // assign has a partition fetched from a broker.
-func (s *scan) assign(p *partition, address string) {
-	f := s.fetchers[address]
+func (s *scan) assign(p *partition, leader client.Leader) {
+	f := s.fetchers[leader.Address]
 	if f == nil && s.ctx.Err() == nil {
-		f = &fetcher{scan: s, address: address}
-		s.fetchers[address] = f
+		f = &fetcher{scan: s, address: leader.Address}
+		s.fetchers[leader.Address] = f
 		s.running.Go(func() { f.run(shortPoll) })
 		s.running.Go(func() { f.run(longPoll) })
 	}
+	p.leaderEpoch = leader.Epoch
 	p.moveTo(f)
 }
 
@@ -76,9 +78,10 @@ func (f *fetcher) run(wait time.Duration) {
 			s.work.Wait()
 			continue
 		}
-		request := client.Fetch{Topic: s.config.Topic, PartitionBytes: s.fetchBytes(), Wait: wait}
+		request := client.Fetch{Topic: s.config.Topic, TopicID: s.topicID, PartitionBytes: s.fetchBytes(), Wait: wait}
 		for _, c := range claims {
-			request.From = append(request.From, client.Place{Partition: c.cursor.partition.number, Offset: c.offset})
+			p := c.cursor.partition
+			request.From = append(request.From, client.Place{Partition: p.number, Position: c.from, LeaderEpoch: p.leaderEpoch})
 		}
 		s.mutex.Unlock()
 		answers, err := f.fetch(request)
@@ -121,9 +124,11 @@ func (f *fetcher) fetch(request client.Fetch) (answers map[int32]client.Fetched,
 	answers, err = f.scan.client.Fetch(f.scan.ctx, f.address, request)
 	for number, answer := range answers {
 		if errors.Is(answer.Err, client.ErrOutOfRange) {
-			answer.Err = f.scan.explainRange(number, answer.Next)
-			answers[number] = answer
+			answer.Err = f.scan.explainRange(number, answer.Next.Offset)
+		} else if truncated, ok := errors.AsType[client.TruncatedError](answer.Err); ok {
+			answer.Err = f.scan.explainTruncation(number, answer.Next.Offset, truncated)
 		}
+		answers[number] = answer
 	}
 	if d := f.scan.decoding; d.schemas != nil {
 		d.fetchSchemas(f.scan.ctx, request.From, answers)
@@ -134,9 +139,9 @@ func (f *fetcher) fetch(request client.Fetch) (answers map[int32]client.Fetched,
 // deliver gives a cursor the answer to its request.
 func (s *scan) deliver(c *cursor, answer client.Fetched) {
 	p := c.partition
-	if answer.Err == nil || answer.Next > c.fetched {
+	if answer.Err == nil || answer.Next.Offset > c.fetched.Offset {
 		// What is wrong after some good batches will be met again.
-		p.stable, p.written, p.trouble = max(p.stable, answer.Stable, answer.Next), answer.Written, trouble{}
+		p.stable, p.written, p.trouble = max(p.stable, answer.Stable, answer.Next.Offset), answer.Written, trouble{}
 		c.add(answer)
 	} else if gone, ok := errors.AsType[goneError](answer.Err); ok {
 		c.err = gone.error

@@ -130,6 +130,7 @@ func TestLostOffsets(t *testing.T) {
 	expectError(t, err, false, "there is no topic 'orders'")
 
 	c.Create(topic, 1)
+	request.Resume = []byte(`{"version":1,"topic":"orders","partitions":[{"next":2}]}`)
 	_, err = start(t, newSource(c.Options(topic)), request).until(0, never)
 	expectError(t, err, false, "ends at offset 0, but has been read up to 2")
 }
@@ -137,7 +138,7 @@ func TestLostOffsets(t *testing.T) {
 func TestForeignSaves(t *testing.T) {
 	s := newSource(newCluster(t, 1).Options(topic))
 	for saved, want := range map[string]string{
-		`{"version":2,"partitions":7}`:                        "version 2",
+		`{"version":3,"partitions":7}`:                        "version 3",
 		`{"version":1,"files":[]}`:                            "not that of a Kafka topic",
 		`{"version":1,"topic":"other"}`:                       "'other', not 'orders'",
 		`{"version":1,"topic":"orders","partitions":[{},{}]}`: "has 1 partition, but had 2",

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/connector"
@@ -187,6 +189,17 @@ func (r *reading) take(split, n int) []string {
 }
 
 func (r *reading) save() []byte { return must(r.listing.(connector.Saver).Save(r.places)) }
+
+// asked returns the first partition of a fetch, and answerFetch an answer that has one.
+func asked(request kmsg.Request) kmsg.FetchRequestTopicPartition {
+	return request.(*kmsg.FetchRequest).Topics[0].Partitions[0]
+}
+
+func answerFetch(request kmsg.Request, p kmsg.FetchResponseTopicPartition) kmsg.Response {
+	answer := request.ResponseKind().(*kmsg.FetchResponse)
+	answer.Topics = []kmsg.FetchResponseTopic{{Topic: topic, Partitions: []kmsg.FetchResponseTopicPartition{p}}}
+	return answer
+}
 
 func expectRows(t testing.TB, got []string, want ...string) {
 	t.Helper()

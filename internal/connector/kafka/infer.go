@@ -45,7 +45,7 @@ func (s *Source) Infer(ctx context.Context, zone *time.Location) ([]column.Field
 	defer c.Close()
 	zone = cmp.Or(zone, time.UTC)
 	from, _ := s.config.Start.Instant(s.Clock.Now(), zone)
-	extents, err := survey(ctx, c, s.config.Topic, s.config.Start.Latest, from)
+	_, extents, err := survey(ctx, c, s.config.Topic, s.config.Start.Latest, from)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +89,10 @@ func (in *inference) read(ctx context.Context, number int32, e extent) error {
 	offset := max(min(e.start, e.stable-int64(share)), e.earliest)
 	var buffer batch.Buffer
 	for fetches := 0; fetches < sampleFetches && offset < e.stable && in.seen() == before; fetches++ {
-		answers, err := in.client.Fetch(ctx, e.leader, client.Fetch{
-			Topic: in.config.Topic, From: []client.Place{{Partition: number, Offset: offset}}, PartitionBytes: sampleBytes / in.shares,
+		// A sample is as good from any replica and any history.
+		from := client.Place{Partition: number, Position: batch.Position{Offset: offset, Epoch: batch.NoEpoch}, LeaderEpoch: batch.NoEpoch}
+		answers, err := in.client.Fetch(ctx, e.leader.Address, client.Fetch{
+			Topic: in.config.Topic, From: []client.Place{from}, PartitionBytes: sampleBytes / in.shares,
 		})
 		answer := answers[number]
 		if err = cmp.Or(err, answer.Err); err != nil {
@@ -110,7 +112,7 @@ func (in *inference) read(ctx context.Context, number int32, e extent) error {
 				}
 			}
 		}
-		offset = max(offset, answer.Next)
+		offset = max(offset, answer.Next.Offset)
 	}
 	return nil
 }

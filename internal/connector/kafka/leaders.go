@@ -20,8 +20,6 @@ const (
 	lastBackOff  = 2 * time.Second
 	// lookInterval is how often new partitions are looked for.
 	lookInterval = 5 * time.Second
-
-	startAfresh = "to read what is there now, run the query again, or replace the job with CREATE OR REPLACE and WITH (reset = true)"
 )
 
 // setBack notes a failure, and takes the partition from its fetcher until its leader has been looked up.
@@ -33,7 +31,7 @@ func (s *scan) setBack(p *partition, err error) {
 	p.trouble.last = err
 	p.moveTo(nil)
 	isHopeless := p.trouble.count > quietFailures && now.Sub(p.trouble.since) >= patience
-	if c := p.cursor; c != nil && c.fetched < c.end && isHopeless && (!s.request.Follow || !diag.IsPassing(err)) {
+	if c := p.cursor; c != nil && c.fetched.Offset < c.end && isHopeless && (!s.request.Follow || !diag.IsPassing(err)) {
 		e := diag.From(err)
 		e.Message = p.name + ": " + e.Message
 		c.err = cmp.Or[error](c.err, e)
@@ -75,12 +73,16 @@ func (s *scan) backOff() time.Duration {
 
 func (s *scan) lookForLeaders() {
 	topic, err := s.client.Topic(s.ctx, s.config.Topic)
+	replaced := s.checkTopic(topic.ID)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for number, p := range s.partitions {
-		if err == nil && number < len(topic.Leaders) && topic.Leaders[number] != "" {
+		switch {
+		case replaced != nil:
+			s.setBack(p, replaced) // also if its fetches succeed, as those by name do
+		case err == nil && number < len(topic.Leaders) && topic.Leaders[number].Address != "":
 			s.assign(p, topic.Leaders[number])
-		} else if p.fetcher == nil {
+		case p.fetcher == nil:
 			s.setBack(p, cmp.Or(err, client.NoLeader(s.config.Topic, p.number)))
 		}
 	}
@@ -104,27 +106,4 @@ func sleep(ctx context.Context, c clock.Clock, d time.Duration, signal <-chan st
 		return true
 	}
 	return false
-}
-
-// goneError is a failure that no further try can mend.
-type goneError struct{ error }
-
-// explainRange finds out why a broker has refused an offset.
-func (s *scan) explainRange(number int32, offset int64) error {
-	found, err := survey(s.ctx, s.client, s.config.Topic, false, 0)
-	switch {
-	case err != nil:
-		return err
-	case int(number) >= len(found):
-		return client.NoLeader(s.config.Topic, number)
-	case offset < found[number].earliest:
-		earliest := found[number].earliest
-		return goneError{diag.Errorf("partition %d of the topic '%s' has lost %s to retention or deletion before they were read: offsets %d to %d",
-			number, s.config.Topic, diag.Count(earliest-offset, "record"), offset, earliest-1).
-			Hintf("raise the topic's retention.ms or retention.bytes; " + startAfresh)}
-	case offset > found[number].stable:
-		return goneError{diag.Errorf("partition %d of the topic '%s' ends at offset %d, but has been read up to %d", number, s.config.Topic, found[number].stable, offset).
-			Hintf("the topic was created again, or a broker has lost records; " + startAfresh)}
-	}
-	return diag.Passing(diag.Errorf("the broker refuses offset %d of the topic '%s', which it has", offset, s.config.Topic))
 }

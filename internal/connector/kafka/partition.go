@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stsql/internal/connector"
+	"stsql/internal/connector/kafka/batch"
 )
 
 // endless is the end of a partition that is followed.
@@ -18,12 +19,14 @@ type partition struct {
 	name   string
 	// Positions count from origin, where the scan began before it was ever resumed. A cursor reads
 	// from first up to end. Saved is where Save last found it.
-	origin, first, end, saved int64
+	origin, end  int64
+	first, saved batch.Position
 	// stable is the end of what can be read, and written that of open transactions, as last heard.
 	stable, written int64
 
 	// fetcher is that of the leader. It is nil after a failure, until the leader has been looked up.
-	fetcher *fetcher
+	fetcher     *fetcher
+	leaderEpoch int32
 	// term counts the changes of fetcher. An answer to a request from an earlier term is dropped.
 	term    int
 	trouble trouble
@@ -38,8 +41,8 @@ type trouble struct {
 }
 
 func (s *scan) newPartition(number int32, e extent) *partition {
-	first := min(max(e.start, s.offsetRange.Low), e.stable)
-	p := &partition{scan: s, number: number, name: "partition " + strconv.Itoa(int(number)), origin: first, first: first, saved: first, end: endless}
+	first := batch.Position{Offset: min(max(e.start, s.offsetRange.Low), e.stable), Epoch: batch.NoEpoch}
+	p := &partition{scan: s, number: number, name: "partition " + strconv.Itoa(int(number)), origin: first.Offset, first: first, saved: first, end: endless}
 	if !s.request.Follow {
 		p.end = e.stable
 	}

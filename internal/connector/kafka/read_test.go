@@ -202,9 +202,9 @@ func TestLogAppendTime(t *testing.T) {
 	c.Write(topic, 0, "{}")
 	c.ControlKey(kmsg.Fetch.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		c.KeepControl()
-		answer := request.ResponseKind().(*kmsg.FetchResponse)
-		answer.Topics = []kmsg.FetchResponseTopic{{Topic: topic, Partitions: []kmsg.FetchResponseTopicPartition{{HighWatermark: 1, LastStableOffset: 1, RecordBatches: stamped}}}}
-		return answer, nil, request.(*kmsg.FetchRequest).Topics[0].Partitions[0].FetchOffset == 0
+		p := kmsg.NewFetchResponseTopicPartition()
+		p.HighWatermark, p.LastStableOffset, p.RecordBatches = 1, 1, stamped
+		return answerFetch(request, p), nil, asked(request).FetchOffset == 0
 	})
 	request := connector.Request{Fields: []column.Field{timestampField}, Follow: true}
 	expectRows(t, start(t, newSource(c.Options(topic)), request).drain(), "2026-01-01 00:00:00")

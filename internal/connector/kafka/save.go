@@ -2,18 +2,23 @@ package kafka
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 
 	"stsql/internal/connector"
+	"stsql/internal/connector/kafka/batch"
+	"stsql/internal/connector/kafka/client"
 	"stsql/internal/diag"
 )
 
-const savedVersion = 1
+// savedVersion 1 has no topic ID and no epochs.
+const savedVersion = 2
 
 // saved is how far a scan has come. It is a stored format.
 type saved struct {
-	Version int    `json:"version"`
-	Topic   string `json:"topic"`
+	Version int     `json:"version"`
+	Topic   string  `json:"topic"`
+	TopicID savedID `json:"topic_id,omitzero"`
 	// Partitions is by number. Those that it lacks have been added since.
 	Partitions []savedPartition `json:"partitions"`
 }
@@ -21,10 +26,25 @@ type saved struct {
 type savedPartition struct {
 	Origin int64 `json:"origin"`
 	Next   int64 `json:"next"`
+	// Epoch is that of the batch before Next, if one has been read.
+	Epoch *int32 `json:"epoch,omitempty"`
 	// End is set if the scan does not follow.
 	End *int64 `json:"end,omitempty"`
 	// Skipped says that the query reads nothing of the partition.
 	Skipped bool `json:"skipped,omitempty"`
+}
+
+// savedID is a topic's ID, spelled as Kafka's tools show it.
+type savedID client.TopicID
+
+func (id savedID) MarshalText() ([]byte, error) {
+	return base64.RawURLEncoding.AppendEncode(nil, id[:]), nil
+}
+
+func (id *savedID) UnmarshalText(text []byte) error {
+	decoded, err := base64.RawURLEncoding.AppendDecode(nil, text)
+	copy(id[:], decoded)
+	return err
 }
 
 // parseSaved returns nil for nil.
@@ -61,7 +81,11 @@ func SavedOffsets(listing []byte, topic string) (origins, next []int64, err erro
 func (s *scan) restore(from *saved) {
 	for number, was := range from.Partitions {
 		p := s.partitions[number]
-		p.origin, p.first, p.saved = was.Origin, was.Next, was.Next
+		next := batch.Position{Offset: was.Next, Epoch: batch.NoEpoch}
+		if was.Epoch != nil {
+			next.Epoch = *was.Epoch
+		}
+		p.origin, p.first, p.saved = was.Origin, next, next
 		if was.End != nil && !s.request.Follow {
 			p.end = *was.End
 		}
@@ -79,13 +103,16 @@ func (s *scan) Save(places []connector.Place) ([]byte, error) {
 		if place.Status == nil {
 			continue
 		}
-		if next, ok := place.Status.Bookmark.(bookmark); ok {
-			place.Split.(*partition).saved = int64(next)
+		if next, ok := place.Status.Bookmark.(batch.Position); ok {
+			place.Split.(*partition).saved = next
 		}
 	}
-	all := saved{Version: savedVersion, Topic: s.config.Topic}
+	all := saved{Version: savedVersion, Topic: s.config.Topic, TopicID: savedID(s.topicID)}
 	for _, p := range s.partitions {
-		one := savedPartition{Origin: p.origin, Next: p.saved, Skipped: !s.wants(p)}
+		one := savedPartition{Origin: p.origin, Next: p.saved.Offset, Skipped: !s.wants(p)}
+		if p.saved.Epoch != batch.NoEpoch {
+			one.Epoch = &p.saved.Epoch
+		}
 		if !s.request.Follow {
 			one.End = &p.end
 		}

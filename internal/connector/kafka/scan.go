@@ -21,6 +21,8 @@ type scan struct {
 	request  connector.Request
 	client   *client.Client
 	decoding *decoding
+	// topicID is that of the topic which the offsets belong to.
+	topicID client.TopicID
 	// The rows that the query's filter may let through.
 	partitionRange, offsetRange, timeRange connector.Range
 
@@ -81,11 +83,13 @@ func (s *scan) begin(saved *saved) error {
 	start := s.config.Start
 	if saved != nil {
 		start = config.Start{} // for the partitions that have been added since
+		s.topicID = client.TopicID(saved.TopicID)
 	}
-	found, err := s.survey(start)
+	id, found, err := s.survey(start)
 	if err != nil {
 		return err
 	}
+	s.topicID = id
 	if saved != nil && len(saved.Partitions) > len(found) {
 		return diag.Errorf("the topic '%s' has %s, but had %d when it was last read", s.config.Topic, diag.Count(len(found), "partition"), len(saved.Partitions)).
 			Hintf("it must have been deleted and created again; " + startAfresh)
@@ -100,9 +104,13 @@ func (s *scan) begin(saved *saved) error {
 }
 
 // survey looks at all partitions. One that is new to the scan would be read from start.
-func (s *scan) survey(start config.Start) ([]extent, error) {
+func (s *scan) survey(start config.Start) (client.TopicID, []extent, error) {
 	from, _ := start.Instant(s.clock.Now(), s.request.Zone)
-	return survey(s.ctx, s.client, s.config.Topic, start.Latest, max(from, s.timeRange.Low))
+	id, found, err := survey(s.ctx, s.client, s.config.Topic, start.Latest, max(from, s.timeRange.Low))
+	if err = cmp.Or(s.checkTopic(id), err); err != nil {
+		return id, nil, err
+	}
+	return id, found, nil
 }
 
 // update takes note of a survey.
@@ -123,7 +131,7 @@ func (s *scan) update(found []extent) {
 func (s *scan) Splits() (splits []connector.Split, more bool, err error) {
 	var found []extent
 	if s.request.Follow {
-		found, err = s.survey(config.Start{})
+		_, found, err = s.survey(config.Start{})
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -38,7 +38,7 @@ func (d *decoding) fetchSchemas(ctx context.Context, from []client.Place, answer
 		for i := 0; i < len(answer.Batches) && failure == nil; i++ {
 			buffer.Reset()
 			buffer.Add(answer.Batches[i])
-			for _, r := range batch.Between(buffer.Records, place.Offset, answer.Next) {
+			for _, r := range batch.Between(buffer.Records, place.Offset, answer.Next.Offset) {
 				if failure = d.schemas.Fetch(ctx, r.Value); failure == nil && hasAvroKeys {
 					failure = d.schemas.Fetch(ctx, r.Key)
 				}
@@ -48,7 +48,7 @@ func (d *decoding) fetchSchemas(ctx context.Context, from []client.Place, answer
 			}
 		}
 		if failure != nil && len(answer.Batches) > 0 {
-			answers[place.Partition] = client.Fetched{Err: failure, Next: place.Offset}
+			answers[place.Partition] = client.Fetched{Err: failure, Next: place.Position}
 		}
 	}
 }

@@ -11,29 +11,29 @@ import (
 
 // extent is what the brokers say of a partition.
 type extent struct {
-	leader string
+	leader client.Leader
 	// Its records are from earliest up to stable, and those that were asked for from start.
 	earliest, start, stable int64
 }
 
-// survey finds the extent of each partition. It starts at the end if latest is set, and otherwise at the
-// first record whose time is the instant from or later.
-func survey(ctx context.Context, c *client.Client, name string, latest bool, from int64) ([]extent, error) {
+// survey finds a topic's ID and the extent of each partition. It starts at the end if latest is set,
+// and otherwise at the first record whose time is the instant from or later.
+func survey(ctx context.Context, c *client.Client, name string, latest bool, from int64) (client.TopicID, []extent, error) {
 	// The partitions of a topic that has just been created or moved need a moment to get their leaders.
 	const tries, pause = 8, 150 * time.Millisecond
 	for try, began := 1, time.Now(); ; try++ {
 		topic, err := c.Topic(ctx, name)
 		if err != nil {
-			return nil, err
+			return topic.ID, nil, err
 		}
 		found, err := surveyTopic(ctx, c, topic, latest, from)
 		if !diag.IsPassing(err) || try == tries || try > 1 && time.Since(began) > tries*pause {
-			return found, err
+			return topic.ID, found, err
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return topic.ID, nil, ctx.Err()
 		}
 	}
 }

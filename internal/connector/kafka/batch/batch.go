@@ -43,6 +43,9 @@ func (b Batch) First() int64 { return b.int64At(0) }
 // End is the offset after the last.
 func (b Batch) End() int64 { return b.First() + int64(b.int32At(23)) + 1 }
 
+// Epoch counts the partition's leaders, up to the one that stored b.
+func (b Batch) Epoch() int32 { return b.int32At(12) }
+
 // Count is the number of records.
 func (b Batch) Count() int { return int(b.int32At(57)) }
 
@@ -52,21 +55,31 @@ func (b Batch) IsCompressed() bool { return b.has(codecBits) }
 // AppendTime returns when the broker stored b, in milliseconds, if that is the time of its records.
 func (b Batch) AppendTime() (millis int64, ok bool) { return b.int64At(35), b.has(logAppendTimeBit) }
 
+// NoEpoch stands for a leader epoch that is not known.
+const NoEpoch = -1
+
+// Position is an offset, with the epoch of the batch that was read last before it. Offsets alone do not
+// tell records apart: a leader that lacks the end of the log gives the same ones to new records.
+type Position struct {
+	Offset int64
+	Epoch  int32
+}
+
 // Aborted is a transaction that was aborted.
 type Aborted struct{ Producer, First int64 }
 
-// Committed cuts what a fetch from an offset has returned into batches, checks them, and keeps those
-// that have committed records. Next is the offset to fetch after them. With an error it returns
+// Committed cuts what a fetch from a position has returned into batches, checks them, and keeps those
+// that have committed records. Next is the position to fetch after them. With an error it returns
 // what comes before the batch that is at fault.
 //
 // The checksum is tested here and not with the records, since it covers the offsets too.
-func Committed(data []byte, offset int64, aborted []Aborted) (batches []Batch, next int64, err error) {
+func Committed(data []byte, from Position, aborted []Aborted) (batches []Batch, next Position, err error) {
 	slices.SortFunc(aborted, func(a, b Aborted) int { return cmp.Compare(a.First, b.First) })
 	aborting := map[int64]bool{}
-	for next = offset; len(data) > magicAt; {
+	for next = from; len(data) > magicAt; {
 		size := lengthEnd + int(Batch(data).int32At(8))
 		if magic := data[magicAt]; magic < 2 {
-			return batches, next, diag.Errorf("offset %d is in a message format from before Kafka 0.11, which is not supported", next).
+			return batches, next, diag.Errorf("offset %d is in a message format from before Kafka 0.11, which is not supported", next.Offset).
 				Hintf("use the option start to read only newer records")
 		}
 		if size > len(data) {
@@ -74,7 +87,7 @@ func Committed(data []byte, offset int64, aborted []Aborted) (batches []Batch, n
 		}
 		b := Batch(data[:max(size, 0)])
 		if size < headerSize || uint32(b.int32At(17)) != crc32.Checksum(b[21:], castagnoli) || int64(b.Count()) > b.End()-b.First() {
-			return batches, next, diag.Passing(diag.Errorf("the batch at offset %d is damaged: its checksum or its length is wrong", next))
+			return batches, next, diag.Passing(diag.Errorf("the batch at offset %d is damaged: its checksum or its length is wrong", next.Offset))
 		}
 		for ; len(aborted) > 0 && aborted[0].First < b.End(); aborted = aborted[1:] {
 			aborting[aborted[0].Producer] = true
@@ -83,10 +96,12 @@ func Committed(data []byte, offset int64, aborted []Aborted) (batches []Batch, n
 		case b.has(controlBit):
 			delete(aborting, b.producer())
 		case b.has(transactionalBit) && aborting[b.producer()]:
-		case b.Count() > 0 && b.End() > next:
+		case b.Count() > 0 && b.End() > next.Offset:
 			batches = append(batches, b)
 		}
-		data, next = data[size:], max(next, b.End())
+		if data = data[size:]; b.End() > next.Offset {
+			next = Position{b.End(), b.Epoch()}
+		}
 	}
 	return batches, next, nil
 }

@@ -39,13 +39,13 @@ func encode(first int64, attributes int16, count int32, records []byte) Batch {
 func TestEmptiedAndCutBatches(t *testing.T) {
 	sparse := encode(0, 0, 2, encodeRecords(3, 5))
 	data := slices.Concat(sparse, encode(20, 0, 0, nil), encode(30, 0, 1, encodeRecords(0))[:70])
-	batches, next, err := Committed(data, 4, nil)
-	if err != nil || next != 30 || len(batches) != 1 {
+	batches, next, err := Committed(data, Position{Offset: 4}, nil)
+	if err != nil || next.Offset != 30 || len(batches) != 1 {
 		t.Fatalf("got %d batches, next %d, %v", len(batches), next, err)
 	}
 	var buffer Buffer
 	buffer.Add(batches[0])
-	if got := Between(buffer.Records, 4, next); len(got) != 1 || got[0].Offset != 5 {
+	if got := Between(buffer.Records, 4, next.Offset); len(got) != 1 || got[0].Offset != 5 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -55,7 +55,7 @@ func TestDamage(t *testing.T) {
 	for at, want := range map[int]string{100: "damaged", 26: "damaged", magicAt: "before Kafka 0.11"} {
 		bad := encode(10, 0, 1, encodeRecords(0))
 		bad[at] ^= 3
-		if batches, next, err := Committed(slices.Concat(good, bad), 0, nil); len(batches) != 1 || next != 10 || err == nil || !strings.Contains(err.Error(), want) {
+		if batches, next, err := Committed(slices.Concat(good, bad), Position{}, nil); len(batches) != 1 || next.Offset != 10 || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("byte %d: got %d batches, next %d, %v", at, len(batches), next, err)
 		}
 	}

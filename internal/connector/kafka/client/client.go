@@ -2,7 +2,8 @@
 // Its errors are for users, and marked as passing where another try may help.
 //
 // It keeps its own connections. Those of kafka-go decode every fetched record into objects, deliver
-// aborted ones, and answer for the metadata from a cache.
+// aborted ones, and answer for the metadata from a cache. Metadata and Fetch are spelled by kmsg,
+// since kafka-go lacks the versions that have topic IDs.
 package client
 
 import (
@@ -12,7 +13,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/sasl"
 
 	"stsql/internal/connector/kafka/config"
@@ -98,22 +98,25 @@ func (c *Client) with(ctx context.Context, address string, talk func(*conn) erro
 	}
 }
 
-// ask puts a request to one broker.
-func ask[Answer protocol.Message](ctx context.Context, c *Client, address string, request protocol.Message) (answer Answer, err error) {
+// question is a request and the reading of its answer.
+type question[Answer any] func(*conn) (Answer, error)
+
+// ask puts a question to one broker.
+func ask[Answer any](ctx context.Context, c *Client, address string, q question[Answer]) (answer Answer, err error) {
 	err = c.with(ctx, address, func(k *conn) (err error) {
-		answer, err = exchange[Answer](k, request)
+		answer, err = q(k)
 		return err
 	})
 	return answer, err
 }
 
-// askAny puts a request to the broker that answered last, or else to all at once, so that those which are down cost no time.
-func askAny[Answer protocol.Message](ctx context.Context, c *Client, request protocol.Message) (answer Answer, err error) {
+// askAny puts a question to the broker that answered last, or else to all at once, so that those which are down cost no time.
+func askAny[Answer any](ctx context.Context, c *Client, q question[Answer]) (answer Answer, err error) {
 	c.mutex.Lock()
 	guide, addresses := c.guide, slices.Concat(c.seeds, c.brokers)
 	c.mutex.Unlock()
 	if guide != "" {
-		if answer, err = ask[Answer](ctx, c, guide, request); err == nil {
+		if answer, err = ask(ctx, c, guide, q); err == nil {
 			return answer, nil
 		}
 	}
@@ -130,7 +133,7 @@ func askAny[Answer protocol.Message](ctx context.Context, c *Client, request pro
 	defer cancel()
 	for _, address := range addresses {
 		go func() {
-			answer, err := ask[Answer](ctx, c, address, request)
+			answer, err := ask(ctx, c, address, q)
 			results <- result{address, answer, err}
 		}()
 	}

@@ -2,12 +2,8 @@ package client
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"crypto/tls"
-	"encoding/binary"
-	"errors"
-	"io"
 	"net"
 	"time"
 
@@ -22,12 +18,10 @@ import (
 )
 
 const (
-	clientID = "stsql"
 	// greetingPatience is how long a broker has to accept a connection, and then to answer at all.
 	greetingPatience = 2 * time.Second
 	// answerPatience is how long it may be silent later.
 	answerPatience = 10 * time.Second
-	maxAnswer      = 256 << 20
 )
 
 // conn is a connection to a broker, with one request at a time.
@@ -37,8 +31,9 @@ type conn struct {
 	patience time.Duration
 	// throttle is how long the broker has said that it will not listen.
 	throttle time.Duration
-	versions map[protocol.ApiKey]int16
-	lastID   int32
+	// newest has the broker's latest version of each request.
+	newest map[protocol.ApiKey]int16
+	lastID int32
 }
 
 // dial connects, agrees on versions and signs in.
@@ -53,7 +48,7 @@ func (c *Client) dial(ctx context.Context, address string) (*conn, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	k := &conn{socket: socket, patience: greetingPatience, versions: map[protocol.ApiKey]int16{}}
+	k := &conn{socket: socket, patience: greetingPatience, newest: map[protocol.ApiKey]int16{}}
 	k.in = bufio.NewReader(k)
 	if err = k.greet(); err == nil && c.sasl != nil {
 		err = k.signIn(ctx, c.sasl)
@@ -81,13 +76,12 @@ func (k *conn) greet() error {
 		return err
 	}
 	for _, api := range answer.ApiKeys {
-		key := protocol.ApiKey(api.ApiKey)
-		k.versions[key] = key.SelectVersion(api.MinVersion, api.MaxVersion)
+		k.newest[protocol.ApiKey(api.ApiKey)] = api.MaxVersion
 	}
-	if k.versions[protocol.Fetch] < fetchVersion {
+	if k.newest[protocol.Fetch] < fetchWithZstd {
 		return diag.Errorf("it is older than Kafka 2.1, which is not supported")
 	}
-	k.versions[protocol.Fetch], k.patience = fetchVersion, answerPatience
+	k.patience = answerPatience
 	return nil
 }
 
@@ -119,50 +113,4 @@ func (k *conn) signIn(ctx context.Context, mechanism sasl.Mechanism) error {
 		return diag.Errorf("it refuses the credentials").Hintf(checkCredentials)
 	}
 	return nil
-}
-
-var (
-	errWantsTLS = errors.New("it expects TLS")
-	errNotKafka = errors.New("what answers there is not a Kafka broker")
-)
-
-// send writes a request, and reads the start of its answer. It returns how many bytes are to come.
-func (k *conn) send(request protocol.Message) (size int, err error) {
-	k.lastID++
-	if err := k.socket.SetWriteDeadline(time.Now().Add(k.patience)); err != nil {
-		return 0, err
-	}
-	if err := protocol.WriteRequest(k.socket, k.versions[request.ApiKey()], k.lastID, clientID, request); err != nil {
-		return 0, err
-	}
-	head, err := k.in.Peek(8)
-	const tlsAlert = "\x15\x03"
-	if bytes.HasPrefix(head, []byte(tlsAlert)) {
-		return 0, errWantsTLS
-	} else if err != nil {
-		return 0, err
-	}
-	size = int(binary.BigEndian.Uint32(head))
-	if size < 4 || size > maxAnswer || int32(binary.BigEndian.Uint32(head[4:])) != k.lastID {
-		return 0, errNotKafka
-	}
-	return 4 + size, nil
-}
-
-// exchange sends a request and has kafka-go decode the answer.
-func exchange[Answer protocol.Message](k *conn, request protocol.Message) (answer Answer, err error) {
-	size, err := k.send(request)
-	if err != nil {
-		return answer, err
-	}
-	frame := make([]byte, size)
-	if _, err := io.ReadFull(k.in, frame); err != nil {
-		return answer, err
-	}
-	_, message, err := protocol.ReadResponse(bytes.NewReader(frame), request.ApiKey(), k.versions[request.ApiKey()])
-	answer, ok := message.(Answer)
-	if err != nil || !ok {
-		return answer, errNotKafka
-	}
-	return answer, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"slices"
@@ -19,6 +20,14 @@ const checkCredentials = "check sasl_username, sasl_password and sasl_mechanism"
 
 // ErrOutOfRange is the error of a fetch from an offset that the partition does not have.
 var ErrOutOfRange = errors.New("the offset is out of range")
+
+// TruncatedError is the error of a fetch from a position whose epoch ends before it in the leader's log.
+type TruncatedError struct {
+	// End is the offset from which, at the latest, the log is not the one that was read.
+	End int64
+}
+
+func (e TruncatedError) Error() string { return fmt.Sprint("the log was truncated at offset ", e.End) }
 
 func isHangUp(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)

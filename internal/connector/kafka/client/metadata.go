@@ -8,16 +8,31 @@ import (
 	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/protocol/metadata"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"stsql/internal/diag"
 )
 
+// metadataVersion is the latest that is used. Topic IDs came with 10.
+const metadataVersion = 12
+
+// TopicID tells a topic from an earlier one of the same name. It is zero if the brokers give none.
+type TopicID [16]byte
+
 // Topic is where a topic's partitions are.
 type Topic struct {
 	Name string
-	// Leaders has the address of each partition's leader, or "" while it has none.
-	Leaders []string
+	ID   TopicID
+	// Leaders is by partition.
+	Leaders []Leader
+}
+
+// Leader is the broker that serves a partition.
+type Leader struct {
+	// Address is "" while there is none.
+	Address string
+	// Epoch rises with each election.
+	Epoch int32
 }
 
 func joinAddress(host string, port int32) string {
@@ -25,8 +40,8 @@ func joinAddress(host string, port int32) string {
 }
 
 // describe asks for some topics, or for all if names is nil. It never creates one.
-func (c *Client) describe(ctx context.Context, names []string) (*metadata.Response, error) {
-	answer, err := askAny[*metadata.Response](ctx, c, &metadata.Request{TopicNames: names, AllowAutoTopicCreation: false})
+func (c *Client) describe(ctx context.Context, names []string) (*kmsg.MetadataResponse, error) {
+	answer, err := askAny(ctx, c, func(k *conn) (*kmsg.MetadataResponse, error) { return k.describe(names) })
 	if err != nil {
 		return nil, err
 	}
@@ -39,15 +54,31 @@ func (c *Client) describe(ctx context.Context, names []string) (*metadata.Respon
 	return answer, nil
 }
 
-func newTopic(topic metadata.ResponseTopic, brokers []metadata.ResponseBroker) Topic {
-	leaders := make([]string, len(topic.Partitions))
+func (k *conn) describe(names []string) (*kmsg.MetadataResponse, error) {
+	request := &kmsg.MetadataRequest{AllowAutoTopicCreation: false}
+	for _, name := range names {
+		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &name})
+	}
+	r, err := k.open(request, metadataVersion)
+	if err != nil {
+		return nil, err
+	}
+	answer := &kmsg.MetadataResponse{Version: request.Version}
+	if body := r.fill(make([]byte, r.left)); r.err == nil && answer.ReadFrom(body) != nil {
+		return nil, errNotKafka
+	}
+	return answer, r.err
+}
+
+func newTopic(name string, topic kmsg.MetadataResponseTopic, brokers []kmsg.MetadataResponseBroker) Topic {
+	leaders := make([]Leader, len(topic.Partitions))
 	for _, p := range topic.Partitions {
-		i := slices.IndexFunc(brokers, func(broker metadata.ResponseBroker) bool { return broker.NodeID == p.LeaderID })
-		if i >= 0 && uint(p.PartitionIndex) < uint(len(leaders)) {
-			leaders[p.PartitionIndex] = joinAddress(brokers[i].Host, brokers[i].Port)
+		i := slices.IndexFunc(brokers, func(broker kmsg.MetadataResponseBroker) bool { return broker.NodeID == p.Leader })
+		if i >= 0 && uint(p.Partition) < uint(len(leaders)) {
+			leaders[p.Partition] = Leader{joinAddress(brokers[i].Host, brokers[i].Port), p.LeaderEpoch}
 		}
 	}
-	return Topic{topic.Name, leaders}
+	return Topic{name, topic.TopicID, leaders}
 }
 
 // Topics returns all topics but Kafka's own, by name.
@@ -57,8 +88,8 @@ func (c *Client) Topics(ctx context.Context) (topics []Topic, err error) {
 		return nil, err
 	}
 	for _, topic := range answer.Topics {
-		if !topic.IsInternal {
-			topics = append(topics, newTopic(topic, answer.Brokers))
+		if !topic.IsInternal && topic.Topic != nil {
+			topics = append(topics, newTopic(*topic.Topic, topic, answer.Brokers))
 		}
 	}
 	slices.SortFunc(topics, func(a, b Topic) int { return strings.Compare(a.Name, b.Name) })
@@ -74,7 +105,7 @@ func (c *Client) Topic(ctx context.Context, name string) (Topic, error) {
 	if len(answer.Topics) == 0 || kafkago.Error(answer.Topics[0].ErrorCode) == kafkago.UnknownTopicOrPartition {
 		return Topic{}, c.noSuchTopic(ctx, name)
 	}
-	return newTopic(answer.Topics[0], answer.Brokers), refusal(answer.Topics[0].ErrorCode, name)
+	return newTopic(name, answer.Topics[0], answer.Brokers), refusal(answer.Topics[0].ErrorCode, name)
 }
 
 func (c *Client) noSuchTopic(ctx context.Context, name string) error {

@@ -9,6 +9,8 @@ import (
 	"github.com/segmentio/kafka-go/protocol/findcoordinator"
 	"github.com/segmentio/kafka-go/protocol/listoffsets"
 	"github.com/segmentio/kafka-go/protocol/offsetcommit"
+
+	"stsql/internal/connector/kafka/batch"
 )
 
 // The places that Offsets finds besides a time.
@@ -23,7 +25,6 @@ const Unknown int64 = -1
 
 const (
 	consumerID    = -1 // in place of a replica's
-	anyEpoch      = -1
 	readCommitted = 1
 )
 
@@ -36,21 +37,22 @@ func (c *Client) Offsets(ctx context.Context, at int64, topics ...Topic) (offset
 		offsets[topic.Name] = slices.Repeat([]int64{Unknown}, len(topic.Leaders))
 		wanted := map[string][]listoffsets.RequestPartition{}
 		for p, leader := range topic.Leaders {
-			if leader == "" {
+			if leader.Address == "" {
 				err = NoLeader(topic.Name, int32(p))
 				continue
 			}
-			wanted[leader] = append(wanted[leader], listoffsets.RequestPartition{Partition: int32(p), CurrentLeaderEpoch: anyEpoch, Timestamp: at})
+			wanted[leader.Address] = append(wanted[leader.Address], listoffsets.RequestPartition{Partition: int32(p), CurrentLeaderEpoch: batch.NoEpoch, Timestamp: at})
 		}
 		for leader, partitions := range wanted {
 			requests[leader] = append(requests[leader], listoffsets.RequestTopic{Topic: topic.Name, Partitions: partitions})
 		}
 	}
 	var mutex sync.Mutex
-	var asking sync.WaitGroup
+	var waiting sync.WaitGroup
 	for leader, topics := range requests {
-		asking.Go(func() {
-			answer, failed := ask[*listoffsets.Response](ctx, c, leader, &listoffsets.Request{ReplicaID: consumerID, IsolationLevel: readCommitted, Topics: topics})
+		waiting.Go(func() {
+			request := &listoffsets.Request{ReplicaID: consumerID, IsolationLevel: readCommitted, Topics: topics}
+			answer, failed := ask(ctx, c, leader, asking[*listoffsets.Response](request))
 			mutex.Lock()
 			defer mutex.Unlock()
 			if failed == nil {
@@ -59,7 +61,7 @@ func (c *Client) Offsets(ctx context.Context, at int64, topics ...Topic) (offset
 			err = cmp.Or(err, failed)
 		})
 	}
-	asking.Wait()
+	waiting.Wait()
 	return offsets, err
 }
 
@@ -76,7 +78,7 @@ func noteOffsets(offsets map[string][]int64, answer *listoffsets.Response) (err 
 
 // Commit stores the next offset of some partitions for a group, without joining it.
 func (c *Client) Commit(ctx context.Context, group, topic string, offsets map[int32]int64) error {
-	coordinator, err := askAny[*findcoordinator.Response](ctx, c, &findcoordinator.Request{Key: group})
+	coordinator, err := askAny(ctx, c, asking[*findcoordinator.Response](&findcoordinator.Request{Key: group}))
 	if err != nil {
 		return err
 	}
@@ -87,9 +89,9 @@ func (c *Client) Commit(ctx context.Context, group, topic string, offsets map[in
 	request := &offsetcommit.Request{GroupID: group, GenerationID: noGeneration, RetentionTimeMs: usualRetention, Topics: []offsetcommit.RequestTopic{{Name: topic}}}
 	for p, offset := range offsets {
 		request.Topics[0].Partitions = append(request.Topics[0].Partitions,
-			offsetcommit.RequestPartition{PartitionIndex: p, CommittedOffset: offset, CommittedLeaderEpoch: anyEpoch})
+			offsetcommit.RequestPartition{PartitionIndex: p, CommittedOffset: offset, CommittedLeaderEpoch: batch.NoEpoch})
 	}
-	answer, err := ask[*offsetcommit.Response](ctx, c, joinAddress(coordinator.Host, coordinator.Port), request)
+	answer, err := ask(ctx, c, joinAddress(coordinator.Host, coordinator.Port), asking[*offsetcommit.Response](request))
 	if err != nil {
 		return err
 	}

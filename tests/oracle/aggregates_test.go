@@ -6,47 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 )
-
-func TestEveryAggregateAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 30, func(seed uint64) checker { return generate(recipe{seed: seed, onlyQuery: (*generator).everyAggregate}) })
-}
-
-func TestEveryAggregateInJobsAgreesWithOracle(t *testing.T) {
-	forSeeds(t, 20, func(seed uint64) checker {
-		return generateLive(recipe{seed: seed, onlyQuery: (*generator).everyAggregate})
-	})
-}
-
-// inOrder gives a stream's rows by event time, if it has a watermark, and then by split and position.
-type inOrder struct{ scan }
-
-func (s inOrder) eval(t *tally) []row {
-	if s.lag == nil {
-		return s.bySplit(t)
-	}
-	return sortedBy(s.bySplit(t), cell("ts", timestamp, streamTime), false)
-}
-
-func (s inOrder) bySplit(t *tally) []row {
-	records := keep(s.stream.records, func(r record) bool { return r.values != nil })
-	splits := make([][]row, s.stream.splits)
-	for i, r := range s.scan.eval(t) {
-		splits[records[i].split] = append(splits[records[i].split], r)
-	}
-	return slices.Concat(splits...)
-}
-
-// sortedBy is stable.
-func sortedBy(rows []row, key expr, descending bool) []row {
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b row) int {
-		if descending {
-			a, b = b, a
-		}
-		return compare(key.eval(a), key.eval(b))
-	})
-}
 
 // orderedInput returns rows that are in their order once they are sortedBy a key.
 func (g *generator) orderedInput() (in input, key expr, timed bool) {

@@ -73,12 +73,13 @@ func sample(title string, rows []string) string {
 	return fmt.Sprintf("\n%d %s:\n  %s", len(rows), title, strings.Join(first, "\n  "))
 }
 
-var lateWarning = regexp.MustCompile(`^(\d+) late row`)
+var lateWarning, duplicatesWarning = regexp.MustCompile(`^(\d+) late row`), regexp.MustCompile(`dropped (\d+) duplicate`)
 
-func lateRows(warnings []string) int {
+// countIn adds up the numbers that a pattern finds in warnings.
+func countIn(warnings []string, pattern *regexp.Regexp) int {
 	total := 0
 	for _, warning := range warnings {
-		if match := lateWarning.FindStringSubmatch(warning); match != nil {
+		if match := pattern.FindStringSubmatch(warning); match != nil {
 			n, _ := strconv.Atoi(match[1])
 			total += n
 		}

@@ -24,7 +24,8 @@ var features = []string{
 	"window after a join", "window after a RIGHT or FULL join", "window on another side's time",
 	"window over a join in a subquery", "ALLOWED LATENESS", "GROUP BY a bound of a window",
 
-	"DEDUP", "OVER in time", "LAST", "top-N", "OVER by value",
+	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "chain of calls", "turns over UNION ALL", "LAST", "LAST within a bound", "AS OF",
+	string(inTime), string(byValue), string(inWindow), "top-N", "LAG or LEAD", "ordered aggregate over a frame",
 }
 
 var liveFeatures = []string{
@@ -37,16 +38,17 @@ var liveFeatures = []string{
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
-	"DEDUP", "OVER in time", "LAST", "top-N", "OVER by value",
+	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns",
+	string(inTime), string(byValue), string(inWindow), string(keepFirst), "top-N", "state_ttl in a top-N",
 }
 
 // A generator that drifts towards empty results or plain queries would pass while testing nothing.
 func TestGeneratorReachesEveryFeature(t *testing.T) {
-	checkReach(t, 600, features, func(seed uint64) *testCase { return generate(recipe{seed: seed}) })
+	checkReach(t, 800, features, func(seed uint64) *testCase { return generate(recipe{seed: seed}) })
 }
 
 func TestLiveGeneratorReachesEveryFeature(t *testing.T) {
-	checkReach(t, 300, liveFeatures, func(seed uint64) *testCase { return generateLive(recipe{seed: seed}).testCase })
+	checkReach(t, 1000, liveFeatures, func(seed uint64) *testCase { return generateLive(recipe{seed: seed, small: true}).testCase })
 }
 
 func checkReach(t *testing.T, seeds int, features []string, generate func(seed uint64) *testCase) {

@@ -2,6 +2,7 @@ package oracle
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -142,4 +143,21 @@ func caseWhen(condition, then, otherwise expr) expr {
 		}
 		return otherwise.eval(r)
 	}}
+}
+
+// sortedBy is stable.
+func sortedBy(rows []row, key expr, descending bool) []row {
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b row) int {
+		if descending {
+			a, b = b, a
+		}
+		return compare(key.eval(a), key.eval(b))
+	})
+}
+
+func sortedByAll(rows []row, keys []expr) []row {
+	for _, key := range slices.Backward(keys) {
+		rows = sortedBy(rows, key, false)
+	}
+	return rows
 }

@@ -13,9 +13,9 @@ func (g *generator) changingInput(depth int) input {
 	case g.sometimes(15, "lookup"):
 		return g.lookup()
 	case depth > 0 && g.ordered && g.sometimes(70, "LIMIT in a subquery"):
-		return g.over(func() table { return g.nestAs(g.orderBy(g.anyQuery(depth-1)), pick(g, g.nestings()...)) })
+		return g.inputOf(func() table { return g.nestAs(g.orderBy(g.anyQuery(depth-1)), pick(g, g.nestings()...)) })
 	case depth > 0 && g.sometimes(30, "query over an aggregate"):
-		return g.over(func() table { return g.stored(g.grouped(g.anyInput(depth-1)), pick(g, prompt, early)) })
+		return g.inputOf(func() table { return g.stored(g.grouped(g.anyInput(depth-1)), pick(g, prompt, early)) })
 	}
 	// A side that only appends would look its rows up in a table, so the two kinds are not mixed.
 	side := g.appendingSide
@@ -69,7 +69,7 @@ func (g *generator) lookup() input {
 // stored makes a job of a query. It writes to a table if the query has a key, half of the time.
 func (g *generator) stored(q query, m mode) table {
 	n := nested{query: q, how: materialized, name: g.name("q"), mode: m}
-	if s, ok := q.(*selection); ok && s.grouping != nil && g.chance(50) {
+	if s, ok := q.(*selection); ok && s.grouping != nil && s.grouping.count == nil && g.chance(50) {
 		key := slices.Clone(s.names[:len(s.grouping.keys)])
 		if s.grouping.window != nil {
 			key = append(key, s.names[len(s.names)-1])
@@ -82,18 +82,24 @@ func (g *generator) stored(q query, m mode) table {
 	return table{n, q.fields()}
 }
 
-// expiringQuery has one operator that state_ttl bounds.
-func (g *generator) expiringQuery(ttl int64) query {
+// expiringQuery has only operators whose state_ttl the oracle knows.
+func (g *generator) expiringQuery() query {
+	if g.sometimes(30, "state_ttl in turns") {
+		return g.turnQuery()
+	}
 	if g.sometimes(40, "state_ttl in a join") {
 		in := g.join(g.alias(g.streamTable()), g.joinKind(), g.streamTable())
 		j := in.source.(*join)
-		j.boundless, j.before, j.after = true, ttl, ttl
+		j.boundless, j.before, j.after = true, g.ttl, g.ttl
 		return g.selectionOf(in, valueKinds)
 	}
-	g.note("state_ttl in an aggregate")
 	read := g.scan(pick(g, g.streams...))
-	in := g.alias(table{read, streamFields})
+	in := g.alias(table{inOrder{read}, streamFields})
+	if g.sometimes(35, "state_ttl in a top-N") {
+		return g.overValues(in, &over{kind: byValue, partition: in.scope[:1], ties: in.times, expiry: &expiry{read, g.ttl}})
+	}
+	g.note("state_ttl in an aggregate")
 	s := g.aggregation(in, nil, plus(in.scope[0], constant(integer, int64(1))))
-	s.grouping.expiry = &expiry{read, ttl}
+	s.grouping.expiry = &expiry{read, g.ttl}
 	return s
 }

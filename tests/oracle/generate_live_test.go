@@ -25,7 +25,7 @@ func generateLive(r recipe) *liveCase {
 func (g *generator) liveCase() *liveCase {
 	c := &liveCase{testCase: g.testCase}
 	m, fileChance := pick(g, prompt, prompt, final, early, early, paced), pick(g, 0, 0, 0, 0, 0, 40, 100)
-	if g.onlyQuery == nil && g.chance(10) {
+	if g.onlyQuery == nil && g.chance(15) {
 		c.ttl, fileChance = g.ticks(1, 25), 0
 	}
 	for _, s := range g.streams {
@@ -35,7 +35,7 @@ func (g *generator) liveCase() *liveCase {
 	}
 	switch {
 	case c.ttl > 0:
-		g.query = g.expiringQuery(c.ttl)
+		g.query = g.expiringQuery()
 	case g.ordered:
 		g.query = g.orderBy(g.topQuery())
 	default:
@@ -102,7 +102,7 @@ func (f *feeder) closeAll() {
 	// A stream stays open after the job that copies files into it has finished.
 	for _, target := range f.printer.targets {
 		if target.how == throughStream && len(locals) < len(f.printer.streams) {
-			f.advance(&stream{name: target.name}, far)
+			f.advance(&stream{name: target.name, lag: new(int64(0))}, far)
 		}
 	}
 }
@@ -136,15 +136,15 @@ func (f *feeder) start() {
 func (f *feeder) markRead() {
 	for _, s := range f.printer.streams {
 		for i, r := range s.records {
-			if r.turn == 0 && f.started && f.paused == "" {
-				s.records[i].turn = f.now()
+			if r.read == 0 && f.started && f.paused == "" {
+				s.records[i].read = f.now()
 			}
 		}
 	}
 }
 
 func (f *feeder) pauseOrResume() {
-	// One turn for each row cannot tell that some jobs have read it and others have not.
+	// One time of reading for each row cannot tell that some jobs have read it and others have not.
 	mayPause := f.started && (!f.looksUp || len(f.printer.jobs) == 1)
 	if f.paused != "" && f.chance(35) {
 		f.resume()
@@ -180,13 +180,16 @@ func (f *feeder) change() {
 		return
 	}
 	n := min(f.number(1, pick(f.generator, 3, 15, 40)), len(unsent))
-	f.do(s.insert(unsent[:n]))
+	f.do(s.insert(unsent[:n])...)
 	if s.records, f.unsent[s] = append(s.records, unsent[:n]...), unsent[n:]; n == len(unsent) {
 		delete(f.unsent, s)
 	}
 }
 
 func (f *feeder) advance(s *stream, watermark int64) {
+	if s.lag == nil {
+		return
+	}
 	f.do("ADVANCE WATERMARK FOR " + s.name + " TO " + literalSQL(show(onTime(watermark))))
 	s.records = append(s.records, record{watermark: watermark})
 }
@@ -254,7 +257,7 @@ func (f *feeder) finish() {
 
 func (f *feeder) expectRows() {
 	want := f.answer()
-	f.expect("SELECT * FROM "+f.result.name, func(rows [][]string) error { return sameRows(f.lines(rows), want) })
+	f.expect("SELECT * FROM "+f.result.name, func(rows [][]string) error { return f.sameRowsByKey(f.lines(rows), want) })
 	f.c.expectations[len(f.c.expectations)-1].rows = asExpected(each(f.latest, row.texts))
 }
 

@@ -24,8 +24,8 @@ func (g *generator) anyQuery(depth int) query {
 	switch {
 	case g.live && g.chance(25):
 		return pick(g, g.grouped, g.projection)(g.changingInput(depth))
-	case depth > 0 && g.chance(8):
-		return g.inAnyOrder(depth)
+	case g.chance(15):
+		return g.overQuery(depth)
 	case g.sometimes(8, "GROUP BY a bound of a window"):
 		return g.perWindow()
 	case g.sometimes(10, "table function"):

@@ -30,14 +30,23 @@ func (t table) columns(alias string, offset int) scope {
 	return columns
 }
 
+// bareColumns is for the arguments of a table function.
+func (t table) bareColumns() scope {
+	columns := make(scope, len(t.fields))
+	for i, f := range t.fields {
+		columns[i] = cell(f.name, f.kind, i)
+	}
+	return columns
+}
+
 func (g *generator) alias(t table) input {
 	alias := g.name("t")
 	columns := t.columns(alias, 0)
 	return input{source: aliased{t.source, alias}, scope: columns, times: columns[len(columns)-1:], timeIsColumn: true}
 }
 
-// over makes an input of a table, and finds out whether there is a join inside it.
-func (g *generator) over(build func() table) input {
+// inputOf makes an input of a table, and finds out whether there is a join inside it.
+func (g *generator) inputOf(build func() table) input {
 	joins := g.joins
 	in := g.alias(build())
 	in.hasJoin = g.joins > joins
@@ -95,7 +104,7 @@ func (g *generator) nestAs(q query, how nesting) table {
 
 // timedTable has an event time as its only time, and no operator that leaves rows out as late unless it sets looseLate.
 func (g *generator) timedTable(depth int) table {
-	if depth > 0 && !g.prompt && g.chance(15) {
+	if depth > 0 && !g.prompt && g.allHaveWatermarks() && g.chance(20) {
 		return g.waitingTable()
 	}
 	if depth == 0 || g.chance(70) {
@@ -108,13 +117,31 @@ func (g *generator) timedTable(depth int) table {
 	return g.nest(branch())
 }
 
+func (g *generator) allHaveWatermarks() bool {
+	return !slices.ContainsFunc(g.streams, func(s *stream) bool { return s.lag == nil })
+}
+
+// waitingTable has an operator that takes rows in their order, which makes them wait for the watermark.
+func (g *generator) waitingTable() table {
+	s := pick(g, g.streams...)
+	if g.chance(50) {
+		return g.turnTable(s)
+	}
+	g.looseLate = true
+	if g.chance(60) {
+		return g.nest(g.timedSelection(g.pickingJoin()))
+	}
+	calls := g.overTime(g.alias(table{inOrder{g.scan(s)}, streamFields}))
+	return g.nest(g.timedSelection(g.alias(g.nestAs(calls, pick(g, g.nestings()...)))))
+}
+
 // timedInput is what a window can read.
 func (g *generator) timedInput() input {
 	switch {
 	case g.sometimes(15, "window over UNION ALL"):
 		return g.alias(g.nest(g.union(func() query { return g.timedSelection(g.alias(g.timedTable(1))) })))
 	case g.sometimes(15, "window over a window"):
-		return g.over(func() table { return g.nest(g.windowed(g.timedInput(), true)) })
+		return g.inputOf(func() table { return g.nest(g.windowed(g.timedInput(), true)) })
 	case g.live && g.sometimes(12, "window after a lookup"):
 		return g.lookup()
 	case g.chance(55):
@@ -127,7 +154,7 @@ func (g *generator) timedJoin() input {
 	g.note("window after a join")
 	in := g.joinChain()
 	if in.timeIsColumn && g.sometimes(30, "window over a join in a subquery") {
-		return g.over(func() table {
+		return g.inputOf(func() table {
 			g.joins++
 			return g.nest(g.timedSelection(in))
 		})
@@ -141,12 +168,14 @@ func (g *generator) anyInput(depth int) input {
 	switch {
 	case g.live && g.chance(25):
 		return g.changingInput(depth)
+	case g.allHaveWatermarks() && g.chance(12):
+		return g.pickingJoin()
 	case g.chance(45):
 		return g.joinChain()
 	case g.chance(20):
 		return g.alias(g.behindTable())
 	case depth > 0 && g.chance(40):
-		return g.over(func() table { return g.nestAs(g.anyQuery(depth-1), pick(g, g.nestings()...)) })
+		return g.inputOf(func() table { return g.nestAs(g.anyQuery(depth-1), pick(g, g.nestings()...)) })
 	}
 	return g.alias(g.timedTable(2))
 }

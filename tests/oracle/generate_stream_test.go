@@ -79,7 +79,7 @@ func (g *generator) storage(options ...storage) storage {
 func (g *generator) schema() string {
 	columns := []string{
 		"k " + pick(g, "INT", "BIGINT"), "big BIGINT", "name VARCHAR", "v " + pick(g, "INT", "BIGINT"),
-		"price " + pick(g, "DECIMAL(6,2)", "DECIMAL(10,2)", "DECIMAL(18,2)", "DECIMAL(25,2)"), "x DOUBLE", "ts TIMESTAMP",
+		"price " + pick(g, "DECIMAL(6,2)", "DECIMAL(10,2)", "DECIMAL(18,2)", "DECIMAL(25,2)"), "x DOUBLE", "seq " + pick(g, "INT", "BIGINT"), "ts TIMESTAMP",
 	}
 	for range g.number(0, 3) {
 		columns = append(columns, g.name("spare")+" "+pick(g, "BOOLEAN", "DATE", "VARCHAR", "DECIMAL(38,9)", "ARRAY<INT>", "JSON"))
@@ -101,17 +101,20 @@ func (g *generator) makeStream(rows int, watermark, mayDrop bool) *stream {
 		}
 		return int64(g.number(0, keys))
 	}
+	counts := map[any]int{}
 	for i := range rows {
 		at := g.disturb(i*g.timeline.span/rows, lag, beyondLag)
-		values := row{key(), key(), textOf(key()), g.value(integer), g.value(money), g.value(double), onTime(at)}
+		values := row{key(), key(), textOf(key()), g.value(integer), g.value(money), g.value(double), nil, onTime(at)}
 		if g.chance(5) {
 			values[1] = 1<<32 + key() // equal to an INT key if it is cut to 32 bits
 		}
-		for column := range streamTime {
+		for column := range streamSeq {
 			if g.chance(8) {
 				values[column] = nil
 			}
 		}
+		counts[values[0]]++
+		values[streamSeq] = int64(counts[values[0]] + g.number(-2, 2))
 		made := record{split: g.random.IntN(s.splits), values: values}
 		if g.rowsMade += rank(mayDrop); !mayDrop || !g.dropped[g.rowsMade] {
 			s.records = append(s.records, made)

@@ -16,7 +16,13 @@ type testCase struct {
 	limit int
 	// looseLate says that a filter may move below a join, which changes how many rows are late there.
 	looseLate bool
-	features  map[string]bool
+	// inKeyOrder says that rows which are equal in their first orderedKeys columns must come in the oracle's order.
+	inKeyOrder  bool
+	orderedKeys int
+	// countsDuplicates says that no filter can move below DEDUP or RESEQUENCE, and that each runs once.
+	countsDuplicates bool
+	ttl              int64
+	features         map[string]bool
 }
 
 // recipe decides a case.

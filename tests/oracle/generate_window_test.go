@@ -17,10 +17,7 @@ func (g *generator) otherWindow(in input, time expr) *window {
 
 // windowTable is a table function over t. Its window is like the given one, unless that is nil.
 func (g *generator) windowTable(t table, like *window) table {
-	columns := make(scope, len(t.fields))
-	for i, f := range t.fields {
-		columns[i] = cell(f.name, f.kind, i)
-	}
+	columns := t.bareColumns()
 	time := columns[len(columns)-1]
 	if like == nil {
 		like = g.window(input{source: t.source, times: []expr{time}})
@@ -70,7 +67,7 @@ func (g *generator) windowJoin() input {
 		return g.nestAs(g.timedSelection(g.alias(g.nestAs(s, subquery))), subquery)
 	}
 	left, kind := g.alias(side(first)), g.joinKind()
-	if kind.keepsRight() && slices.ContainsFunc(g.streams, func(s *stream) bool { return s.lag == nil }) {
+	if kind.keepsRight() && !g.allHaveWatermarks() {
 		kind = leftJoin // with no watermark a bound is an ordinary column, and NULL where its side is missing
 	}
 	in := g.join(left, kind, side(g.windowTable(g.streamTable(), like)))

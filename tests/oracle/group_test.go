@@ -1,7 +1,6 @@
 package oracle
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -10,30 +9,37 @@ import (
 type grouping struct {
 	keys       []expr
 	window     *window
+	count      *countWindow // in its place
 	aggregates []aggregate
 	// perWindow says that one of the keys is a bound of an earlier window.
 	perWindow bool
 	expiry    *expiry
 }
 
-// expiry is state_ttl for a grouping of one scan's rows.
+// expiry is state_ttl for an operator over one scan's rows.
 type expiry struct {
 	scan scan
 	ttl  int64
 }
 
-// remembered returns the rows of a group since it was last forgotten. A behind row comes at its arrival watermark.
+// remembered returns the rows of a key since it was last forgotten.
 func (e *expiry) remembered(rows []row) []row {
-	turn := func(r row) int64 { return max(r[streamTime].(stamp).at, r[streamTime].(stamp).watermark) }
-	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(turn(b), turn(a)) })
-	_, next := e.scan.read()
-	for i, r := range rows {
-		if turn(r)+e.ttl < next {
-			return rows[:i]
+	turn := func(r row) int64 { return r[streamTime].(stamp).orWatermark() }
+	_, since := e.scan.read()
+	for _, at := range slices.Backward(slices.Sorted(slices.Values(each(rows, turn)))) {
+		if at+e.ttl < since {
+			return keep(rows, func(r row) bool { return turn(r) > at })
 		}
-		next = turn(r)
+		since = at
 	}
 	return rows
+}
+
+// ranked returns the rows of a key that a top-N has. Those that the watermark has yet to pass end no others.
+func (e *expiry) ranked(rows []row) []row {
+	_, watermark := e.scan.read()
+	isYoung := func(r row) bool { return r[streamTime].(stamp).orWatermark() >= watermark }
+	return append(e.remembered(keep(rows, func(r row) bool { return !isYoung(r) })), keep(rows, isYoung)...)
 }
 
 // columns returns the three parts of the grouping's rows.
@@ -41,7 +47,7 @@ func (g *grouping) columns() (keys, bounds, aggregates []expr) {
 	for i, key := range g.keys {
 		keys = append(keys, cell(key.sql, key.kind, i))
 	}
-	if g.window != nil {
+	if g.window != nil || g.count != nil {
 		for i, name := range []string{"window_start", "window_end", "window_time"} {
 			bounds = append(bounds, cell(name, timestamp, len(keys)+i))
 		}
@@ -56,6 +62,8 @@ func (g *grouping) sql() string {
 	terms := each(g.keys, func(key expr) string { return key.sql })
 	if g.window != nil {
 		terms = append(terms, g.window.sql())
+	} else if g.count != nil {
+		terms = append(terms, g.count.sql())
 	}
 	if len(terms) == 0 {
 		return ""
@@ -63,31 +71,42 @@ func (g *grouping) sql() string {
 	return "\nGROUP BY " + strings.Join(terms, ", ")
 }
 
+// group is the first columns of a result, and the rows that are aggregated for it.
+type group struct {
+	head    row
+	members []row
+}
+
 func (g *grouping) eval(rows []row, t *tally) []row {
-	var heads []row
-	if len(g.keys) == 0 && g.window == nil {
-		heads = []row{{}} // this group exists even if it is empty
+	return each(g.groups(rows, t), func(one group) row {
+		return append(one.head, each(g.aggregates, func(a aggregate) any { return a.eval(one.members) })...)
+	})
+}
+
+func (g *grouping) groups(rows []row, t *tally) (groups []group) {
+	if g.count != nil {
+		for _, members := range byKey(rows, g.keys) {
+			groups = append(groups, g.count.groups(evalAll(g.keys, members[0]), members)...)
+		}
+		return groups
 	}
-	members := map[string][]row{}
-	for i, groups := range g.groupsOf(rows, t) {
-		for _, head := range groups {
-			key := head.key()
-			if members[key] == nil && len(head) > 0 {
-				heads = append(heads, head)
+	if len(g.keys) == 0 && g.window == nil {
+		return []group{{members: rows}} // this group exists even if it is empty
+	}
+	places := map[string]int{}
+	for i, heads := range g.groupsOf(rows, t) {
+		for _, head := range heads {
+			place, exists := places[head.key()]
+			if !exists {
+				place, places[head.key()], groups = len(groups), len(groups), append(groups, group{head: head})
 			}
-			members[key] = append(members[key], rows[i])
+			groups[place].members = append(groups[place].members, rows[i])
 		}
 	}
 	if g.expiry != nil {
-		for key, group := range members {
-			members[key] = g.expiry.remembered(group)
-		}
-		heads = keep(heads, func(head row) bool { return len(members[head.key()]) > 0 })
+		groups = each(groups, func(one group) group { return group{one.head, g.expiry.remembered(one.members)} })
 	}
-	return each(heads, func(head row) row {
-		group := members[head.key()]
-		return append(head, each(g.aggregates, func(a aggregate) any { return a.eval(group) })...)
-	})
+	return keep(groups, func(one group) bool { return len(one.members) > 0 })
 }
 
 // groupsOf returns the first columns of each group that each row is in.

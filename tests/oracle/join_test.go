@@ -37,7 +37,10 @@ type side struct {
 	time   expr // over this side's columns
 }
 
-func (j *join) from(p *printer) string {
+func (j *join) from(p *printer) string { return j.spelled(p, "") }
+
+// spelled writes the join with a clause before its condition.
+func (j *join) spelled(p *printer, clause string) string {
 	sql := fmt.Sprintf("%s\n%s %s", j.left.source.from(p), j.kind, j.right.source.from(p))
 	before, after := durationSQL(j.before), durationSQL(j.after)
 	on := j.on
@@ -52,7 +55,7 @@ func (j *join) from(p *printer) string {
 	default:
 		sql += " WITHIN (" + before + ", " + after + ")"
 	}
-	if len(on) == 0 {
+	if sql += clause; len(on) == 0 {
 		return sql + " ON TRUE"
 	}
 	return sql + " ON " + listSQL(on, " AND ")

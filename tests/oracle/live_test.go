@@ -13,7 +13,6 @@ import (
 // Its rows are the last answer that had any.
 type liveCase struct {
 	*testCase
-	ttl          int64
 	streams      []*stream // as they are at the start
 	statements   []string
 	expectations []expectation // one for each query among the statements

@@ -54,10 +54,12 @@ func traitsOf(node any, m mode) (t traits) {
 		t = traitsOf(n.query, m)
 	case windowRows:
 		t = traitsOf(n.source, m).with(traits{waits: true})
-	case inTurn:
+	case inTurn, dedup, resequence, scattered:
 		t.waits = true
-	case anyOrder:
-		t = traitsOf(n.input.source, m).changing(m)
+	case lastJoin:
+		t = traitsOf(n.left.source, m).with(traits{waits: true})
+	case asOfJoin:
+		t = traitsOf(n.left.source, m).with(traits{waits: true})
 	case sorted:
 		t = traitsOf(n.query, m).changing(m)
 	case unionAll:
@@ -88,16 +90,18 @@ func (j *join) traits(m mode) traits {
 func (s *selection) traits(m mode) traits {
 	t := traitsOf(s.source, m)
 	switch g := s.grouping; {
-	case g == nil && s.distinct && t.updates:
+	case s.over != nil && s.over.kind == byValue, g == nil && s.distinct && t.updates:
 		return t.changing(m)
+	case s.over != nil && s.over.kind == inWindow, g != nil && g.perWindow:
+		t.updates, t.waits = m.isEarly() || m == prompt && t.updates, t.waits || m == final
+	case s.over != nil, g != nil && g.count != nil:
+		t.waits = true
 	case g == nil:
 		// DISTINCT over the bound of a window waits for that window.
 		t.waits = t.waits || s.distinct && !m.isEarly()
 		t.updates = t.updates || s.distinct && m.isEarly()
 	case g.window != nil:
 		t.updates, t.waits = m.isEarly() || m == prompt && g.window.lateness > 0, t.waits || !m.isEarly()
-	case g.perWindow:
-		t.updates, t.waits = m.isEarly() || m == prompt && t.updates, t.waits || m == final
 	default:
 		return t.changing(m)
 	}
@@ -144,7 +148,7 @@ func watermarkOf(node any) (watermark int64, known bool) {
 		return watermarkOf(n.left.source)
 	case *selection:
 		watermark, known = watermarkOf(n.source)
-		return watermark, known && n.grouping == nil
+		return watermark, known && n.grouping == nil && n.over == nil
 	case unionAll:
 		watermark, known = math.MaxInt64, true
 		for _, branch := range n {

@@ -14,8 +14,6 @@ import (
 	"stsql/parser/ast"
 )
 
-const defaultSeeds, defaultLiveSeeds, defaultDurableSeeds = 120, 60, 12
-
 var (
 	seedCount = flag.Uint64("seeds", 0, "run the seeds up to this one")
 	firstSeed = flag.Uint64("from", 1, "with -seeds, start at this one")
@@ -34,23 +32,42 @@ func seedRange(usual uint64) (first, last uint64) {
 	return 1, usual
 }
 
-func TestEngineAgreesWithOracle(t *testing.T) {
-	forSeeds(t, defaultSeeds, func(seed uint64) checker { return generate(recipe{seed: seed}) })
+// topics are the kinds of query, each with the number of its cases that run at every setting. The first has all the operators.
+var topics = []struct {
+	name  string
+	seeds uint64
+	query func(*generator) query
+}{
+	{"any", 120, nil},
+	{"aggregates", 30, (*generator).everyAggregate},
+	{"turns", 50, (*generator).turnQuery},
+	{"over", 30, func(g *generator) query { return g.overQuery(0) }},
+	{"last", 20, (*generator).pickingQuery},
 }
 
-func TestJobsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, defaultLiveSeeds, liveCases(allSettings))
+func TestQueriesAgreeWithOracle(t *testing.T) {
+	forTopics(t, 1, func(r recipe) checker { return generate(r) })
 }
 
-func TestRestartedJobsAgreeWithOracle(t *testing.T) {
-	forSeeds(t, defaultDurableSeeds, liveCases(durableSettings))
-}
+func TestJobsAgreeWithOracle(t *testing.T) { forTopics(t, 2, liveCases(allSettings)) }
 
-func liveCases(with []settings) func(seed uint64) checker {
-	return func(seed uint64) checker {
-		c := generateLive(recipe{seed: seed})
+func TestRestartedJobsAgreeWithOracle(t *testing.T) { forTopics(t, 10, liveCases(durableSettings)) }
+
+func liveCases(with []settings) func(recipe) checker {
+	return func(r recipe) checker {
+		c := generateLive(r)
 		c.settings = with
 		return c
+	}
+}
+
+// forTopics runs a fraction of each topic's seeds.
+func forTopics(t *testing.T, divisor uint64, generate func(recipe) checker) {
+	for _, topic := range topics {
+		t.Run(topic.name, func(t *testing.T) {
+			t.Parallel()
+			forSeeds(t, topic.seeds/divisor, func(seed uint64) checker { return generate(recipe{seed: seed, onlyQuery: topic.query}) })
+		})
 	}
 }
 
@@ -176,19 +193,34 @@ func (c *testCase) checkResults(results, first []*output, want []string) error {
 }
 
 func (c *testCase) checkRows(got, want []string) error {
-	if err := sameRows(got, want); err != nil || !c.ordered {
+	if err := c.sameRowsByKey(got, want); err != nil || !c.ordered {
 		return err
 	}
 	return sameOrder(got, want)
+}
+
+// sameRowsByKey also compares each key's order, if that is promised.
+func (c *testCase) sameRowsByKey(got, want []string) error {
+	if err := sameRows(got, want); err != nil || !c.inKeyOrder {
+		return err
+	}
+	key := func(line string) []string { return strings.Split(line, " | ")[:c.orderedKeys] }
+	keyByKey := func(lines []string) []string {
+		return slices.SortedStableFunc(slices.Values(lines), func(a, b string) int { return slices.Compare(key(a), key(b)) })
+	}
+	return sameOrder(keyByKey(got), keyByKey(want))
 }
 
 func (c *testCase) checkWarnings(got, first []string) error {
 	if !slices.Equal(got, first) {
 		return fmt.Errorf("the warnings differ from those with %v:\n  got   %q\n  first %q", c.settings[0], got, first)
 	}
-	if late := lateRows(got); !c.looseLate && late != c.tally.lateInWindows+c.tally.lateInJoins {
+	if late := countIn(got, lateWarning); !c.looseLate && late != c.tally.lateInWindows+c.tally.lateInJoins {
 		return fmt.Errorf("got %d late rows, want %d in windows and %d in joins; warnings: %q",
 			late, c.tally.lateInWindows, c.tally.lateInJoins, got)
+	}
+	if dropped := countIn(got, duplicatesWarning); c.countsDuplicates && dropped != c.tally.duplicates {
+		return fmt.Errorf("got %d duplicates, want %d; warnings: %q", dropped, c.tally.duplicates, got)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ type query interface {
 
 // tally is what an evaluation finds besides its rows.
 type tally struct {
-	lateInWindows, lateInJoins int
+	lateInWindows, lateInJoins, duplicates int
 	// tooLarge says that a join gave up, so the rows are no answer.
 	tooLarge bool
 }
@@ -116,12 +116,14 @@ type aliased struct {
 
 func (a aliased) from(p *printer) string { return a.source.from(p) + " " + a.alias }
 
-// selection is one SELECT block. With a grouping, having and items read the grouping's rows.
+// selection is one SELECT block. With a grouping or an OVER, the later clauses read its rows.
 type selection struct {
 	source   source
 	where    *expr
 	grouping *grouping
 	having   *expr
+	over     *over
+	qualify  *expr
 	lag      *int64
 	distinct bool
 	items    []expr
@@ -155,6 +157,9 @@ func (s *selection) sql(p *printer) string {
 	if s.having != nil {
 		sql += "\nHAVING " + s.having.sql
 	}
+	if s.qualify != nil {
+		sql += "\nQUALIFY " + s.qualify.sql
+	}
 	if s.lag != nil {
 		sql += "\nWATERMARK LAG " + durationSQL(*s.lag)
 	}
@@ -168,6 +173,9 @@ func (s *selection) eval(t *tally) []row {
 	rows := filter(s.source.eval(t), s.where)
 	if s.grouping != nil {
 		rows = filter(s.grouping.eval(rows, t), s.having)
+	}
+	if s.over != nil {
+		rows = filter(s.over.eval(rows, t), s.qualify)
 	}
 	rows = each(rows, func(r row) row { return evalAll(s.items, r) })
 	if s.distinct {

@@ -30,28 +30,20 @@ func newSimulation(seed uint64) simulation {
 		parallelism: pick(g, 1, 2, 2, 3, 4, 7), batchSize: pick(g, 0, 0, 1, 2, 5, 16), rescale: g.chance(10), journals: g.chance(50),
 		memoryLimit: pick(g, "", "", "", "", "1 KB", "16 KB"),
 	}}
-	if g.chance(12) {
-		s.onlyQuery = (*generator).everyAggregate
+	if g.chance(30) {
+		s.onlyQuery = pick(g, topics[1:]...).query
 	}
 	if g.chance(55) {
 		s.generate = func(r recipe) checker { return generate(r) }
 		return s
 	}
 	s.generate = func(r recipe) checker { return generateLive(r) }
-	if g.chance(25) { // these have a few dozen rows, of which a recipe drops none
-		own := pick(g, asChecker(generateTurns), asChecker(generateTurns), asChecker(generateOver), asChecker(generateLastJoin), asChecker(generateAsOfJoin))
-		s.generate = func(r recipe) checker { return own(r.seed) }
-	}
 	if g.chance(50) {
 		s.faults = seed
 	} else if g.chance(20) {
 		s.restartEvery = g.number(2, 6)
 	}
 	return s
-}
-
-func asChecker[C checker](generate func(seed uint64) C) func(uint64) checker {
-	return func(seed uint64) checker { return generate(seed) }
 }
 
 func (s simulation) run(ctx context.Context, dir string) (c checker, statements []string, err error) {
@@ -156,6 +148,3 @@ func (s simulation) asTest(statements []string, answers [][]string) string {
 func asExpected(rows [][]string) []string {
 	return each(rows, func(cells []string) string { return strings.Join(cells, " | ") })
 }
-
-// spaced is asExpected for rows whose cells stand between spaces.
-func spaced(rows []string) []string { return asExpected(each(rows, strings.Fields)) }

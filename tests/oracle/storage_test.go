@@ -25,6 +25,9 @@ func (s *stream) store(dir string) ([]string, error) {
 	if s.lag != nil {
 		columns += ", WATERMARK FOR ts LAG " + durationSQL(*s.lag)
 	}
+	if s.isTable {
+		return append([]string{fmt.Sprintf("CREATE TABLE %s (%s, PRIMARY KEY (k)) WITH (idle_timeout = 'off')", s.name, columns)}, s.inserts()...), nil
+	}
 	create := fmt.Sprintf("CREATE STREAM %s (%s) WITH ", s.name, columns)
 	if s.storage == local {
 		return append([]string{create + fmt.Sprintf("(partitions = %d, idle_timeout = 'off')", s.splits)}, s.inserts()...), nil
@@ -42,14 +45,22 @@ func (s *stream) store(dir string) ([]string, error) {
 func (s *stream) inserts() []string {
 	var statements []string
 	for records := range slices.Chunk(s.records, 100) {
-		statements = append(statements, s.insert(records))
+		statements = append(statements, s.insert(records)...)
 	}
 	return statements
 }
 
-func (s *stream) insert(records []record) string {
-	rows := each(records, func(r record) row { return slices.Concat(r.values, row{int64(r.split)}) })
-	return fmt.Sprintf("INSERT INTO %s (%s, _partition) %s", s.name, strings.Join(names(streamFields), ", "), valuesSQL(rows))
+func (s *stream) insert(records []record) []string {
+	if i := slices.IndexFunc(records, func(r record) bool { return r.deletes }); i >= 0 {
+		deletion := "DELETE FROM " + s.name + " WHERE k = " + show(records[i].values[0])
+		return slices.Concat(s.insert(records[:i]), []string{deletion}, s.insert(records[i+1:]))
+	}
+	if len(records) == 0 {
+		return nil
+	}
+	columns := append(names(streamFields), "_partition")[:len(streamFields)+rank(!s.isTable)]
+	rows := each(records, func(r record) row { return slices.Concat(r.values, row{int64(r.split)})[:len(columns)] })
+	return []string{fmt.Sprintf("INSERT INTO %s (%s) %s", s.name, strings.Join(columns, ", "), valuesSQL(rows))}
 }
 
 func valuesSQL(rows []row) string {

@@ -4,12 +4,13 @@ import "slices"
 
 var streamFields = []field{
 	{"k", integer}, {"big", integer}, {"name", varchar},
-	{"v", integer}, {"price", money}, {"x", double}, {"ts", timestamp},
+	{"v", integer}, {"price", money}, {"x", double}, {"seq", integer}, {"ts", timestamp},
 }
 
 const (
-	streamColumnsSQL = "k INT, big BIGINT, name VARCHAR, v INT, price DECIMAL(10,2), x DOUBLE, ts TIMESTAMP"
-	streamTime       = 6
+	streamColumnsSQL = "k INT, big BIGINT, name VARCHAR, v INT, price DECIMAL(10,2), x DOUBLE, seq INT, ts TIMESTAMP"
+	// The column seq roughly counts the rows of each k, and is never NULL.
+	streamSeq, streamTime = 6, 7
 )
 
 type stream struct {
@@ -18,6 +19,12 @@ type stream struct {
 	splits        int
 	records       []record
 	lag           *int64 // nil for no watermark
+	// isTable makes it the changes of a table with versions, whose key is k.
+	isTable bool
+}
+
+func (s *stream) rowRecords() []record {
+	return keep(s.records, func(r record) bool { return r.values != nil })
 }
 
 // record is a row or, if it has no values, a watermark that is stored in all splits.
@@ -25,7 +32,8 @@ type record struct {
 	split     int
 	values    row
 	watermark int64
-	turn      int // 0 until jobs have read it
+	read      int  // 0 until jobs have read it
+	deletes   bool // the row of a table that has its key
 }
 
 // scan reads a stream with a lag, which a query may have changed from the stream's own.
@@ -58,13 +66,34 @@ func (s scan) read() (rows []row, watermark int64) {
 		}
 		values := slices.Clone(r.values)
 		at := values[streamTime].(stamp).at
-		values[streamTime] = stamp{at, watermarks[r.split], r.turn}
-		if s.lag != nil {
+		values[streamTime] = stamp{at: at, watermark: watermarks[r.split], read: r.read}
+		if s.lag != nil && !r.deletes {
 			watermarks[r.split] = max(watermarks[r.split], at-*s.lag)
 		}
 		rows = append(rows, values)
 	}
 	return rows, slices.Min(watermarks)
+}
+
+// bySplit gives a stream's rows by split and position.
+type bySplit struct{ scan }
+
+func (s bySplit) eval(t *tally) []row {
+	records, splits := s.stream.rowRecords(), make([][]row, s.stream.splits)
+	for i, r := range s.scan.eval(t) {
+		splits[records[i].split] = append(splits[records[i].split], r)
+	}
+	return slices.Concat(splits...)
+}
+
+// inOrder gives a stream's rows by event time, if it has a watermark, and then by split and position.
+type inOrder struct{ scan }
+
+func (s inOrder) eval(t *tally) []row {
+	if s.lag == nil {
+		return bySplit(s).eval(t)
+	}
+	return sortedBy(bySplit(s).eval(t), cell("ts", timestamp, streamTime), false)
 }
 
 // behind is BEHIND(stream).

@@ -72,7 +72,7 @@ func (l lookup) from(p *printer) string {
 func (l lookup) eval(t *tally) (rows []row) {
 	for _, r := range l.left.source.eval(t) {
 		one := *l.join
-		one.left.source, one.right.source = givenRows{rows: []row{r}}, givenRows{rows: l.table.at(l.time.eval(r).(stamp).turn)}
+		one.left.source, one.right.source = givenRows{rows: []row{r}}, givenRows{rows: l.table.at(l.time.eval(r).(stamp).read)}
 		rows = append(rows, one.eval(t)...)
 	}
 	return rows

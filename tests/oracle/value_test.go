@@ -42,8 +42,10 @@ type cents int64
 // watermark follows the time through projections, unions and joins.
 type stamp struct {
 	at, watermark int64
-	// turn is when jobs read the row, which decides what it finds in a lookup.
-	turn int
+	// read is when jobs read the row, which decides what it finds in a lookup.
+	read int
+	// turn is set by inTurn: a time or, with no watermark, a position.
+	turn int64
 }
 
 // Times and durations are in microseconds.
@@ -58,6 +60,9 @@ const (
 func onTime(at int64) stamp { return stamp{at: at, watermark: noWatermark} }
 
 func (s stamp) behind() bool { return s.at < s.watermark }
+
+// orWatermark is the time at which a row takes its turn.
+func (s stamp) orWatermark() int64 { return max(s.at, s.watermark) }
 
 // compare orders two values of one kind, with NULL as the greatest.
 func compare(a, b any) int {

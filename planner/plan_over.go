@@ -193,7 +193,10 @@ func (p *Partitions) result(node Node, input *relation) *relation {
 	}
 	if p.Closes {
 		r.times = rebase(input.times, p.Time, 0, 0)
-	} else if len(input.times) > 0 && !p.Updates && !input.times[0].borrowed {
+		return r
+	}
+	// The watermark ends here, but peers in a later call still go by event time.
+	if r.order = input.rowOrder(); len(input.times) > 0 && !p.Updates && !input.times[0].borrowed {
 		r.times = []EventTime{{Named: input.times[0].Named, Time: input.times[0].Time}}
 	}
 	return r

@@ -53,3 +53,12 @@ SELECT * FROM shares;
 
 CREATE MATERIALIZED VIEW by_amount AS SELECT SUM(amount) OVER (ORDER BY amount) AS total FROM sales;
 -- expect warning: keeps every row to correct the results
+
+-- Peers go by event time in every call, also in one that is computed after another.
+CREATE STREAM peers (id INT, v INT, ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE);
+INSERT INTO peers VALUES (2, 7, '2026-01-01 00:00:02'), (1, 7, '2026-01-01 00:00:01'), (3, 7, '2026-01-01 00:00:03');
+SELECT id, LEAD(id) OVER (ORDER BY v), LAG(id) OVER (ORDER BY v), ROW_NUMBER() OVER (ORDER BY v DESC) FROM peers ORDER BY id;
+-- expect:
+-- 1 | 2 | NULL | 1
+-- 2 | 3 | 1 | 2
+-- 3 | NULL | 2 | 3

@@ -55,6 +55,14 @@ func (b Batch) IsCompressed() bool { return b.has(codecBits) }
 // AppendTime returns when the broker stored b, in milliseconds, if that is the time of its records.
 func (b Batch) AppendTime() (millis int64, ok bool) { return b.int64At(35), b.has(logAppendTimeBit) }
 
+// isAbortMarker reads the key of a control batch's record, which is a version and then a type.
+func (b Batch) isAbortMarker() bool {
+	const abort = 0
+	var f Buffer
+	f.Add(b)
+	return len(f.Records) > 0 && len(f.Records[0].Key) >= 4 && binary.BigEndian.Uint16(f.Records[0].Key[2:]) == abort
+}
+
 // NoEpoch stands for a leader epoch that is not known.
 const NoEpoch = -1
 
@@ -94,7 +102,9 @@ func Committed(data []byte, from Position, aborted []Aborted) (batches []Batch, 
 		}
 		switch {
 		case b.has(controlBit):
-			delete(aborting, b.producer())
+			if aborting[b.producer()] && b.isAbortMarker() {
+				delete(aborting, b.producer())
+			}
 		case b.has(transactionalBit) && aborting[b.producer()]:
 		case b.Count() > 0 && b.End() > next.Offset:
 			batches = append(batches, b)

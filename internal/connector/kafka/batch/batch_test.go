@@ -50,6 +50,21 @@ func TestEmptiedAndCutBatches(t *testing.T) {
 	}
 }
 
+func TestOnlyAnAbortMarkerEndsAnAbortedTransaction(t *testing.T) {
+	control := func(first int64, kind byte) Batch {
+		r := kmsg.Record{Key: []byte{0, 0, 0, kind}}
+		r.Length = int32(len(r.AppendTo(nil)) - 1)
+		return encode(first, transactionalBit|controlBit, 1, r.AppendTo(nil))
+	}
+	rows := func(first int64) Batch { return encode(first, transactionalBit, 1, encodeRecords(0)) }
+	const abort, unknown = 0, 99
+	data := slices.Concat(rows(0), control(10, unknown), rows(20), control(30, abort), rows(40))
+	batches, _, err := Committed(data, Position{}, []Aborted{{Producer: 0, First: 0}})
+	if err != nil || len(batches) != 1 || batches[0].First() != 40 {
+		t.Errorf("got %d batches, %v", len(batches), err)
+	}
+}
+
 func TestDamage(t *testing.T) {
 	good := encode(0, 0, 1, encodeRecords(0))
 	for at, want := range map[int]string{100: "damaged", 26: "damaged", magicAt: "before Kafka 0.11"} {

@@ -37,6 +37,8 @@ type claim struct {
 	cursor *cursor
 	from   batch.Position
 	term   int
+	// stable is the end that was known before the request.
+	stable int64
 }
 
 // holds reports whether the answer is still the one that the cursor needs.
@@ -91,7 +93,7 @@ func (f *fetcher) run(wait time.Duration) {
 				c.cursor.polled, f.polling = false, false
 			}
 			if answer, ok := answers[c.cursor.partition.number]; c.holds() && (ok || err != nil) {
-				answer.Err = cmp.Or(err, answer.Err)
+				answer.Err = cmp.Or(err, answer.Err, s.checkEnd(c, answer))
 				s.deliver(c.cursor, answer)
 			}
 		}
@@ -110,7 +112,7 @@ func (f *fetcher) claim(isLong bool) (claims []claim) {
 		}
 		if isLong && c.isAtEnd() || !isLong && (f.polling || !c.isAtEnd()) {
 			c.polled = isLong
-			claims = append(claims, claim{c, c.fetched, p.term})
+			claims = append(claims, claim{c, c.fetched, p.term, p.stable})
 		}
 	}
 	if len(claims) > 0 {

@@ -39,6 +39,16 @@ func (s *scan) explainTruncation(number int32, offset int64, truncated client.Tr
 		Hintf("other records take those offsets, as after an unclean leader election, which unclean.leader.election.enable = false prevents; " + startAfresh)}
 }
 
+// checkEnd returns an error if a leader has nothing more to give, short of an end that an earlier answer
+// has named. The error is passing, since a leader that has just been elected may lag for a while.
+func (s *scan) checkEnd(c claim, answer client.Fetched) error {
+	if answer.Next != c.from || max(answer.Written, c.from.Offset) >= c.stable {
+		return nil
+	}
+	return diag.Passing(diag.Errorf("the leader's log of the topic '%s' ends at offset %d, but had records up to %d", s.config.Topic, answer.Written, c.stable).
+		Hintf("if this lasts, an unclean leader election has lost them; to go on without them, run the query again, or for a job restart stsql"))
+}
+
 // checkTopic returns an error if id is known not to be that of the topic which the scan has been reading.
 func (s *scan) checkTopic(id client.TopicID) error {
 	var unknown client.TopicID

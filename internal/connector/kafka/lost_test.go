@@ -83,6 +83,28 @@ func TestEpochThatWasCompactedAwayIsNoTruncation(t *testing.T) {
 	expectRows(t, start(t, newSource(c.Options(topic)), connector.Request{Follow: true, Resume: saved}).drain(), ids(6, 9)...)
 }
 
+func TestLeaderThatLacksUnreadRecords(t *testing.T) {
+	c := newCluster(t, 1)
+	c.Write(topic, 0, orders(0, 3)...)
+	var isShort atomic.Bool
+	isShort.Store(true)
+	c.ControlKey(kmsg.Fetch.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		c.KeepControl()
+		p := kmsg.NewFetchResponseTopicPartition()
+		p.HighWatermark, p.LastStableOffset = 0, 0
+		return answerFetch(request, p), nil, isShort.Load()
+	})
+	const want = "ends at offset 0, but had records up to 3"
+	_, err := start(t, hurried(c.Options(topic)), connector.Request{}).until(0, never)
+	expectError(t, err, true, want)
+
+	r := start(t, hurried(c.Options(topic)), connector.Request{Follow: true})
+	must(r.until(0, func(status connector.Status, _ int) bool { return status.Fault != nil }))
+	expectError(t, r.places[0].Status.Fault, true, want)
+	isShort.Store(false)
+	expectRows(t, r.take(0, 3), ids(0, 3)...)
+}
+
 // A position has to name the epoch of the batch before it, wherever a block ends.
 func TestCleanElectionsAreNoTruncation(t *testing.T) {
 	c := newCluster(t, 1)

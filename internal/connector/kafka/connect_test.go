@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"errors"
 	"maps"
 	"net/http/httptest"
 	"slices"
@@ -8,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"stsql/internal/connector"
+	"stsql/internal/connector/kafka/client"
 	"stsql/internal/connector/kafka/config"
 	"stsql/internal/connector/kafka/kafkatest"
 )
@@ -65,6 +68,18 @@ func TestSASL(t *testing.T) {
 		}
 		expectError(t, listError(c.Options(topic), "sasl"), true, "sasl_username")
 	}
+}
+
+// A broker ends a SASL session that has outlived connections.max.reauth.ms by hanging up at its next request.
+func TestExpiredSessionIsNoFailure(t *testing.T) {
+	c := kafkatest.StartSASL(t, config.Plain)
+	c.Create(topic, 1)
+	cluster := must(client.New(must(config.Parse(c.Options(topic)))))
+	defer cluster.Close()
+	must(cluster.Topic(t.Context(), topic))
+	c.ControlKey(kmsg.Metadata.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) { return nil, errors.New("expired"), true })
+	_, err := cluster.Topic(t.Context(), topic)
+	check(t, err)
 }
 
 func TestTLS(t *testing.T) {

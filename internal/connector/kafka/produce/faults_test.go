@@ -14,8 +14,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
 
+	"stsql/internal/column"
 	"stsql/internal/connector/kafka/kafkatest"
 	"stsql/internal/sink"
+	"stsql/internal/sink/spool"
 )
 
 // stages are the requests of a transaction, in order.
@@ -274,6 +276,28 @@ func TestARecordThatIsTooLarge(t *testing.T) {
 	j.publish(j.open(), "b|"+large)
 	if records := j.records(); len(records) != 1 || records[0] != "b=b,"+large {
 		t.Errorf("a topic with a higher limit has %d records", len(records))
+	}
+}
+
+func TestAnOverdueTransactionGetsTheLongestTimeout(t *testing.T) {
+	// What a late commit is told by the transactions of Kafka 3, and by those of Kafka 4.
+	for _, refusal := range []*kerr.Error{kerr.ProducerFenced, kerr.InvalidTxnState} {
+		j := start(t, 1)
+		s, err := New(j.options)
+		j.must(err)
+		target := &target{topicSink: s.(*topicSink), name: "stsql-id"}
+		target.encoder, err = newEncoder(target.config, pairFields, nil, time.UTC)
+		j.must(err)
+		defer target.Close()
+		_, err = target.Open(t.Context())
+		j.must(err)
+		target.producer.timeout = 0 // so that any transaction is late
+		j.cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.EndTxn}, Err: refusal})
+		err = target.Publish(t.Context(), 1, spool.Rows{Batches: func(yield func(*column.Batch, error) bool) { yield(j.batch("a|1"), nil) }})
+		j.expectError(err, passing, "took longer than the brokers allow")
+		if got := target.timeoutFor(0); got != longestTimeout {
+			t.Errorf("after %s the timeout is %v", refusal.Message, got)
+		}
 	}
 }
 

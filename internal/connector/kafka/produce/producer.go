@@ -3,6 +3,7 @@ package produce
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"time"
 
@@ -80,8 +81,9 @@ func (p *producer) transact(ctx context.Context, w *watch, number int64, records
 	if answer := p.abort(); isFenced(answer) && !committing {
 		err = answer
 	}
-	// Brokers end a transaction that is overdue by fencing its producer.
-	if isFenced(err) && time.Since(start) >= p.timeout {
+	// Brokers end a transaction that is overdue by fencing its producer. Those of Kafka 4 take its commit
+	// for a repeated request, which contradicts their abort.
+	if (isFenced(err) || errors.Is(err, kerr.InvalidTxnState)) && time.Since(start) >= p.timeout {
 		return errOverdue
 	}
 	return err

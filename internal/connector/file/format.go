@@ -3,7 +3,6 @@ package file
 import (
 	"bytes"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"stsql/internal/diag"
@@ -56,8 +55,6 @@ func (o *options) namedFormat(path string) format {
 	return formats[strings.TrimPrefix(suffix(uncompressed(path)), ".")]
 }
 
-var logName = regexp.MustCompile(`(?i)[._]log([._-][0-9._-]+)?$`)
-
 // formatOf decides how to read a split that starts with head.
 func (o *options) formatOf(path string, head []byte) format {
 	switch named := o.namedFormat(path); {
@@ -66,7 +63,7 @@ func (o *options) formatOf(path string, head []byte) format {
 	case o.csvOption != "":
 	case o.multiline != nil || jsonl.Sniff(bytes.TrimPrefix(head, []byte(byteOrderMark))):
 		return jsonFormat
-	case logName.MatchString(uncompressed(path)) && o.mayBeRaw:
+	case o.mayBeRaw && isLog(path, bytes.TrimPrefix(head, []byte(byteOrderMark))):
 		return rawFormat
 	}
 	return csvFormat

@@ -122,6 +122,8 @@ func (r *reader) tellGuesses() {
 	}
 	if r.doubts.Header && r.columns.inferred {
 		r.notices.Addf("the first row of %s is taken for its header, though it has values like those below; if it is data, set the option header to false", name)
+	} else if r.doubts.Table && r.columns.inferred && r.options.namedFormat(r.name) == "" {
+		r.notices.Addf("%s is read as CSV, and its first line as the header; to read every line as a row, set the option format to 'raw'", name)
 	}
 	if r.doubts.Delimiter != 0 {
 		r.notices.Addf("%s is split at commas, though %q would fit too; the option delimiter settles it", name, r.doubts.Delimiter)

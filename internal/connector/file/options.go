@@ -50,6 +50,9 @@ var optionNames = []string{
 	"roll_size", "roll_interval", "partition_by", "compression", "decimal_handling", "connector", "on_error",
 }
 
+// IsOption reports whether a stream of files has an option of that name.
+func IsOption(name string) bool { return slices.Contains(optionNames, strings.ToLower(name)) }
+
 // epochUnits has the length of each unit in microseconds, as a power of ten.
 var epochUnits = map[string]int{"s": 6, "ms": 3, "us": 0, "ns": -3, "spreadsheet": convert.SpreadsheetDays}
 

@@ -32,6 +32,8 @@ type Given struct {
 type Doubts struct {
 	// Header says that the header has values like those below it.
 	Header bool
+	// Table says that the header may be a line of prose, or an item of a list.
+	Table bool
 	// Delimiter, if not 0, fits as well as the one that was chosen.
 	Delimiter byte
 }
@@ -123,6 +125,7 @@ func sniff(head []byte, given Given) (d Dialect, doubts Doubts, first []byte) {
 		d.Trailing = t.trailing()
 	}
 	doubts.Header = !d.NoHeader && !given.HasHeader && t.hasValuesInHeader() && t.isMostlyValues()
+	doubts.Table = !d.NoHeader && !given.HasHeader && !d.HeaderIsNoRow && t.mayBeText()
 	return d, doubts, t.rows[t.top].text
 }
 

@@ -161,3 +161,9 @@ func wholeNumber(text []byte) (n int) {
 	}
 	return n
 }
+
+// mayBeText reports whether the rows are a list of words, or the first has a field of more words than a name usually has.
+func (t table) mayBeText() bool {
+	isPhrase := func(field []byte) bool { return len(bytes.Fields(field)) > 3 }
+	return t.width() == 1 && !slices.ContainsFunc(t.rows, row.hasTyped) || slices.ContainsFunc(t.rows[t.top].fields, isPhrase)
+}

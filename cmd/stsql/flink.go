@@ -106,7 +106,7 @@ func newSubmitCommand(shared *settingFlags) *cobra.Command {
 					return err
 				}
 				var started [][]any
-				err = script.Submit(ctx, gateway.address, func(name, id string) { started = append(started, []any{id, name}) })
+				err = script.Submit(ctx, gateway.address, repl.PrintWarning, func(name, id string) { started = append(started, []any{id, name}) })
 				if len(started) > 0 { // even if a later one has failed
 					err = cmp.Or(err, printRows([]string{"id", "name"}, started))
 				}

@@ -92,6 +92,7 @@ func newStatusCommand() *cobra.Command {
 func newCancelCommand() *cobra.Command {
 	var f gatewayFlag
 	var withSavepoint bool
+	var folder string
 	cmd := &cobra.Command{
 		Use:   "cancel --gateway URL JOB...",
 		Short: "Stop the jobs of some IDs or names",
@@ -100,6 +101,11 @@ func newCancelCommand() *cobra.Command {
 				return usageError{diag.Errorf("stsql flink cancel needs the ID or the name of a job").Hintf("stsql flink status lists them")}
 			}
 			return f.withJobs(cmd.Context(), wanted, func(session *gateway.Session, jobs []gateway.Job) (err error) {
+				if withSavepoint = withSavepoint || folder != ""; folder != "" {
+					if err := session.SaveTo(cmd.Context(), folder); err != nil {
+						return err
+					}
+				}
 				var rows [][]any
 				for _, job := range slices.DeleteFunc(jobs, gateway.Job.HasEnded) {
 					var savepoint string
@@ -117,6 +123,7 @@ func newCancelCommand() *cobra.Command {
 	}
 	f.register(cmd)
 	cmd.Flags().BoolVar(&withSavepoint, "savepoint", false, "take a savepoint first, in the cluster's folder for those")
+	cmd.Flags().StringVar(&folder, "savepoint-dir", "", "take a savepoint first, in the folder at this `URL`")
 	return cmd
 }
 

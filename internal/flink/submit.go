@@ -11,21 +11,21 @@ import (
 
 // Submit starts the script's jobs through a gateway, and tells started of each. It first has Flink plan them all,
 // so that a mistake in one starts none.
-func (s *Script) Submit(ctx context.Context, address string, started func(name, id string)) error {
-	if err := s.run(ctx, address, nil); err != nil {
+func (s *Script) Submit(ctx context.Context, address string, warn func(string), started func(name, id string)) error {
+	if err := s.run(ctx, address, warn, nil); err != nil {
 		return err
 	}
-	return s.run(ctx, address, started)
+	return s.run(ctx, address, func(string) {}, started)
 }
 
 // run only plans the jobs if started is nil.
-func (s *Script) run(ctx context.Context, address string, started func(name, id string)) error {
+func (s *Script) run(ctx context.Context, address string, warn func(string), started func(name, id string)) error {
 	session, err := gateway.Open(ctx, address)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	if err := s.refuseRunning(ctx, session); err != nil {
+	if err := s.checkEarlier(ctx, session, warn); err != nil {
 		return err
 	}
 	for i, statement := range s.Statements {
@@ -46,13 +46,25 @@ func (s *Script) run(ctx context.Context, address string, started func(name, id 
 	return nil
 }
 
-// refuseRunning keeps a job from running twice, which would write each row twice.
-func (s *Script) refuseRunning(ctx context.Context, session *gateway.Session) error {
+// recoveryPath is the option of Flink that names the savepoint from which a job goes on.
+const recoveryPath = "execution.state-recovery.path"
+
+// checkEarlier looks for jobs of the same names, after which these would write each row again.
+func (s *Script) checkEarlier(ctx context.Context, session *gateway.Session, warn func(string)) error {
 	jobs, err := session.Jobs(ctx)
+	resumes := slices.ContainsFunc(s.Statements, func(each Statement) bool { return strings.HasPrefix(each.SQL, "SET '"+recoveryPath+"'") })
+	var again []string
 	for _, job := range jobs {
-		if !job.HasEnded() && slices.ContainsFunc(s.Statements, func(each Statement) bool { return each.Job != "" && each.Job == job.Name }) {
+		switch {
+		case !slices.ContainsFunc(s.Statements, func(each Statement) bool { return each.Job != "" && each.Job == job.Name }):
+		case !job.HasEnded():
 			return diag.Errorf("the cluster is running a job named %s already, as %s", job.Name, job.ID).Hintf("stop that with stsql flink cancel, or rename this one")
+		case !resumes && !slices.Contains(again, job.Name):
+			again = append(again, job.Name)
 		}
+	}
+	for _, name := range again {
+		warn("job " + name + " has run on this cluster before, and starts afresh, so it may write the same rows again; to go on from a savepoint, add --property " + recoveryPath + "=PATH")
 	}
 	return err
 }

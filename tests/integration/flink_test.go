@@ -385,7 +385,8 @@ func (f onFlink) testKilledTaskManager() {
 	if !slices.ContainsFunc(f.flink("status", append(ids, "--job-manager", f.cluster.jobManager)...), func(row []string) bool { return row[4] != "" }) {
 		f.t.Error("no job had a task on the task manager that was killed")
 	}
-	if saved := f.flink("cancel", append(names, "--savepoint")...); len(saved) != len(names) || !strings.Contains(saved[0][2], "savepoint-") {
+	saved := f.flink("cancel", append(names, "--savepoint-dir", "file://"+filepath.Join(f.dir, "saved"))...)
+	if len(saved) != len(names) || !strings.Contains(saved[0][2], "saved/savepoint-") {
 		f.t.Error(saved)
 	}
 }

@@ -36,6 +36,15 @@ func (s *Session) Jobs(ctx context.Context) (jobs []Job, err error) {
 	return jobs, err
 }
 
+// savepointFolder is the option of Flink that says where savepoints go.
+const savepointFolder = "execution.checkpointing.savepoint-dir"
+
+// SaveTo sets the folder of the savepoints that this session takes, in place of the cluster's.
+func (s *Session) SaveTo(ctx context.Context, folder string) error {
+	_, err := s.Execute(ctx, "SET "+dialect.Text(savepointFolder)+" = "+dialect.Text(folder))
+	return err
+}
+
 // Cancel stops a job. With a savepoint, it returns where that is.
 func (s *Session) Cancel(ctx context.Context, id string, withSavepoint bool) (savepoint string, err error) {
 	sql := "STOP JOB " + dialect.Text(id)
@@ -48,6 +57,9 @@ func (s *Session) Cancel(ctx context.Context, id string, withSavepoint bool) (sa
 		sql += " WITH SAVEPOINT"
 	}
 	rows, err := s.Execute(ctx, sql)
+	if err != nil && strings.Contains(err.Error(), savepointFolder) {
+		return "", diag.Errorf("the cluster has no folder for savepoints, so the job goes on").Hintf("name one, as in --savepoint-dir file:///data/savepoints")
+	}
 	if withSavepoint && len(rows) > 0 && len(rows[0]) > 0 {
 		savepoint = rows[0][0]
 	}

@@ -67,3 +67,21 @@ func TestLastFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestASavepointNeedsAFolder(t *testing.T) {
+	session := open(t, &fake{run: func(_ string, properties map[string]string) ([][][]any, string) {
+		if properties[savepointFolder] == "" {
+			return nil, "a.RestHandlerException: Config key [" + savepointFolder + "] is not set."
+		}
+		return [][][]any{{{properties[savepointFolder] + "/savepoint-1"}}}, ""
+	}})
+	if _, err := session.Cancel(t.Context(), "1", true); err == nil || !strings.Contains(err.Error(), "--savepoint-dir") {
+		t.Errorf("got %v", err)
+	}
+	if err := session.SaveTo(t.Context(), "file:/s"); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := session.Cancel(t.Context(), "1", true); got != "file:/s/savepoint-1" || err != nil {
+		t.Errorf("got %q and %v", got, err)
+	}
+}

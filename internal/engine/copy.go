@@ -18,6 +18,7 @@ import (
 	"stsql/internal/format"
 	"stsql/internal/format/binaryfile"
 	"stsql/internal/format/output"
+	"stsql/internal/vfs"
 	"stsql/parser/ast"
 	"stsql/planner"
 )
@@ -130,5 +131,8 @@ func replaceFile(path string, write func(*os.File) error) error {
 	if err := cmp.Or(write(f), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	if err := os.Rename(draft, path); err != nil {
+		return err
+	}
+	return vfs.OS.SyncDir(filepath.Dir(path))
 }

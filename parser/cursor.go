@@ -10,6 +10,9 @@ import (
 	"stsql/parser/ast"
 )
 
+// noAlias is no token's index, nor the one before the first.
+const noAlias = -2
+
 // parser reads one statement. It keeps its first error and from then on sees only the end of
 // the statement, so its methods unwind without checking; what they return is then discarded.
 type parser struct {

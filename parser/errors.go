@@ -38,6 +38,8 @@ func (p *parser) unexpected(wanted string) {
 		err = err.Hintf("EMIT stands after WHERE, GROUP BY and HAVING")
 	case wanted == "" && (t.key == "WHERE" || t.key == "GROUP") && p.follows("LATENESS"):
 		err = err.Hintf("ALLOWED LATENESS stands after WHERE and GROUP BY")
+	case p.sees("WITH", "(") && p.previous().kind == stringToken:
+		err = err.Hintf("to give options, declare the stream: CREATE STREAM s WITH (connector = 'file', path = %s, …)", p.describe(p.previous()))
 	case t.key == "SELECT" && wanted == "":
 		err = err.Hintf("end the statement before it with a semicolon")
 	case p.at-1 == p.bareAlias && t.kind != endToken && !reserved[t.key]:

@@ -24,7 +24,7 @@ func Parse(t Text, arguments ...*ast.Argument) (statement ast.Statement, err err
 	if err != nil {
 		return nil, diag.Classify(err, diag.Syntax)
 	}
-	p := &parser{source: t.Source, tokens: tokens, bareAlias: -1, arguments: arguments}
+	p := &parser{source: t.Source, tokens: tokens, bareAlias: noAlias, arguments: arguments}
 	parsed := p.statement()
 	if p.peek().kind != endToken {
 		p.unexpected("")

@@ -193,14 +193,14 @@ func (x exprBinder) suggestMore(err error, ref *ast.Column) error {
 		}
 		return diag.From(err).Hintf("%s cannot use a name that SELECT gives; repeat the expression, or use a subquery", x.clause)
 	}
-	names := column.Names(x.scope.fields())
+	var names []string
 	for _, item := range x.aliases {
 		names = append(names, item.Alias)
 	}
 	if x.grouping != nil && x.grouping.window != nil {
 		names = append(names, windowColumns...)
 	}
-	return diag.From(err).Suggest(ref.Name, names)
+	return x.scope.unknown(ref, names...)
 }
 
 func (x exprBinder) binary(op string, left, right expr.Expr) (expr.Expr, error) {

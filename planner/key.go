@@ -7,6 +7,7 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
+	"stsql/parser"
 	"stsql/parser/ast"
 )
 
@@ -110,7 +111,7 @@ func (r *relation) checkKey(target Target) error {
 	if len(own) > 0 {
 		firsts := make([]string, len(own))
 		for i, part := range own {
-			firsts[i] = part[0]
+			firsts[i] = parser.QuoteName(part[0])
 		}
 		advice = "write to a table with PRIMARY KEY (" + strings.Join(firsts, ", ") + "), or " + advice
 	} else if own != nil {

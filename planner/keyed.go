@@ -7,6 +7,7 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/expr"
 	"stsql/internal/function"
+	"stsql/parser"
 )
 
 // Keyed is a node of one input whose operator keeps state by key. The rewrites, the stages and EXPLAIN
@@ -73,7 +74,7 @@ func (b *binder) warnOfClock(what string, span int64, r *relation, t turns) {
 	i := slices.IndexFunc(columns, func(n binding) bool { return n.column.Type() == column.Timestamp })
 	if span > 0 && b.mode == Bounded && t.time.ByClock && i >= 0 {
 		b.warnings = append(b.warnings, fmt.Sprintf("%s counts the clock, since its input has no watermark; to count event time, add WATERMARK FOR %s LAG 5 SECONDS",
-			what, columns[i].name))
+			what, parser.QuoteName(columns[i].name)))
 	}
 }
 

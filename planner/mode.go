@@ -5,6 +5,7 @@ import (
 
 	"stsql/internal/diag"
 	"stsql/internal/expr"
+	"stsql/parser"
 	"stsql/parser/ast"
 )
 
@@ -78,14 +79,14 @@ func (b *binder) requireWatermark(what string, r *relation, t EventTime) error {
 	case len(r.times) > 0 && r.times[0].Watermarked && r.times[0].Named == t.Named:
 		return err.Hintf("some rows may lack it, since it comes from a side of an outer join that can be missing, or from a union with a stream that has no watermark")
 	case len(r.times) > 0 && r.times[0].Watermarked && !r.times[0].ByClock && r.times[0].Stream == "":
-		return err.Hintf("rows that have been ordered by PROCTIME() have lost theirs; order them by %s instead, or use DEDUP", t.Named.Name)
+		return err.Hintf("rows that have been ordered by PROCTIME() have lost theirs; order them by %s instead, or use DEDUP", parser.QuoteName(t.Named.Name))
 	case len(r.times) > 0 && r.times[0].Watermarked && !r.times[0].ByClock:
 		return err.Hintf("use %s, which has one", r.times[0].Named)
 	case r.scan == nil:
 		return err.Hintf("add WATERMARK FOR %s LAG 5 SECONDS to its CREATE STREAM; a join passes a watermark on only if it has WITHIN, "+
-			"GROUP BY only if it has a window, and UNION ALL only if every branch has one", t.Named.Name)
+			"GROUP BY only if it has a window, and UNION ALL only if every branch has one", parser.QuoteName(t.Named.Name))
 	}
-	return err.Hintf("add WATERMARK FOR %s LAG 5 SECONDS to CREATE STREAM, or to the query before any ORDER BY, LIMIT or EMIT; or go by the clock, with PROCTIME()", t.Named.Name)
+	return err.Hintf("add WATERMARK FOR %s LAG 5 SECONDS to CREATE STREAM, or to the query before any ORDER BY, LIMIT or EMIT; or go by the clock, with PROCTIME()", parser.QuoteName(t.Named.Name))
 }
 
 // checkClock refuses to read the clock for rows that may be taken back, since they would then differ.

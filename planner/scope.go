@@ -7,6 +7,8 @@ import (
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/expr"
+	"stsql/internal/format/record"
+	"stsql/parser"
 	"stsql/parser/ast"
 )
 
@@ -53,9 +55,9 @@ func (n binding) isVisible() bool { return !n.hidden && !n.shadowed }
 
 func (n binding) qualified() string {
 	if n.relation == "" {
-		return n.name
+		return parser.QuoteName(n.name)
 	}
-	return n.relation + "." + n.name
+	return parser.QuoteName(n.relation) + "." + parser.QuoteName(n.name)
 }
 
 func (s scope) visibleBindings() scope {
@@ -116,7 +118,8 @@ func (s scope) resolve(ref *ast.Column) (*expr.Column, error) {
 	return matches[0].column, nil
 }
 
-func (s scope) unknown(ref *ast.Column) error {
+// unknown suggests a name of the scope, or one of some others.
+func (s scope) unknown(ref *ast.Column, others ...string) error {
 	candidates, written := s, ref.Name
 	if ref.Relation != "" {
 		var err error
@@ -126,19 +129,30 @@ func (s scope) unknown(ref *ast.Column) error {
 		written = ref.Relation + "." + ref.Name
 	}
 	err := diag.At(ref.Pos, "unknown column %s", written).OfKind(diag.UnknownColumn)
-	var names []string
+	var names, hidden []string
 	for _, n := range candidates {
-		names = append(names, n.name)
+		if n.isVisible() {
+			names = append(names, parser.QuoteName(n.name))
+		} else {
+			hidden = append(hidden, n.name)
+		}
 	}
-	switch shown := column.Names(candidates.fields()); {
+	isInQuotes := ref.Source != nil && strings.HasPrefix(ref.Source.Text[ref.Offset:], `"`)
+	switch nearest := diag.Nearest(ref.Name, slices.Concat(column.Names(candidates.fields()), others, hidden)); {
 	case isWindowColumn(ref.Name) && ref.Relation == "":
-		return err.Hintf("it exists only after grouping by a window, as in GROUP BY TUMBLE(ts, 1 MINUTE); filter on it with HAVING")
-	case ref.Source != nil && strings.HasPrefix(ref.Source.Text[ref.Offset:], `"`):
+		err.Hint = "it exists only after grouping by a window, as in GROUP BY TUMBLE(ts, 1 MINUTE); filter on it with HAVING"
+	case nearest != "" && isInQuotes:
+		err.Hint = "did you mean " + parser.QuoteName(nearest) + "? Text takes single quotes"
+	case nearest != "":
+		err.Hint = "did you mean " + parser.QuoteName(nearest) + "?"
+	case isInQuotes:
 		err.Hint = "double quotes are for names; write text in single quotes"
-	case len(shown) > 0:
-		err.Hint = "the columns are " + diag.List(shown)
+	case slices.Equal(names, []string{record.RawColumn}):
+		err.Hint = "the only column is line; take it apart with split_part(line, ' ', 9) or regexp_extract(line, 'pattern', 1)"
+	case len(names) > 0:
+		err.Hint = "the columns are " + diag.List(names)
 	}
-	return err.Suggest(ref.Name, names)
+	return err
 }
 
 // of returns the columns of one relation.

@@ -27,6 +27,8 @@ type printer struct {
 	display   *live.Display
 	open      *result
 	hadResult bool
+	// couldFollow says that the last result was to go on, but ended with its files.
+	couldFollow bool
 }
 
 func (r *Runner) newPrinter(ctx context.Context, progress func() (engine.Progress, bool)) *printer {
@@ -41,6 +43,9 @@ func (p *printer) run(text parser.Text) error {
 	err := p.session.Run(p.ctx, text, p)
 	p.abandon()
 	p.display.Stop()
+	if err == nil && p.couldFollow && p.messagesOnScreen {
+		p.note("The files have been read. To go on as they grow, declare a stream WITH (connector = 'file', path = '…', follow = true).")
+	}
 	return err
 }
 
@@ -63,7 +68,7 @@ func (p *printer) Rows(described engine.Result) format.Writer {
 	if p.keep != nil {
 		r.kept = newKept(described)
 	}
-	p.open, p.hadResult = r, true
+	p.open, p.hadResult, p.couldFollow = r, true, described.EndsWithFiles
 	return r
 }
 

@@ -31,6 +31,8 @@ type Runner struct {
 	console
 	// CheckDetach says why the shell cannot hand its jobs to a server, if it cannot.
 	CheckDetach func() error
+	// Greeting, unless it is empty, is what the shell says of its jobs when it opens.
+	Greeting string
 
 	session Session
 	format  string

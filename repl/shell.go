@@ -71,6 +71,9 @@ func (r *Runner) Shell(ctx context.Context, tour []demo.Suggestion) (err error) 
 	if len(tour) > 0 {
 		s.showTour()
 	}
+	if r.Greeting != "" {
+		s.note("%s", r.Greeting)
+	}
 	s.note(`Type help for the SQL, \? for the shell, and \q to leave.`)
 	return s.converse(ctx)
 }

@@ -11,7 +11,7 @@ import (
 
 // showTour lists the suggestions, each with the command that puts it at the prompt.
 func (s *shell) showTour() {
-	s.note(`%s To try a query, type \1 to \%d.`, demo.Introduction, len(s.tour))
+	s.note(`%s Type \1 to \%d to put a query at the prompt, and Enter again to run it.`, demo.Introduction, len(s.tour))
 	text := "\n"
 	for i, suggestion := range s.tour {
 		text += s.paint(screen.Bold, tourCommand(i)+" "+suggestion.Title) + "\n" +

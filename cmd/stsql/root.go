@@ -112,6 +112,7 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	if stdinIsSQL && repl.IsTerminal(os.Stdin) {
+		runner.Greeting = greeting(session)
 		err := stoppable(cmd.Context(), func(ctx context.Context) error { return runner.Shell(ctx, tour) })
 		if errors.Is(err, repl.ErrDetach) {
 			return f.handOver(cmd, session)
@@ -125,11 +126,22 @@ func (f *rootFlags) run(cmd *cobra.Command, paths []string) error {
 	return stoppable(cmd.Context(), func(ctx context.Context) error {
 		for _, s := range scripts {
 			if err := runner.Script(ctx, s.source, s.dir); err != nil {
+				if stdinIsSQL {
+					return asIfData(err)
+				}
 				return err
 			}
 		}
 		return nil
 	}, os.Interrupt)
+}
+
+// asIfData adds a hint to the error of a standard input whose very first word is no SQL.
+func asIfData(err error) error {
+	if e, ok := errors.AsType[*diag.Error](err); ok && e.Hint == "" && e.Pos.Offset == 0 && strings.HasPrefix(e.Message, "expected a statement") {
+		return e.Hintf(`with no other SQL, standard input is read as SQL; to query it, use stsql -c "SELECT * FROM stdin"`)
+	}
+	return err
 }
 
 func (f *rootFlags) chosenFormat(cmd *cobra.Command) string {

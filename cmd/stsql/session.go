@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -40,6 +41,23 @@ func (f *rootFlags) openSession(cmd *cobra.Command, config engine.Config) (_ rep
 	}
 	config.Data = f.data
 	return engine.Open(config)
+}
+
+// greeting says whose the jobs are, and so what leaving does to them.
+func greeting(session repl.Session) string {
+	if _, isAttached := session.(*remote.Session); isAttached {
+		return "Attached to a server. Its jobs go on when you leave."
+	}
+	var jobs []string
+	for _, object := range session.Objects() {
+		if object.Kind == "job" || object.Kind == "materialized view" {
+			jobs = append(jobs, object.Name)
+		}
+	}
+	if len(jobs) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(`This folder has %s: %s. Jobs run until you leave, or beyond with \detach.`, diag.Count(len(jobs), "job"), diag.List(jobs))
 }
 
 var errNoFolder = usageError{diag.Errorf("--data needs the name of a folder")}

@@ -15,6 +15,9 @@ const (
 	OrderRemedy   = "set the option date_order to 'dmy', 'mdy' or 'ymd'"
 )
 
+// QuantityRemedy is for a number with a currency, a unit or marks for thousands, of which TRY_CAST only makes NULL.
+const QuantityRemedy = "in CSV a column declared as DECIMAL takes currencies and thousands, and DESCRIBE gives the statement to change; else remove them with regexp_replace"
+
 // Unreadable returns the error of text that is no value of type t.
 func (p *Parser) Unreadable(text []byte, t column.Type) error {
 	err := diag.Errorf("cannot read %s as %s", diag.Quote(text), t).OfKind(diag.BadText)
@@ -74,6 +77,9 @@ func (p *Parser) whyNoNumber(text []byte, t column.Type) (reason, hint string) {
 	number, isNumber := decimal.Scan(text)
 	switch _, exact, fits := number.Scaled(t.Scale); {
 	case !isNumber:
+		if _, form := appendNumber(nil, text, '.'); form != NoNumber && !p.Loose {
+			return "", QuantityRemedy
+		}
 		return "", ""
 	case p.Inferred && IsCode(text):
 		return "it would lose its leading zero or plus", ""

@@ -9,7 +9,9 @@ import (
 
 	"stsql/exec"
 	"stsql/internal/calendar"
+	"stsql/internal/connector"
 	"stsql/internal/diag"
+	"stsql/planner"
 )
 
 // Findings returns what is worth knowing about a query, each with its cause and its remedy.
@@ -37,8 +39,21 @@ func Waiting(s *exec.Snapshot) string {
 	found := blockers(s)
 	if len(found) > 0 {
 		found = append(found, lagFindings(s)...)
+	} else {
+		found = pipeFindings(s)
 	}
 	return diag.Printable(strings.Join(found[:min(len(found), most)], " "))
+}
+
+// pipeFindings is for a plain query that has taken rows from a pipe and given none.
+func pipeFindings(s *exec.Snapshot) []string {
+	holdsAll := slices.ContainsFunc(s.Operators, func(o exec.Operator) bool { return o.State.Rows > 0 && o.RowsOut == 0 })
+	for _, scan := range s.Scans {
+		if pipe, ok := scan.Source.(connector.Ender); holdsAll && s.Plan.Mode == planner.Bounded && ok && pipe.MayEnd() && scan.Source.Endless() {
+			return []string{fmt.Sprintf("The result comes when %s ends. To see it as it changes, add EMIT CHANGES.", scan.Stream)}
+		}
+	}
+	return nil
 }
 
 // Warnings tells of the rows that were left out, of those whose time is suspect, and of state beyond the memory limit.

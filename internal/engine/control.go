@@ -9,6 +9,8 @@ import (
 
 	"stsql/exec"
 	"stsql/internal/background"
+	"stsql/internal/connector"
+	"stsql/internal/connector/generator"
 	"stsql/internal/diag"
 	"stsql/internal/diagnose"
 	"stsql/parser/ast"
@@ -151,10 +153,16 @@ func (j *job) lastNotice(isDurable bool) []string {
 	return nil
 }
 
+// isReal is false for a generator that makes rows for ever, since none of those is waiting.
+func isReal(source connector.Source) bool {
+	_, isGenerated := source.(*generator.Source)
+	return !isGenerated || !source.Endless()
+}
+
 // workLeft says what a job that has been stopped had not done, if anything.
 func (j *job) workLeft(keepsState bool) string {
 	state, cause := j.State()
-	switch unread := j.unreadStream(everySource); {
+	switch unread := j.unreadStream(isReal); {
 	case state == background.Finished || state == background.Failed:
 	case state == background.Retrying:
 		return "it was retrying: " + diag.From(cause).Message

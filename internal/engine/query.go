@@ -11,6 +11,7 @@ import (
 	"stsql/internal/background"
 	"stsql/internal/column"
 	"stsql/internal/connector"
+	"stsql/internal/connector/file"
 	"stsql/internal/diagnose"
 	"stsql/internal/format"
 	"stsql/parser/ast"
@@ -35,6 +36,13 @@ func (s *Session) query(ctx context.Context, query *ast.Query, out Output) error
 
 func (s *Session) resultOf(plan *planner.Plan) Result {
 	result := Result{Fields: plan.Fields, Zone: s.settings.zone, Continuous: plan.Mode != planner.Bounded}
+	result.EndsWithFiles = result.Continuous && !slices.ContainsFunc(plan.Stages, func(stage *planner.Stage) bool {
+		if stage.Scan == nil {
+			return false
+		}
+		_, isFile := stage.Scan.Source.(*file.Source)
+		return !isFile || stage.Scan.Source.Endless()
+	})
 	if plan.Mode != planner.Early {
 		return result
 	}

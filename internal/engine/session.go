@@ -56,6 +56,8 @@ type Result struct {
 	Zone   *time.Location
 	// Continuous says that the query has EMIT, and so may never end.
 	Continuous bool
+	// EndsWithFiles says that it has EMIT, but reads only files that are not followed.
+	EndsWithFiles bool
 	// Updating says that the first column is op, and that a row in which it is '-' takes back an
 	// equal one in which it was '+'. Whenever the writer is flushed, the rows so far add up to a table.
 	Updating bool

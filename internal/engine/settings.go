@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stsql/internal/calendar"
+	"stsql/internal/connector/file"
 	"stsql/internal/diag"
 	"stsql/internal/state"
 )
@@ -164,7 +165,11 @@ func (s *settings) set(name, value string) error {
 			return err
 		}
 	}
-	return diag.Errorf("unknown setting %s", name).OfKind(diag.UnknownName).Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
+	err := diag.Errorf("unknown setting %s", name).OfKind(diag.UnknownName)
+	if file.IsOption(name) {
+		return err.Hintf("it is an option of a stream: CREATE STREAM s WITH (connector = 'file', path = '…', %s = …)", name)
+	}
+	return err.Hintf("the settings are %s", diag.List(SettingNames())).Suggest(name, SettingNames())
 }
 
 func parseCount(name, value string, most int) (int, error) {

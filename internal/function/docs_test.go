@@ -16,7 +16,7 @@ const docsPath = "../../docs/functions.md"
 const introduction = `# Scalar functions
 
 Functions have DuckDB's names and behaviour, [with a few differences](#differences-from-duckdb). Flink's common
-names are aliases. Unless a function says otherwise:
+names are aliases. Aggregates, such as percentiles, are [on the page about SQL](sql.md#aggregates). Unless a function says otherwise:
 
 - A NULL argument gives NULL, and so does a division by zero.
 - A result that overflows or is not defined is an error of that row. So is building a text, an array or JSON of more than 16 MiB.

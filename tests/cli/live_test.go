@@ -93,6 +93,26 @@ func TestTheStatusSaysWhyAQueryIsQuiet(t *testing.T) {
 	}
 }
 
+func TestAPlainQueryOfAPipeSaysThatItWaitsForTheEnd(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, nil, "-c", "SELECT k, COUNT(*) FROM stdin GROUP BY k")
+	pipe, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	term := onTerminal(t, cmd, 120, 24)
+	if _, err := io.WriteString(pipe, event("a", 1)); err != nil {
+		t.Fatal(err)
+	}
+	term.see("The result comes when stdin ends…add EMIT CHANGES")
+	pipe.Close()
+	term.exits(0)
+}
+
+func TestEmitOverAFileSaysHowToFollowIt(t *testing.T) {
+	shell(t, files{"d.jsonl": event("a", 1)}).enter("SELECT COUNT(*) FROM 'd.jsonl' EMIT CHANGES;", "(1 row)\nThe files have been read…follow = true).")
+}
+
 func TestAScriptShowsItsProgressBesideItsResults(t *testing.T) {
 	t.Parallel()
 	cmd := command(t, files{"d.csv": "k\n" + strings.Repeat("1\n", 300_000)}, "-c",
@@ -145,7 +165,7 @@ func TestTheDemosSuggestionsRun(t *testing.T) {
 	}
 	for i, outcome := range outcomes {
 		term := onTerminal(t, command(t, nil, "demo"), 100, 100)
-		term.see("To try a query…stsql>$")
+		term.see("Enter again…stsql>$")
 		term.press(fmt.Sprintf("\x0c\\%d\r", i+1))
 		lines := strings.Split(demo.Tour()[i].Input, "\n")
 		term.see("   ... " + lines[len(lines)-1] + "$")

@@ -61,3 +61,11 @@ func TestCopyToStandardOutputKeepsTheFileBehindIt(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestWhatIsPipedByMistakeOrAsALog(t *testing.T) {
+	const hit = "10.0.0.1 - - [31/Jan/2026:10:00:00 +0100] \"GET / HTTP/1.1\" 200 12\n"
+	check(t, []call{
+		{name: "a log keeps its first line", args: []string{"-c", "SELECT COUNT(line) AS n FROM stdin"}, stdin: hit + hit, stdout: "n\n2\n"},
+		{name: "data with no query", stdin: "{\"a\": 1}\n", status: 1, stderr: []string{"FROM stdin"}},
+	})
+}

@@ -118,7 +118,7 @@ func TestAnAttachedShellIsLive(t *testing.T) {
 	d := newDataFolder(t)
 	d.serve(t)
 	term := onTerminal(t, command(t, nil, "--data", string(d)), 80, 24)
-	term.atPrompt()
+	term.see("Attached to a server…stsql>$")
 	term.enter(`\d`, "total…(2 rows)")
 	term.enter("INSERT INTO s VALUES ('north', 1);", "ok")
 	term.press("SELECT * FROM tot\t")
@@ -158,6 +158,10 @@ func TestDetachAndStop(t *testing.T) {
 	if log, err := os.ReadFile(filepath.Join(string(d), "serve.log")); !strings.Contains(string(log), `"msg":"stopping"`) {
 		t.Errorf("%s %v", log, err)
 	}
+	again := onTerminal(t, command(t, nil, "--data", string(d)), 200, 24)
+	again.see("This folder has 1 job: total…stsql>$")
+	again.press(ctrlD)
+	again.exits(0)
 
 	detach := []string{"serve", "--detach", "--data", string(d), "p.sql"}
 	call{args: detach, files: files{"p.sql": "CREATE VIEW v AS SELECT * FROM none"}, status: 1, stderr: []string{"unknown stream", "p.sql, line 1"}}.check(t)

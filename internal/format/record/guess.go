@@ -283,8 +283,10 @@ func (g *Guess) doubt() string {
 		return fmt.Sprintf("%sthe order of day and month in %s is in doubt; %s", since, g.examples[ambiguousDate], convert.OrderRemedy)
 	case g.counts[ambiguousNumber] > 0:
 		return fmt.Sprintf("%s%s may have a fraction or thousands; %s", since, g.examples[ambiguousNumber], convert.DecimalRemedy)
+	case g.counts[quantity] > 0 && g.counts[text] == 0:
+		return fmt.Sprintf("%sit has %s; %s", since, g.examples[quantity], convert.QuantityRemedy)
 	}
-	example := cmp.Or(g.examples[text], g.examples[quantity], g.examples[yes], g.examples[no], g.examples[letterT], g.examples[letterF],
+	example := cmp.Or(g.examples[text], g.examples[yes], g.examples[no], g.examples[letterT], g.examples[letterF],
 		g.examples[truth], g.examples[date], g.examples[instant], g.examples[number])
 	return fmt.Sprintf("%sit has %s; declare its type, or use TRY_CAST", since, example)
 }

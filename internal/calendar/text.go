@@ -136,7 +136,7 @@ func addFraction(micros int64, rest []byte) (int64, []byte, bool) {
 	return micros, rest[n:], n > 0
 }
 
-// parseOffset reads Z, UTC, GMT, +08, +0800 or +08:00.
+// parseOffset reads Z, UTC, GMT, +08, +0800, +08:00 or, as zones had them long ago, +00:19:32.
 func parseOffset(text []byte) (micros int64, rest []byte, ok bool) {
 	switch string(text) {
 	case "Z", "z", "UTC", "utc", "GMT":
@@ -146,15 +146,18 @@ func parseOffset(text []byte) (micros int64, rest []byte, ok bool) {
 		return 0, nil, false
 	}
 	hour, rest, ok := twoDigits(text[1:])
-	var minute int64
+	var minute, second int64
 	if ok && len(rest) > 0 {
 		minute, rest, ok = twoDigits(bytes.TrimPrefix(rest, []byte(":")))
 	}
-	micros = hour*Hour + minute*Minute
+	if ok && len(rest) > 0 && rest[0] == ':' {
+		second, rest, ok = twoDigits(rest[1:])
+	}
+	micros = hour*Hour + minute*Minute + second*Second
 	if text[0] == '-' {
 		micros = -micros
 	}
-	return micros, rest, ok && hour <= 23 && minute <= 59
+	return micros, rest, ok && hour <= 23 && minute <= 59 && second <= 59
 }
 
 func digits(text []byte, least, most int) (value int64, rest []byte, ok bool) {

@@ -26,3 +26,9 @@ SELECT ts AT TIME ZONE 'Berlin' FROM s;
 
 SELECT convert_tz('soon', 'UTC', zone) FROM s WHERE false;
 -- expect error: cannot read 'soon' as TIMESTAMP
+
+-- An offset may have seconds, as PostgreSQL's clients write those of long ago.
+SET time_zone = 'UTC';
+SELECT TIMESTAMP '1900-01-01 12:00:00+00:19:32';
+-- expect:
+-- 1900-01-01 11:40:28

@@ -23,6 +23,9 @@ func (j Job) HasEnded() bool {
 // Jobs lists those that the cluster knows, oldest first.
 func (s *Session) Jobs(ctx context.Context) (jobs []Job, err error) {
 	rows, err := s.Execute(ctx, "SHOW JOBS")
+	if err != nil && strings.Contains(err.Error(), "Failed to list jobs") {
+		return nil, diag.From(err).Hintf("the gateway may not reach its job manager; check that one runs at the gateway's rest.address")
+	}
 	for _, row := range rows {
 		if len(row) < 4 {
 			return nil, diag.Errorf("the gateway lists its jobs in an unknown form").Hintf("stsql knows Flink 2.2")

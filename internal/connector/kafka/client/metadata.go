@@ -121,5 +121,5 @@ func (c *Client) noSuchTopic(ctx context.Context, name string) error {
 	for i, topic := range topics {
 		names[i] = topic.Name
 	}
-	return e.Hintf("the topics are %s", diag.List(names)).Suggest(name, names)
+	return e.Hintf("stsql does not create topics; the cluster has %s", diag.List(names)).Suggest(name, names)
 }

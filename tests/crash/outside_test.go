@@ -10,17 +10,16 @@ import (
 	"stsql/internal/connector/kafka/kafkatest"
 )
 
-// This fixture has the positions of jobs in what lies outside the data folder.
+// This fixture has the positions of jobs in what lies outside the data folder, after these statements:
+//
+//	CREATE STREAM lines (n INT) WITH (connector = 'file', path = '${INPUT}/*.jsonl', follow = true);
+//	CREATE STREAM records (n INT) WITH (connector = 'kafka', brokers = '${BROKERS}', topic = 'numbers');
+//	CREATE STREAM copies (n INT) WITH (connector = 'kafka', brokers = '${BROKERS}', topic = 'copies');
+//	CREATE TABLE names (n INT PRIMARY KEY, name VARCHAR) WITH (connector = 'file', path = '${INPUT}/names.csv');
+//	CREATE MATERIALIZED VIEW from_file AS SELECT name FROM lines JOIN names USING (n);
+//	CREATE MATERIALIZED VIEW from_topic AS SELECT n FROM records;
+//	CREATE JOB copying AS INSERT INTO copies SELECT n FROM records;
 const outsideDisk = "../testdata/v1/outside"
-
-const outsideScript = `
-CREATE STREAM lines (n INT) WITH (connector = 'file', path = '${INPUT}/*.jsonl', follow = true);
-CREATE STREAM records (n INT) WITH (connector = 'kafka', brokers = '${BROKERS}', topic = 'numbers');
-CREATE STREAM copies (n INT) WITH (connector = 'kafka', brokers = '${BROKERS}', topic = 'copies');
-CREATE TABLE names (n INT PRIMARY KEY, name VARCHAR) WITH (connector = 'file', path = '${INPUT}/names.csv');
-CREATE MATERIALIZED VIEW from_file AS SELECT name FROM lines JOIN names USING (n);
-CREATE MATERIALIZED VIEW from_topic AS SELECT n FROM records;
-CREATE JOB copying AS INSERT INTO copies SELECT n FROM records;`
 
 func TestStoredPositionsGoOn(t *testing.T) {
 	input, cluster := t.TempDir(), kafkatest.Start(t)
@@ -36,10 +35,6 @@ func TestStoredPositionsGoOn(t *testing.T) {
 	cluster.Write("numbers", 1, `{"n": 1}`)
 	write("names.csv", "n,name\n1,one\n2,two\n")
 	write("a.jsonl", `{"n": 1}`+"\n")
-	if *rewrite {
-		writeDisk(t, outsideDisk, outsideScript+"ADVANCE CLOCK BY 1 MINUTE")
-		t.Skip("the topic that the fixture writes to is no longer empty")
-	}
 
 	cluster.Write("numbers", 1, `{"n": 2}`)
 	write("a.jsonl", `{"n": 1}`+"\n"+`{"n": 2}`+"\n")

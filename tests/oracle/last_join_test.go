@@ -89,22 +89,19 @@ type tableVersion struct {
 
 // history returns the changes that are not late, in the order in which they take effect.
 func (j asOfJoin) history(t *tally) (versions []tableVersion) {
-	greatest, hasRow := noWatermark, map[any]bool{}
-	records := j.table.stream.rowRecords()
+	records, hasRow := j.table.stream.rowRecords(), map[any]bool{}
 	for i, r := range j.table.eval(t) {
 		time, deletes := r[streamTime].(stamp), records[i].deletes
 		switch {
 		case deletes && hasRow[r[0]]:
-			versions = append(versions, tableVersion{r, max(greatest+1, time.watermark), i, true})
+			versions = append(versions, tableVersion{r, time.watermark + *j.table.lag + 1, i, true})
 		case deletes:
 		case time.behind():
 			t.lateInJoins++
 		default:
 			versions = append(versions, tableVersion{r, time.at, i, false})
 		}
-		if hasRow[r[0]] = !deletes; !deletes {
-			greatest = max(greatest, time.at)
-		}
+		hasRow[r[0]] = !deletes
 	}
 	slices.SortStableFunc(versions, func(a, b tableVersion) int { return cmp.Compare(a.since, b.since) })
 	return versions

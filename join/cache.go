@@ -27,12 +27,7 @@ type cacheEntry struct {
 }
 
 func newCache(keyTypes, types []column.Type) *cache {
-	rows := column.NewBatch(types)
-	for _, v := range rows.Columns {
-		v.AppendNulls(1)
-	}
-	rows.Rows = 1
-	return &cache{keys: state.NewKeyTable(keyTypes), rows: rows}
+	return &cache{keys: state.NewKeyTable(keyTypes), rows: column.NullRow(types)}
 }
 
 // use returns the number of each row's key, borrowed until the next call of use or trim. It appends

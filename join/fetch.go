@@ -52,10 +52,7 @@ type Fetch struct {
 
 // NewFetch returns the operator, whose input must be append-only.
 func NewFetch(out operator.Emitter, spec FetchSpec) *Fetch {
-	var keyTypes []column.Type
-	for _, place := range spec.Key {
-		keyTypes = append(keyTypes, spec.Types[place])
-	}
+	keyTypes := column.Pick(nil, spec.Types, spec.Key)
 	return &Fetch{
 		Emitter: out, spec: spec, cache: newCache(keyTypes, spec.Types),
 		asked: column.NewBatch(keyTypes), answered: state.NewKeyTable(keyTypes), found: column.NewBatch(spec.Types),

@@ -112,17 +112,8 @@ func (s *side) find(b *column.Batch, row int, tag uint32) int32 {
 	}
 	byValue := &s.updates.byValue
 	held := *byValue.head(tag) - 1
-	for held >= 0 && (byValue.links[held].tag != tag || !sameRow(b, row, s.rows, int(held))) {
+	for held >= 0 && (byValue.links[held].tag != tag || !column.SameRow(b, row, s.rows, int(held))) {
 		held = byValue.links[held].older - 1
 	}
 	return held
-}
-
-func sameRow(a *column.Batch, i int, b *column.Batch, j int) bool {
-	for c, v := range a.Columns {
-		if !column.Same(v, i, b.Columns[c], j) {
-			return false
-		}
-	}
-	return true
 }

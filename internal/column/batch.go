@@ -35,6 +35,16 @@ func NewBatch(types []Type) *Batch {
 	return b
 }
 
+// NullRow returns a batch of one row that is all NULL.
+func NullRow(types []Type) *Batch {
+	b := NewBatch(types)
+	for _, v := range b.Columns {
+		v.AppendNulls(1)
+	}
+	b.Rows = 1
+	return b
+}
+
 // NewBatchLike returns an empty batch with room for rows like those of b, and as many.
 func NewBatchLike(b *Batch) *Batch {
 	like := NewBatch(b.Types())
@@ -156,11 +166,11 @@ func (b *Batch) View(src *Batch, columns []int) {
 	b.Rows, b.Weights, b.Origin = src.Rows, src.Weights, src.Origin
 }
 
-// Pick returns the vectors at some indexes, reusing buffer.
-func Pick(buffer, vectors []*Vector, indexes []int) []*Vector {
+// Pick returns the vectors, fields or types at some indexes, reusing buffer.
+func Pick[T any](buffer, all []T, indexes []int) []T {
 	buffer = buffer[:0]
 	for _, i := range indexes {
-		buffer = append(buffer, vectors[i])
+		buffer = append(buffer, all[i])
 	}
 	return buffer
 }

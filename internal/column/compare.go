@@ -41,6 +41,16 @@ func Same(a *Vector, i int, b *Vector, j int) bool {
 	return Compare(a, i, b, j) == 0
 }
 
+// SameRow is Same for all the columns of a.
+func SameRow(a *Batch, i int, b *Batch, j int) bool {
+	for c, v := range a.Columns {
+		if !Same(v, i, b.Columns[c], j) {
+			return false
+		}
+	}
+	return true
+}
+
 // MarkDifferent sets different[k] unless row aRows[k] of a is the Same as row bRows[k] of b.
 func MarkDifferent(different []bool, a *Vector, aRows []int32, b *Vector, bRows []int32) {
 	noNulls := len(a.Nulls)+len(b.Nulls) == 0

@@ -67,6 +67,13 @@ func (v *Vector) AppendElements(arrays *Vector, row int) {
 	}
 }
 
+// Elements returns those of a row of arrays, in a new vector.
+func (v *Vector) Elements(row int) *Vector {
+	elements := NewVector(v.Type.Element())
+	elements.AppendElements(v, row)
+	return elements
+}
+
 // AppendFields appends each field of a row of ROWs to its vector. A NULL has NULL in each.
 func AppendFields(fields []*Vector, rows *Vector, row int) {
 	rest := rows.Text(row)

@@ -211,7 +211,7 @@ func (s *Session) checkStream(ctx context.Context, stream *catalog.Stream, claus
 }
 
 func findField(fields []column.Field, name ast.Name, stream string) (int, error) {
-	i := slices.IndexFunc(fields, func(f column.Field) bool { return strings.EqualFold(f.Name, name.Text) })
+	i := column.FindField(fields, name.Text)
 	if names := column.Names(fields); i < 0 {
 		return i, diag.At(name.Pos, "%s has no column %s", stream, name.Text).OfKind(diag.UnknownColumn).Hintf("the columns are %s", diag.List(names)).Suggest(name.Text, names)
 	}

@@ -87,19 +87,13 @@ func setOf(elements *column.Vector) map[string]bool {
 	return set
 }
 
-func elementsOf(arrays *column.Vector, row int) *column.Vector {
-	elements := column.NewVector(arrays.Type.Element())
-	elements.AppendElements(arrays, row)
-	return elements
-}
-
 func arrayHas(all bool) binder {
 	return func(c call) (_ expr.Expr, err error) {
 		if c.args, err = expr.Unify(c.env, "compare", c.args...); err != nil {
 			return nil, err
 		}
 		return c.overElements(column.Boolean, false, func(f *expr.Frame, row int, elements *column.Vector) {
-			missing := setOf(elementsOf(f.Args[1], row))
+			missing := setOf(f.Args[1].Elements(row))
 			wanted := len(missing)
 			for i := range elements.Len() {
 				delete(missing, keyOf(elements, i))
@@ -134,6 +128,6 @@ func arrayIntersect(c call) (_ expr.Expr, err error) {
 		return nil, err
 	}
 	return c.overElements(c.args[0].Type(), false, func(f *expr.Frame, row int, elements *column.Vector) {
-		addOnce(f.Out, elements, setOf(elementsOf(f.Args[1], row)))
+		addOnce(f.Out, elements, setOf(f.Args[1].Elements(row)))
 	})
 }

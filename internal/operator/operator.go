@@ -1,4 +1,4 @@
-// Package operator is the contract that all operators keep, and the two that need no state.
+// Package operator is the contract that all operators keep, and those that need no state.
 package operator
 
 import (

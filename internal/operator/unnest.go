@@ -26,10 +26,7 @@ type unnest struct {
 
 // NewUnnest returns the operator that gives each row once for each element of an array.
 func NewUnnest(out Emitter, spec UnnestSpec) Operator {
-	var kept []column.Type
-	for _, i := range spec.Kept {
-		kept = append(kept, spec.Input[i])
-	}
+	kept := column.Pick(nil, spec.Input, spec.Kept)
 	element := spec.Input[spec.Array].Element()
 	return &unnest{
 		Emitter: out, UnnestSpec: spec, copies: column.NewBatch(kept),

@@ -78,14 +78,10 @@ func (c *Changes) Save(emit func(*column.Batch)) {
 	if c.spec.Every == 0 {
 		return
 	}
-	pace := column.NewBatch(c.spec.Types)
-	for _, v := range pace.Columns {
-		v.AppendNulls(1)
-	}
+	pace := column.NullRow(c.spec.Types)
 	for _, n := range []int64{c.quietUntil, c.watermark} {
 		pace.Columns = append(pace.Columns, &column.Vector{Type: column.BigInt, Ints: []int64{n}})
 	}
-	pace.Rows = 1
 	emit(pace)
 }
 

@@ -36,7 +36,10 @@ type run struct {
 }
 
 func newHistory(spec *Spec) *history {
-	h := &history{Spec: spec, rows: nullRow(spec.Types), links: []link{{}}, runs: []run{{}}, keys: newKeyTable(spec.Types, spec.Keys)}
+	h := &history{
+		Spec: spec, rows: column.NullRow(spec.Types), links: []link{{}}, runs: []run{{}},
+		keys: state.NewKeyTable(column.Pick(nil, spec.Types, spec.Keys)),
+	}
 	for _, call := range spec.Calls {
 		h.evaluators = append(h.evaluators, newEvaluator(h, call))
 	}

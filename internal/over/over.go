@@ -158,3 +158,12 @@ func (o *over) Size() stats.Size {
 }
 
 func (o *over) Due() int64 { return operator.Shift(o.earliest, 1) }
+
+// selectRows makes out start with the selected rows of src. Its further columns are left empty.
+func selectRows(out, src *column.Batch, rows []int32) {
+	out.Reset()
+	out.Rows = len(rows)
+	for i, v := range src.Columns {
+		out.Columns[i].AppendRows(v, rows)
+	}
+}

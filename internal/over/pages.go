@@ -18,7 +18,7 @@ type pages struct {
 
 // newPages returns pages of up to two batches each, which have row 0, of NULLs.
 func newPages(types []column.Type, batchRows int) pages {
-	return pages{all: []*column.Batch{nullRow(types)}, bits: bits.Len(uint(batchRows)), spare: column.NewBatch(types)}
+	return pages{all: []*column.Batch{column.NullRow(types)}, bits: bits.Len(uint(batchRows)), spare: column.NewBatch(types)}
 }
 
 func (p *pages) size() int { return 1 << p.bits }

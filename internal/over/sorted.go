@@ -53,7 +53,8 @@ type tree struct {
 const never = math.MinInt64
 
 func newSorted(out operator.Emitter, in Input) sorted {
-	return sorted{Emitter: out, Input: in, forest: newForest(in.Types, in.Sequence, out.BatchRows), keys: newKeyTable(in.Types, in.Keys)}
+	keys := state.NewKeyTable(column.Pick(nil, in.Types, in.Keys))
+	return sorted{Emitter: out, Input: in, forest: newForest(in.Types, in.Sequence, out.BatchRows), keys: keys}
 }
 
 // keysOf returns the key of each row.

@@ -78,7 +78,7 @@ func (c *chart) chooseColumns(names []string) error {
 	chosen := []int{none, none}
 	for _, name := range names {
 		name = strings.Trim(name, "\"`")
-		i := slices.IndexFunc(c.Fields, func(field column.Field) bool { return strings.EqualFold(field.Name, name) })
+		i := column.FindField(c.Fields, name)
 		if all := column.Names(c.Fields); i < 0 {
 			return diag.Errorf("the last result has no column %s", name).Hintf("write %s with some of %s", usage, diag.List(all)).Suggest(name, all)
 		}

@@ -40,7 +40,7 @@ func (s snapshot) next(read *column.Batch, key []int) (_ snapshot, changes *colu
 
 	gone := rowsOf(before, func(id int) bool { return after[id] == 0 })
 	changed := rowsOf(after, func(id int) bool {
-		return before[id] == 0 || s.onlyKeys || !areSame(s.rows, before[id]-1, read, after[id]-1)
+		return before[id] == 0 || s.onlyKeys || !column.SameRow(s.rows, int(before[id]-1), read, int(after[id]-1))
 	})
 	if len(changed) == read.Rows && len(gone) == 0 {
 		return snapshot{rows: read}, read
@@ -77,13 +77,4 @@ func rowsOf(last []int32, wanted func(id int) bool) (rows []int32) {
 	}
 	slices.Sort(rows)
 	return rows
-}
-
-func areSame(a *column.Batch, i int32, b *column.Batch, j int32) bool {
-	for c, v := range a.Columns {
-		if !column.Same(v, int(i), b.Columns[c], int(j)) {
-			return false
-		}
-	}
-	return true
 }

@@ -2,8 +2,6 @@ package external
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"stsql/internal/clock"
 	"stsql/internal/column"
@@ -61,17 +59,12 @@ func (s *Source) List(request connector.Request) (connector.Listing, error) {
 	return newScan(s, request, key)
 }
 
-func (l Layout) keyFields() (fields []column.Field) {
-	for _, place := range l.Key {
-		fields = append(fields, l.Fields[place])
-	}
-	return fields
-}
+func (l Layout) keyFields() []column.Field { return column.Pick(nil, l.Fields, l.Key) }
 
 // placesOf finds each of some fields among others.
 func placesOf(wanted, among []column.Field) (places []int, err error) {
 	for _, field := range wanted {
-		place := slices.IndexFunc(among, func(f column.Field) bool { return strings.EqualFold(f.Name, field.Name) })
+		place := column.FindField(among, field.Name)
 		if place < 0 {
 			return nil, diag.Errorf("internal error: a scan of a table lacks the column %s", field.Name)
 		}

@@ -7,7 +7,6 @@ package kafka
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"stsql/internal/clock"
@@ -74,16 +73,9 @@ func (s *Source) declared() schema {
 	return s.schema
 }
 
-func (s schema) keyFields() (fields []column.Field) {
-	for _, i := range s.key {
-		fields = append(fields, s.fields[i])
-	}
-	return fields
-}
+func (s schema) keyFields() []column.Field { return column.Pick(nil, s.fields, s.key) }
 
-func (s schema) stores(name string) bool {
-	return slices.ContainsFunc(s.fields, func(f column.Field) bool { return strings.EqualFold(f.Name, name) })
-}
+func (s schema) stores(name string) bool { return column.FindField(s.fields, name) >= 0 }
 
 // Describe implements connector.Source.
 func (s *Source) Describe() string { return s.config.Describe() }

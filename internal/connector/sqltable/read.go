@@ -36,7 +36,7 @@ func (r *reader) Fetch(ctx context.Context, keys *column.Batch) (*column.Batch, 
 	return r.layout.Collect(func(emit func(*column.Batch) error) error {
 		for rows := range portions(keys.Columns, external.WholeKeys(keys)) {
 			err := r.read(ctx, emit, func(columns []Column, s *Statement) {
-				r.dialect.Match(s.Write(" WHERE "), pick(columns, r.layout.Key), keys.Columns, rows)
+				r.dialect.Match(s.Write(" WHERE "), column.Pick(nil, columns, r.layout.Key), keys.Columns, rows)
 			})
 			if err != nil {
 				return err

@@ -110,10 +110,3 @@ func Texts(ctx context.Context, db *sql.DB, query string, args ...any) (all [][]
 	}
 	return all, rows.Err()
 }
-
-func pick(columns []Column, places []int) (picked []Column) {
-	for _, i := range places {
-		picked = append(picked, columns[i])
-	}
-	return picked
-}

@@ -43,7 +43,7 @@ func (w *writer) Claim(ctx context.Context, writer string) error {
 		if w.columns, err = w.Remote.columns(ctx, w.db, w.name, w.layout.Fields); err != nil {
 			return err
 		}
-		key := pick(w.columns, w.layout.Key)
+		key := column.Pick(nil, w.columns, w.layout.Key)
 		others := slices.DeleteFunc(slices.Clone(w.columns), func(c Column) bool { return slices.Contains(key, c) })
 		if w.upsert, err = w.dialect.Upsert(ctx, w.db, w.name, key, others); err != nil {
 			return err
@@ -80,7 +80,7 @@ func (w *writer) statements(changes external.Changes) iter.Seq[*Statement] {
 		keys := column.Pick(nil, values, w.layout.Key)
 		for rows := range portions(keys, changes.Deletes) {
 			s := w.statement("DELETE FROM ", w.name, " WHERE ")
-			if w.dialect.Match(s, pick(w.columns, w.layout.Key), keys, rows); !yield(s) {
+			if w.dialect.Match(s, column.Pick(nil, w.columns, w.layout.Key), keys, rows); !yield(s) {
 				return
 			}
 		}

@@ -62,7 +62,7 @@ func appendText(dst []byte, v *column.Vector, row int, zone *time.Location) []by
 	case v.Type == column.Varchar && !utf8.Valid(v.Text(row)): // clients fail on a whole result for one such byte
 		return append(dst, strings.ToValidUTF8(string(v.Text(row)), string(utf8.RuneError))...)
 	case isPlainArray(v.Type):
-		return appendTextArray(dst, elementsOf(v, row), zone)
+		return appendTextArray(dst, v.Elements(row), zone)
 	}
 	return convert.Append(dst, v, row, zone)
 }
@@ -75,12 +75,6 @@ func appendOffset(dst []byte, t time.Time) []byte {
 		return t.AppendFormat(dst, "-07:00")
 	}
 	return t.AppendFormat(dst, "-07:00:00")
-}
-
-func elementsOf(v *column.Vector, row int) *column.Vector {
-	elements := column.NewVector(v.Type.Element())
-	elements.AppendElements(v, row)
-	return elements
 }
 
 var elementEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -124,7 +118,7 @@ func appendBinary(dst []byte, v *column.Vector, row int, zone *time.Location) []
 		return append(dst, v.Text(row)...)
 	}
 	if isPlainArray(v.Type) {
-		return appendBinaryArray(dst, elementsOf(v, row), zone)
+		return appendBinaryArray(dst, v.Elements(row), zone)
 	}
 	return appendText(dst, v, row, zone)
 }

@@ -54,7 +54,7 @@ func newPartitions(names []string, fields []column.Field, zone *time.Location) (
 	p := &partitions{zone: zone, byFolder: map[string]*partition{}}
 	var types []column.Type
 	for _, name := range names {
-		i := slices.IndexFunc(fields, func(f column.Field) bool { return strings.EqualFold(f.Name, name) })
+		i := column.FindField(fields, name)
 		if all := column.Names(fields); i < 0 {
 			return nil, diag.Errorf("partition_by names %s, which is not a stored column", diag.Quote(name)).
 				Hintf("the columns are %s", diag.List(all)).Suggest(name, all)

@@ -32,7 +32,7 @@ func (e changeEncoder) records(batches iter.Seq2[*column.Batch, error]) iter.Seq
 				yield(nil, err)
 				return
 			}
-			keyFields, keyColumns := pick(e.fields, e.key), column.Pick(nil, b.Columns, e.key)
+			keyFields, keyColumns := column.Pick(nil, e.fields, e.key), column.Pick(nil, b.Columns, e.key)
 			for row := range b.Rows {
 				key, value := debezium.AppendRow(nil, keyFields, keyColumns, row), debezium.AppendRow(nil, e.fields, b.Columns, row)
 				if b.Weight(row) < 0 || !bytes.Equal(key, retractedKey) {

@@ -35,16 +35,9 @@ func (e *encoder) useAvro(c *config.Config, fields []column.Field, key []int) (e
 	e.subjects, e.value = []*subject{values}, values.append
 	if values.encoder, err = avro.NewEncoder("Row", fields); err == nil && c.KeyFormat == "avro" && len(key) > 0 {
 		e.subjects, e.key = append(e.subjects, keys), keys.append
-		keys.encoder, err = avro.NewEncoder("Key", pick(fields, key))
+		keys.encoder, err = avro.NewEncoder("Key", column.Pick(nil, fields, key))
 	}
 	return err
-}
-
-func pick(fields []column.Field, places []int) (picked []column.Field) {
-	for _, i := range places {
-		picked = append(picked, fields[i])
-	}
-	return picked
 }
 
 func (s *subject) append(dst []byte, columns []*column.Vector, row int) ([]byte, bool) {

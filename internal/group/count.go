@@ -62,10 +62,7 @@ func (l *changeList) add(row, group int32, weight int64) {
 // NewCountWindows returns the operator that aggregates so many rows of a key at a time. It is also an operator.Holder.
 func NewCountWindows(out operator.Emitter, spec CountSpec) operator.Stateful {
 	c := &counter{Emitter: out, CountSpec: spec, shape: Spec{Functions: spec.Functions, Retracts: spec.overlaps()}, wave: 1}
-	var carried []column.Type
-	for _, i := range spec.Carried {
-		carried = append(carried, spec.Input[i])
-	}
+	carried := column.Pick(nil, spec.Input, spec.Carried)
 	c.out = column.NewBatch(slices.Concat(carried, []column.Type{column.Timestamp, column.Timestamp, column.Timestamp}, c.shape.ResultTypes()))
 	c.args = column.NewBatch(spec.Input).Columns
 	c.clear()
@@ -213,17 +210,17 @@ func (c *counter) Advance(watermark int64) error {
 			return err
 		}
 	}
-	for len(c.timers) > 0 && c.timers[0].last <= watermark {
-		key := c.timers[0].run
+	for len(c.timers) > 0 && c.timers[0].Last <= watermark {
+		key := c.timers[0].ID
 		if err := c.expireBy(key, watermark); err != nil {
 			return err
 		}
 		if t := &c.tallies[key]; t.isOpen() {
-			c.timers[0].last = c.deadline(t)
+			c.timers[0].Last = c.deadline(t)
 			heap.Fix(&c.timers, 0)
 		} else {
 			t.hasTimer = false
-			c.timers.removeTop()
+			c.timers.RemoveTop()
 		}
 	}
 	if err := c.settle(); err != nil {
@@ -245,5 +242,5 @@ func (c *counter) Due() int64 {
 	if len(c.timers) == 0 {
 		return operator.End
 	}
-	return c.timers[0].last
+	return c.timers[0].Last
 }

@@ -13,7 +13,7 @@ import (
 type counts struct {
 	keys    *state.KeyTable
 	tallies []tally // for each key
-	timers  deadlineHeap
+	timers  state.Deadlines
 
 	// held has live rows among others, and next each one's successor in its key.
 	held *column.Batch
@@ -70,7 +70,7 @@ func (c *counter) link(key, row int32) {
 func (c *counter) setTimer(key int32) {
 	if t := &c.tallies[key]; c.hasTimers() && !t.hasTimer && t.isOpen() {
 		t.hasTimer = true
-		c.timers.add(deadline{c.deadline(t), key})
+		c.timers.Add(state.Deadline{Last: c.deadline(t), ID: key})
 	}
 }
 
@@ -155,6 +155,6 @@ func (c *counter) Size() stats.Size {
 	if c.held.Rows == 0 {
 		return stats.Size{}
 	}
-	bytes := c.keys.Bytes() + len(c.tallies)*int(unsafe.Sizeof(tally{})) + len(c.timers)*int(unsafe.Sizeof(deadline{}))
+	bytes := c.keys.Bytes() + len(c.tallies)*int(unsafe.Sizeof(tally{})) + len(c.timers)*int(unsafe.Sizeof(state.Deadline{}))
 	return stats.Size{Rows: c.live, Bytes: bytes + c.held.Bytes() + 4*len(c.next) + c.accumulators.bytes()}
 }

@@ -22,7 +22,7 @@ type runs struct {
 	latest      []int32 // each key's latest run
 	all         []run   // run 0 is empty, and stands for none
 	states      accumulators
-	deadlines   deadlineHeap
+	deadlines   state.Deadlines
 
 	live, compactBytes int
 	partials           *column.Batch
@@ -111,7 +111,7 @@ func (r *runs) place(key int32, first, last int64) int32 {
 func (r *runs) add(key int32, first, last int64) int32 {
 	id := int32(len(r.all))
 	r.all = append(r.all, run{first: first, key: key})
-	r.deadlines.add(deadline{last, id})
+	r.deadlines.Add(state.Deadline{Last: last, ID: id})
 	r.live++
 	r.link(id, last)
 	return id
@@ -141,15 +141,15 @@ func (r *runs) join(id, into int32) {
 // expire kills the runs whose last turn is before cutoff, and appends them to ids.
 // They still count until their keys are pruned.
 func (r *runs) expire(cutoff int64, ids []int32) []int32 {
-	for len(r.deadlines) > 0 && r.deadlines[0].last < cutoff {
-		id := r.deadlines[0].run
+	for len(r.deadlines) > 0 && r.deadlines[0].Last < cutoff {
+		id := r.deadlines[0].ID
 		top := &r.all[id]
 		if !top.dead && top.last >= cutoff {
-			r.deadlines[0].last = top.last
+			r.deadlines[0].Last = top.last
 			heap.Fix(&r.deadlines, 0)
 			continue
 		}
-		if r.deadlines.removeTop(); !top.dead {
+		if r.deadlines.RemoveTop(); !top.dead {
 			top.dead, ids = true, append(ids, id)
 			r.live--
 		}
@@ -162,7 +162,7 @@ func (r *runs) due() int64 {
 	if len(r.deadlines) == 0 {
 		return operator.End
 	}
-	return operator.Shift(r.deadlines[0].last, r.spec.TTL+1)
+	return operator.Shift(r.deadlines[0].Last, r.spec.TTL+1)
 }
 
 func (r *runs) appendKeys(keys, ids []int32) []int32 {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -160,7 +159,7 @@ func setDialect(given *csv.Given, name, value string) (err error) {
 	var isTrue bool
 	switch name {
 	case "delimiter":
-		given.Delimiter, err = parseDelimiter(value)
+		given.Delimiter, err = csv.ParseDelimiter(value)
 	case "header":
 		given.HasHeader, err = parseBoolean(name, value)
 		given.NoHeader = !given.HasHeader
@@ -191,15 +190,4 @@ func parseBoolean(name, value string) (bool, error) {
 		return false, diag.Errorf("the option %s is true or false, not %s", name, diag.Quote(value))
 	}
 	return isTrue, nil
-}
-
-func parseDelimiter(value string) (byte, error) {
-	if value == `\t` || strings.EqualFold(value, "tab") {
-		return '\t', nil
-	}
-	if len(value) != 1 || value[0] >= utf8.RuneSelf || strings.ContainsAny(value, "\"\r\n\x00") {
-		return 0, diag.Errorf("cannot use %s as a delimiter", diag.Quote(value)).
-			Hintf(`a delimiter is one ASCII character other than a quote or a line end, or '\t' for a tab`)
-	}
-	return value[0], nil
 }

@@ -17,7 +17,7 @@ var (
 	lineField = column.Field{Name: "_line", Type: column.BigInt}
 )
 
-// Source reads JSON, CSV, TSV or raw lines. It is safe for concurrent use.
+// Source reads JSON, CSV, TSV, raw lines, Parquet or Avro. It is safe for concurrent use.
 type Source struct {
 	// Clock times the polling and the rotation of followed files. It may be replaced before List.
 	Clock clock.Clock

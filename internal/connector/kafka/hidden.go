@@ -7,7 +7,7 @@ import (
 	"stsql/internal/calendar"
 	"stsql/internal/column"
 	"stsql/internal/connector/kafka/batch"
-	"stsql/internal/format/output"
+	"stsql/internal/convert"
 )
 
 var (
@@ -72,11 +72,11 @@ func appendHeaders(dst []byte, record *batch.Record) []byte {
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		switch dst = append(output.AppendJSONString(dst, name), ':'); {
+		switch dst = append(convert.AppendJSONString(dst, name), ':'); {
 		case value == nil:
 			dst = append(dst, "null"...)
 		case utf8.Valid(value):
-			dst = output.AppendJSONString(dst, value)
+			dst = convert.AppendJSONString(dst, value)
 		default:
 			dst = append(appendSpelled(append(dst, `"\`...), value), '"')
 		}

@@ -2,6 +2,8 @@ package csv
 
 import (
 	"bytes"
+	"strings"
+	"unicode/utf8"
 
 	"stsql/internal/convert"
 	"stsql/internal/diag"
@@ -15,6 +17,18 @@ type Syntax struct {
 	Padded bool `json:"padded,omitempty"`
 	// Unquoted makes a quote an ordinary character.
 	Unquoted bool `json:"unquoted,omitempty"`
+}
+
+// ParseDelimiter reads the option delimiter.
+func ParseDelimiter(value string) (byte, error) {
+	if value == `\t` || strings.EqualFold(value, "tab") {
+		return '\t', nil
+	}
+	if len(value) != 1 || value[0] >= utf8.RuneSelf || strings.ContainsAny(value, "\"\r\n\x00") {
+		return 0, diag.Errorf("cannot use %s as a delimiter", diag.Quote(value)).
+			Hintf(`a delimiter is one ASCII character other than a quote or a line end, or '\t' for a tab`)
+	}
+	return value[0], nil
 }
 
 // field is one value of a record. The span of a quoted field leaves out the outer quotes.

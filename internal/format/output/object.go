@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"stsql/internal/column"
-	"stsql/internal/convert"
 )
 
 // Object writes single rows as JSON objects. One goroutine may use it at a time.
@@ -20,6 +19,3 @@ func (o *Object) Append(dst []byte, columns []*column.Vector, row int) []byte {
 	dst = o.records.Append(dst, columns, row)
 	return dst[:len(dst)-1]
 }
-
-// AppendJSONString quotes text as a JSON string.
-func AppendJSONString(dst, text []byte) []byte { return convert.AppendJSONString(dst, text) }

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"stsql/internal/calendar"
 	"stsql/internal/convert"
 	"stsql/internal/diag"
+	"stsql/internal/format/csv"
 	"stsql/internal/format/debezium"
 )
 
@@ -125,7 +125,7 @@ func (c *Config) set(name, value string) (err error) {
 	case "format":
 		c.Format, err = parseFormat(strings.ToLower(value))
 	case "delimiter":
-		c.Delimiter, err = parseDelimiter(value)
+		c.Delimiter, err = csv.ParseDelimiter(value)
 	case "group":
 		c.Group = value
 	case "timestamp_unit":
@@ -221,15 +221,4 @@ func parseFormat(name string) (Format, error) {
 		return "", diag.Errorf("the format %s is not supported for topics", name).Hintf(knownFormats)
 	}
 	return "", diag.Errorf("unknown format %s", diag.Quote(name)).Hintf(knownFormats).Suggest(name, []string{"json", "csv", "tsv", "raw", "avro", debezium.Name})
-}
-
-func parseDelimiter(value string) (byte, error) {
-	if value == `\t` || strings.EqualFold(value, "tab") {
-		return '\t', nil
-	}
-	if len(value) != 1 || value[0] >= utf8.RuneSelf || strings.ContainsAny(value, "\"\r\n\x00") {
-		return 0, diag.Errorf("cannot use %s as a delimiter", diag.Quote(value)).
-			Hintf(`a delimiter is one ASCII character other than a quote or a line end, or '\t' for a tab`)
-	}
-	return value[0], nil
 }

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"time"
 
 	"stsql/bench/engine"
@@ -28,7 +27,7 @@ type Broker struct {
 	exited               chan struct{}
 }
 
-// Start runs a broker on free ports, with its data in dir, until Kill or Stop.
+// Start runs a broker on free ports, with its data in dir, until Kill.
 func Start(ctx context.Context, dir string) (*Broker, error) {
 	root, err := engine.Root(ctx)
 	if err != nil {
@@ -49,22 +48,12 @@ func Start(ctx context.Context, dir string) (*Broker, error) {
 func (b *Broker) Addr() string { return loopback(b.port) }
 
 // Kill ends the broker as a crash would, and waits until it is gone.
-func (b *Broker) Kill() { b.signal(syscall.SIGKILL) }
-
-// Stop shuts the broker down in good order.
-func (b *Broker) Stop() { b.signal(syscall.SIGTERM) }
-
-func (b *Broker) signal(signal os.Signal) {
+func (b *Broker) Kill() {
 	if b.process == nil {
 		return
 	}
-	_ = b.process.Signal(signal) // it may have exited already
-	select {
-	case <-b.exited:
-	case <-time.After(patience):
-		_ = b.process.Kill()
-		<-b.exited
-	}
+	_ = b.process.Kill() // it may have exited already
+	<-b.exited
 	b.process = nil
 }
 

@@ -62,14 +62,6 @@ func (s *Stream) AdvanceWatermark(txn *store.Txn, watermark int64) error {
 	})
 }
 
-// EndWriter has txn end the split of the writer with an ID, if it has one that is not ended. The rows stay.
-func (s *Stream) EndWriter(txn *store.Txn, id string) error {
-	return s.change(txn, func(t *streamTurn) error {
-		t.endSplitOf(id)
-		return nil
-	})
-}
-
 // Alter has txn give the stream the fields and the limits of spec. Scans and writers that are open keep their fields.
 func (s *Stream) Alter(txn *store.Txn, spec StreamSpec) error {
 	s.mutex.Lock()

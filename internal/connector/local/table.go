@@ -131,15 +131,6 @@ func (t *Table) Apply(txn *store.Txn, b *column.Batch) error {
 	return nil
 }
 
-// EndWriter has txn end a result, whose job is its only writer. A table with a key never ends.
-func (t *Table) EndWriter(txn *store.Txn, id string) error {
-	t.turnOf(txn).add(&tablePart{rows: &column.Batch{}, watermark: noWatermark, final: true})
-	if t.history != nil {
-		return t.history.EndWriter(txn, id)
-	}
-	return nil
-}
-
 // Describe implements connector.Source.
 func (t *Table) Describe() string {
 	if t.isResult() {

@@ -80,7 +80,8 @@ func TestAJobThatChangesRelaysGetsANewSplit(t *testing.T) {
 	startJob(view.store, view, "j", false).publish(batch(entry{1, 1, 1}), 0, false)
 	s := follow(t, view, 10, nil)
 	s.rest()
-	startJob(view.store, view, "j", true).publish(relayed(5, entry{2, 2, 1}), 5, false)
+	relaying := startJob(view.store, view, "j", true)
+	relaying.publish(relayed(5, entry{2, 2, 1}), 5, false)
 	// The old split holds the watermark until the reader knows of the new one.
 	s.next(0)
 	s.readers[0].wantState(connector.Pending)
@@ -91,7 +92,7 @@ func TestAJobThatChangesRelaysGetsANewSplit(t *testing.T) {
 		t.Error("the view has ended, or its splits cannot be told apart")
 	}
 	resumed := follow(t, view, 10, s.save())
-	check(commit(view.store, func(txn *store.Txn) error { return view.EndWriter(txn, "j") }))
+	relaying.checkpoint(true)
 	if len(resumed.rest()) > 0 || len(resumed.readers) != 1 || resumed.more {
 		t.Errorf("the resumed scan has the splits %q, and expects more: %t", resumed.names(), resumed.more)
 	}
@@ -111,9 +112,10 @@ func TestAViewThatEndsAtOnceHasEnded(t *testing.T) {
 
 func TestAViewCanEndAndGoInOneTransaction(t *testing.T) {
 	view := streamOf(StreamSpec{})
-	startJob(view.store, view, "j", false).publish(batch(entry{1, 1, 1}), 0, false)
+	j := startJob(view.store, view, "j", false)
+	j.publish(batch(entry{1, 1, 1}), 0, false)
 	txn := view.store.Begin()
-	check(view.EndWriter(txn, "j"))
+	check(must(j.Prepare(true)).Store(txn))
 	txn.Delete("s/")
 	check(txn.Commit())
 	wantEqual(t, "what is left", append(view.store.Keys(""), view.store.Files("")...), nil)

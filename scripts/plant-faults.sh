@@ -27,6 +27,8 @@ plant() {
 plant "a join frees its rows a microsecond early" join/expire.go 'oneIf(t >= cutoff)' 'oneIf(t > cutoff)'
 plant "a window takes no account of ALLOWED LATENESS in a row that is behind" window/assign.go 'arrivals[row] - a.lateness' 'arrivals[row]'
 plant "DEDUP forgets a key a microsecond early" internal/order/dedup.go 'd.since[id] < turn-d.Span' 'd.since[id] <= turn-d.Span'
+plant "RESEQUENCE gives up a microsecond late" internal/order/resequence.go 'turn+r.Timeout <= now' 'turn+r.Timeout < now'
+plant "LAST and AS OF take a row at the watermark for late" join/last.go 't >= arrivals[row]' 't > arrivals[row]'
 plant "a commit does not sync its data" internal/store/file.go 'err := handle.Sync()' 'var err error'
 plant "a commit does not sync the manifest" internal/store/manifest.go 'err := m.handle.Sync()' 'err := error(nil)'
 exit "$status"

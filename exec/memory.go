@@ -33,6 +33,13 @@ func (j *Job) newKeyed(s *stage, out operator.Emitter, build func(operator.Emitt
 	return inputs
 }
 
+// newByKey returns the input of an operator that keeps state by these columns.
+func (j *Job) newByKey(s *stage, keys []int, out operator.Emitter, build func(operator.Emitter) operator.Stateful) *meter {
+	m := j.newMeter(j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful { return []operator.Stateful{build(out)} })[0])
+	m.keys = keys
+	return m
+}
+
 // newSorter returns a sort within the memory limit.
 func (j *Job) newSorter(s *stage, out operator.Emitter, spec order.Spec) operator.Stateful {
 	if j.budget == nil {

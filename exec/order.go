@@ -40,7 +40,7 @@ func (j *Job) newDedup(s *stage, n *planner.Dedup, out operator.Emitter) *meter 
 		Keys: expr.Types(n.Keys), Span: cmp.Or(n.Within, n.TTL), Slides: n.TTL > 0,
 		Turn: slices.Index(n.Input.Columns(), n.Turn.Time), Dropped: j.duplicateCounter(n),
 	}
-	return j.newInTurn(s, n.Turns, out, func(out operator.Emitter) operator.Stateful { return order.NewDedup(out, spec) })
+	return j.newByKey(s, keysOf(n.Turns), out, func(out operator.Emitter) operator.Stateful { return order.NewDedup(out, spec) })
 }
 
 func (j *Job) newResequence(s *stage, n *planner.Resequence, out operator.Emitter) *meter {
@@ -50,15 +50,11 @@ func (j *Job) newResequence(s *stage, n *planner.Resequence, out operator.Emitte
 		Seq: slices.Index(layout, n.Seq), Turn: slices.Index(layout, n.Turn.Time), Place: slices.Index(layout, n.Place),
 		First: n.First, Timeout: n.Patience(), TTL: n.TTL, Dropped: j.duplicateCounter(n),
 	}
-	return j.newInTurn(s, n.Turns, out, func(out operator.Emitter) operator.Stateful { return order.NewResequence(out, spec) })
+	return j.newByKey(s, keysOf(n.Turns), out, func(out operator.Emitter) operator.Stateful { return order.NewResequence(out, spec) })
 }
 
-// newInTurn returns the input of an operator that takes each key's rows in turn.
-func (j *Job) newInTurn(s *stage, t planner.Turns, out operator.Emitter, build func(operator.Emitter) operator.Stateful) *meter {
-	m := j.newMeter(j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful { return []operator.Stateful{build(out)} })[0])
-	m.keys = operator.Indexes(t.Input.Columns(), t.Keys)
-	return m
-}
+// keysOf returns the places of the keys of an operator that takes each key's rows in turn.
+func keysOf(t planner.Turns) []int { return operator.Indexes(t.Input.Columns(), t.Keys) }
 
 func (j *Job) newCountWindows(s *stage, n *planner.CountWindows, out operator.Emitter) *meter {
 	layout := n.Input.Columns()
@@ -69,7 +65,7 @@ func (j *Job) newCountWindows(s *stage, n *planner.CountWindows, out operator.Em
 	for _, call := range n.Calls {
 		spec.Functions, spec.Args = append(spec.Functions, call.Function), append(spec.Args, slices.Index(layout, call.Arg))
 	}
-	return j.newInTurn(s, n.Turns, out, func(out operator.Emitter) operator.Stateful { return group.NewCountWindows(out, spec) })
+	return j.newByKey(s, keysOf(n.Turns), out, func(out operator.Emitter) operator.Stateful { return group.NewCountWindows(out, spec) })
 }
 
 // newStepSort returns a sort of each step's rows, for which a step lasts until no earlier stage has work deferred.

@@ -72,10 +72,3 @@ func overInput(p planner.Partitions) over.Input {
 	}
 	return in
 }
-
-// newByKey returns the input of an operator that keeps state by these columns.
-func (j *Job) newByKey(s *stage, keys []int, out operator.Emitter, build func(operator.Emitter) operator.Stateful) *meter {
-	m := j.newMeter(j.newKeyed(s, out, func(out operator.Emitter) []operator.Stateful { return []operator.Stateful{build(out)} })[0])
-	m.keys = keys
-	return m
-}

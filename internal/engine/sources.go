@@ -115,9 +115,10 @@ func (s *sources) connect(stream *catalog.Stream) (connector.Source, error) {
 		return nil, diag.Errorf("the format %s has the changes of a table, not a stream", debezium.Name).
 			Hintf("use CREATE TABLE, with a PRIMARY KEY; to see the events themselves, use format = 'json'")
 	}
-	switch options["connector"] {
-	case "redis", "postgres", "mysql":
+	if drivers[options["connector"]] != nil {
 		return nil, diag.Errorf("the connector %s has tables, not streams", options["connector"]).Hintf("use CREATE TABLE, with a PRIMARY KEY")
+	}
+	switch options["connector"] {
 	case "generator":
 		source, err := generator.New(options, s.config.Clock)
 		if err != nil {
@@ -163,7 +164,8 @@ func (s *sources) sink(stream *catalog.Stream) (sink.Sink, error) {
 		return file.NewSink(options, stream.Dir, s.config.OutputFS)
 	case "kafka":
 		return produce.New(options)
-	case "redis", "postgres", "mysql":
+	}
+	if sinks[options["connector"]] != nil {
 		return externalSink(stream, options)
 	}
 	return nil, diag.Errorf("cannot write to %s: the connector %s only reads", stream.Name, options["connector"])

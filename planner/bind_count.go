@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"stsql/internal/calendar"
-	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/diag"
-	"stsql/internal/expr"
 	"stsql/parser/ast"
 )
 
@@ -69,7 +67,7 @@ func countShape(x exprBinder, call *ast.Call) (count *Count, text string, err er
 		if err != nil {
 			return nil, "", err
 		}
-		n, ok := wholeNumber(value)
+		n, ok := constantInteger(value)
 		if !ok || n < 1 || n > maxWindowRows {
 			return nil, "", diag.At(arg.Position(), "the number of ROWS must be a constant whole number from 1 to %d", maxWindowRows)
 		}
@@ -84,14 +82,6 @@ func countShape(x exprBinder, call *ast.Call) (count *Count, text string, err er
 		parts = append(parts, "timeout => "+calendar.Span(count.Timeout))
 	}
 	return count, name + "(" + strings.Join(parts, ", ") + ")", err
-}
-
-func wholeNumber(e expr.Expr) (int64, bool) {
-	c, isConst := e.(*expr.Const)
-	if !isConst || c.Type() != column.Int && c.Type() != column.BigInt || c.IsNull() {
-		return 0, false
-	}
-	return c.Value.Ints[0], true
 }
 
 // counted is aggregated for a count window.

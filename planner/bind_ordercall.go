@@ -215,7 +215,7 @@ func firstNumber(args arguments) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	first, ok := wholeNumber(value)
+	first, ok := constantInteger(value)
 	if !ok || first < 0 {
 		return 0, diag.At(given.Position(), "the argument first of RESEQUENCE must be a constant whole number, 0 or more").Hintf("%s", args.usage)
 	}

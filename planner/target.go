@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"stsql/catalog"
 	"stsql/internal/column"
@@ -136,7 +135,7 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 	}
 	fields, exprs := r.fields(), asExprs(r.visible())
 	for i, field := range fields {
-		if slices.ContainsFunc(fields[:i], func(f column.Field) bool { return strings.EqualFold(f.Name, field.Name) }) {
+		if column.FindField(fields[:i], field.Name) >= 0 {
 			return nil, diag.At(view.Query.Pos, "there are two columns named %s", field.Name).Hintf("give one another name with AS")
 		}
 	}

@@ -3,6 +3,7 @@ package background
 import (
 	"time"
 
+	"stsql/internal/clock"
 	"stsql/internal/diag"
 )
 
@@ -12,7 +13,7 @@ func (a *attempt) outlast(try func() error) error {
 	a.standIn.Lock()
 	defer a.standIn.Unlock()
 	defer a.wake() // requests that still wait need their goals set again
-	for wait := backOff(0); a.ctx.Err() == nil; {
+	for wait := clock.BackOff(0); a.ctx.Err() == nil; {
 		if !a.status.Paused {
 			err := try()
 			if !diag.IsPassing(err) {
@@ -21,7 +22,7 @@ func (a *attempt) outlast(try func() error) error {
 			}
 			a.update(func() { a.fault, a.stalled = err, true })
 		}
-		a.rest(time.After(wait.next()))
+		a.rest(time.After(wait.Next()))
 	}
 	return a.ctx.Err()
 }

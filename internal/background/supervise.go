@@ -4,22 +4,14 @@ import (
 	"context"
 	"time"
 
+	"stsql/internal/clock"
 	"stsql/internal/diag"
 )
-
-// backOff is how long to wait before each new try after a passing fault.
-type backOff time.Duration
-
-func (b *backOff) next() time.Duration {
-	const first, longest = 20 * time.Millisecond, 5 * time.Second
-	*b = backOff(min(max(2*time.Duration(*b), first), longest))
-	return time.Duration(*b)
-}
 
 // supervise is the job's goroutine. It makes one attempt after another, starting with ready if that is set.
 func (j *Job) supervise(ready *attempt) {
 	defer close(j.stopped)
-	var wait backOff
+	var wait clock.BackOff
 	for j.ctx.Err() == nil {
 		if state, _ := j.State(); ready == nil && (state == Finished || state == Failed) {
 			j.rest(nil)
@@ -36,7 +28,7 @@ func (j *Job) supervise(ready *attempt) {
 				wait = 0
 			}
 			j.update(func() { j.fault = err })
-			j.rest(time.After(wait.next()))
+			j.rest(time.After(wait.Next()))
 		default:
 			j.fail(err, a != nil && a.failedInStep)
 		}
@@ -87,14 +79,14 @@ func (j *Job) rest(until <-chan time.Time) {
 
 // retry calls try until it gives no passing error, and tells report of each that it gives.
 func retry(ctx context.Context, try func(context.Context) error, report func(error)) error {
-	for wait := backOff(0); ; {
+	for wait := clock.BackOff(0); ; {
 		err := try(ctx)
 		if !diag.IsPassing(err) {
 			return err
 		}
 		report(err)
 		select {
-		case <-time.After(wait.next()):
+		case <-time.After(wait.Next()):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

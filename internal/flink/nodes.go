@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stsql/internal/column"
+	"stsql/internal/diag"
 	"stsql/internal/expr"
 	"stsql/internal/flink/dialect"
 	"stsql/planner"
@@ -59,8 +60,10 @@ func (t *translator) build(node planner.Node, wanted []ref) (block, error) {
 		return t.limit(n, wanted)
 	case *planner.Resequence:
 		return block{}, dialect.Refuse("RESEQUENCE", "keep the row with the highest number: QUALIFY ROW_NUMBER() OVER (PARTITION BY key ORDER BY seq DESC) = 1", "RESEQUENCE")
+	case *planner.CountWindows:
+		return block{}, dialect.Refuse("a window of ROWS", "use a window of time, or OVER (… ROWS n PRECEDING)", "ROWS")
 	}
-	return block{}, dialect.Refuse("a window of ROWS", "use a window of time, or OVER (… ROWS n PRECEDING)", "ROWS")
+	return block{}, diag.Errorf("this query has an operator that cannot be translated for Flink yet").OfKind(diag.Unsupported)
 }
 
 func refuseRowtime(c *expr.Column) error {

@@ -78,7 +78,8 @@ func TestAStoredDataFolderGoesOn(t *testing.T) {
 		}
 	}
 	for _, q := range statefulQueries {
-		if len(stored.rowsOf(q.name)) == 0 {
+		// One that is newer than the fixture belongs in the next.
+		if stored.Definition(q.name) != nil && len(stored.rowsOf(q.name)) == 0 {
 			t.Errorf("%s has no rows to compare", q.name)
 		}
 	}

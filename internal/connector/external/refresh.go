@@ -5,23 +5,15 @@ import (
 	"slices"
 	"time"
 
+	"stsql/internal/clock"
 	"stsql/internal/column"
 	"stsql/internal/diag"
 	"stsql/internal/stats"
 )
 
-// backOff is how long to wait, in real time, before each new try after a passing fault.
-type backOff time.Duration
-
-func (b *backOff) next() time.Duration {
-	const first, longest = 50 * time.Millisecond, 5 * time.Second
-	*b = backOff(min(max(2*time.Duration(*b), first), longest))
-	return time.Duration(*b)
-}
-
 // refresh looks at the origin once or, if the scan follows, until ctx ends.
 func (s *scan) refresh(ctx context.Context, wake func()) {
-	for wait := backOff(0); ctx.Err() == nil; {
+	for wait := clock.BackOff(0); ctx.Err() == nil; {
 		err := s.look(ctx)
 		if !s.request.Follow {
 			wake()
@@ -31,7 +23,7 @@ func (s *scan) refresh(ctx context.Context, wake func()) {
 		wake()
 		var retry <-chan time.Time
 		if diag.IsPassing(err) {
-			retry = time.After(wait.next())
+			retry = time.After(wait.Next())
 		} else {
 			wait = 0
 		}

@@ -8,7 +8,7 @@ var features = []string{
 
 	"WHERE", "CASE", "IN", "BETWEEN", "COALESCE", "IS NULL", "AND, OR, NOT", "arithmetic", "division",
 	"SELECT DISTINCT", "BEHIND", "UNION ALL", "subquery", "WITH", "view",
-	"ORDER BY", "ORDER BY with LIMIT", "LIMIT alone",
+	"ORDER BY", "ORDER BY with LIMIT", "LIMIT alone", "OFFSET", "ORDER BY event time", "UNNEST",
 
 	"COUNT(*)", "COUNT", "SUM", "AVG", "MIN", "MAX", "DISTINCT aggregate", "FILTER", "HAVING",
 	"no GROUP BY", "GROUP BY without a window",
@@ -35,7 +35,7 @@ var liveFeatures = []string{
 
 	"ALLOWED LATENESS", "GROUP BY a bound of a window", "query over an aggregate", "window over a window",
 	"SESSION", "CUMULATE", "table function", "join inside a window",
-	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery",
+	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery", "OFFSET", "ORDER BY event time", "UNNEST",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
 	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns",
@@ -48,7 +48,7 @@ func TestGeneratorReachesEveryFeature(t *testing.T) {
 }
 
 func TestLiveGeneratorReachesEveryFeature(t *testing.T) {
-	checkReach(t, 1000, liveFeatures, func(seed uint64) *testCase { return generateLive(recipe{seed: seed, small: true}).testCase })
+	checkReach(t, 900, liveFeatures, func(seed uint64) *testCase { return generateLive(recipe{seed: seed}).testCase })
 }
 
 func checkReach(t *testing.T, seeds int, features []string, generate func(seed uint64) *testCase) {
@@ -80,7 +80,7 @@ func checkReach(t *testing.T, seeds int, features []string, generate func(seed u
 	for _, feature := range features {
 		atLeast(feature, reached[feature], 3)
 	}
-	atLeast("some rows", withRows, seeds*3/4)
-	atLeast("late rows counted in a window", lateInWindows, seeds/15)
-	atLeast("late rows counted in a join", lateInJoins, seeds/15)
+	atLeast("some rows", withRows, seeds*2/3)
+	atLeast("late rows counted in a window", lateInWindows, seeds/20)
+	atLeast("late rows counted in a join", lateInJoins, seeds/25)
 }

@@ -28,7 +28,7 @@ func (g *generator) asOfJoin(left input, kind joinKind) input {
 	in := g.join(left, kind, table{read, streamFields})
 	j := in.source.(*join)
 	others := j.on[:min(len(j.on), g.number(0, 1))]
-	j.on = append([]expr{comparison(g.leaf(left.scope, integer), "=", in.scope[len(left.scope)])}, others...)
+	j.on = append([]expr{comparison(pick(g, left.scope[0], left.scope[0], g.leaf(left.scope, integer)), "=", in.scope[len(left.scope)])}, others...)
 	in.source = asOfJoin{j, read}
 	return in
 }

@@ -69,7 +69,8 @@ func (g *generator) topN(in input, o *over, ranking overCall) *selection {
 	g.note("top-N")
 	o.calls = []overCall{ranking}
 	s, place := g.selectionOver(in, o), o.columns(len(in.scope))[0]
-	if s.qualify = new(comparison(place, pick(g, "<=", "<=", "<", "="), constant(integer, int64(g.number(1, 4))))); g.chance(50) {
+	op := pick(g, "<=", "<=", "<", "=")
+	if s.qualify = new(comparison(place, op, constant(integer, int64(g.number(1, 3)+rank(op == "<"))))); g.chance(50) {
 		g.output(s, place)
 	}
 	return s

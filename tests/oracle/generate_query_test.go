@@ -9,6 +9,9 @@ func (g *generator) topQuery() query {
 	if g.onlyQuery != nil {
 		return g.onlyQuery(g)
 	}
+	if !g.ordered && g.allHaveWatermarks() && g.sometimes(4, "ORDER BY event time") {
+		return g.inTimeOrder()
+	}
 	if !g.sometimes(8, "WATERMARK LAG") {
 		return g.anyQuery(2)
 	}
@@ -229,7 +232,16 @@ func (g *generator) orderBy(q query) query {
 	g.note("ORDER BY")
 	s := sorted{query: q, keys: each(columns, func(i int) sortKey { return sortKey{i, g.chance(40)} })}
 	if g.noteIf(g.live || g.chance(60), "ORDER BY with LIMIT") { // a job cannot sort with no LIMIT
-		s.limit = g.number(1, 30)
+		s.limit, s.offset = g.number(1, 30), g.number(1, 4)*rank(g.sometimes(25, "OFFSET"))
 	}
+	return s
+}
+
+// inTimeOrder is a whole query, whose rows come as the watermark passes them.
+func (g *generator) inTimeOrder() query {
+	q := g.timedSelection(g.alias(g.timedTable(2)))
+	s, time := sorted{query: q, inTime: true}, len(q.fields())-1
+	s.keys = append([]sortKey{{column: time}}, each(g.random.Perm(time), func(i int) sortKey { return sortKey{i, g.chance(40)} })...)
+	g.inKeyOrder = true
 	return s
 }

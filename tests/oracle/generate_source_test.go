@@ -111,10 +111,23 @@ func (g *generator) timedTable(depth int) table {
 		return g.streamTable()
 	}
 	branch := func() query { return g.timedSelection(g.alias(g.timedTable(depth - 1))) }
-	if g.chance(50) {
+	switch {
+	case g.chance(45):
 		return g.nest(g.union(branch))
+	case g.sometimes(30, "UNNEST"):
+		return g.nest(g.timedSelection(g.unnest(g.alias(g.timedTable(depth - 1)))))
 	}
 	return g.nest(branch())
+}
+
+func (g *generator) unnest(in input) input {
+	k := pick(g, integer, varchar)
+	u := unnested{source: in.source, alias: g.name("u")}
+	for range g.number(1, 3) {
+		u.elements = append(u.elements, g.leaf(in.scope, k))
+	}
+	in.source, in.scope = u, slices.Concat(in.scope, scope{cell(u.alias+".element", k, len(in.scope))})
+	return in
 }
 
 func (g *generator) allHaveWatermarks() bool {
@@ -175,7 +188,11 @@ func (g *generator) anyInput(depth int) input {
 	case g.chance(20):
 		return g.alias(g.behindTable())
 	case depth > 0 && g.chance(40):
-		return g.inputOf(func() table { return g.nestAs(g.anyQuery(depth-1), pick(g, g.nestings()...)) })
+		in := g.inputOf(func() table { return g.nestAs(g.anyQuery(depth-1), pick(g, g.nestings()...)) })
+		if g.sometimes(15, "UNNEST") {
+			return g.unnest(in)
+		}
+		return in
 	}
 	return g.alias(g.timedTable(2))
 }

@@ -66,7 +66,7 @@ func generate(r recipe) *testCase {
 		g.query = g.topQuery()
 		if g.ordered {
 			g.query = g.orderBy(g.query)
-		} else if g.sometimes(25, "LIMIT alone") {
+		} else if _, isSorted := g.query.(sorted); !isSorted && g.sometimes(25, "LIMIT alone") {
 			g.limit = g.number(1, 20)
 		}
 		g.rows = g.query.eval(&g.tally)

@@ -26,14 +26,7 @@ func (j lastJoin) eval(t *tally) []row {
 	})
 }
 
-// onTime returns the rows of a side that are not behind, and counts the others as late.
-func (s side) onTime(t *tally) []row {
-	return keep(s.source.eval(t), func(r row) bool {
-		late := s.time.eval(r).(stamp).behind()
-		t.lateInJoins += rank(late)
-		return !late
-	})
-}
+func (s side) onTime(t *tally) []row { return onTimeRows(s.source.eval(t), s.time, t) }
 
 // withPartners joins each left row that is on time to the right rows that are picked for it.
 func (j *join) withPartners(t *tally, partners func(left row, at int64) []row) (rows []row) {

@@ -98,7 +98,7 @@ const lateRowsSQL = `SELECT late, bad, kept FROM (SELECT SUM(late_rows) AS late,
 JOIN (SELECT COUNT(*) AS kept FROM sys.rejected WHERE reason = 'late') r ON TRUE`
 
 func (c *liveCase) hasLateRows(rows [][]string) error {
-	late := strconv.Itoa(c.tally.lateInWindows + c.tally.lateInJoins)
+	late := strconv.Itoa(c.tally.late())
 	if c.looseLate {
 		late = rows[0][0]
 	}

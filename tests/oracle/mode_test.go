@@ -61,7 +61,12 @@ func traitsOf(node any, m mode) (t traits) {
 	case asOfJoin:
 		t = traitsOf(n.left.source, m).with(traits{waits: true})
 	case sorted:
-		t = traitsOf(n.query, m).changing(m)
+		if t = traitsOf(n.query, m); n.inTime {
+			return t.with(traits{waits: true})
+		}
+		t = t.changing(m)
+	case unnested:
+		t = traitsOf(n.source, m)
 	case unionAll:
 		for _, branch := range n {
 			t = t.with(traitsOf(branch, m))

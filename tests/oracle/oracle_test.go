@@ -215,9 +215,8 @@ func (c *testCase) checkWarnings(got, first []string) error {
 	if !slices.Equal(got, first) {
 		return fmt.Errorf("the warnings differ from those with %v:\n  got   %q\n  first %q", c.settings[0], got, first)
 	}
-	if late := countIn(got, lateWarning); !c.looseLate && late != c.tally.lateInWindows+c.tally.lateInJoins {
-		return fmt.Errorf("got %d late rows, want %d in windows and %d in joins; warnings: %q",
-			late, c.tally.lateInWindows, c.tally.lateInJoins, got)
+	if late := countIn(got, lateWarning); !c.looseLate && late != c.tally.late() {
+		return fmt.Errorf("got %d late rows, want %+v; warnings: %q", late, c.tally, got)
 	}
 	if dropped := countIn(got, duplicatesWarning); c.countsDuplicates && dropped != c.tally.duplicates {
 		return fmt.Errorf("got %d duplicates, want %d; warnings: %q", dropped, c.tally.duplicates, got)

@@ -58,7 +58,7 @@ func (o *over) eval(rows []row, t *tally) (out []row) {
 		return nil
 	}
 	if o.kind == inTime {
-		rows = side{givenRows{rows: rows}, 0, o.order}.onTime(t)
+		rows = onTimeRows(rows, o.order, t)
 	}
 	for _, partition := range byKey(sortedByAll(rows, o.ties), o.partition) {
 		if o.expiry != nil {

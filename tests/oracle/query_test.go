@@ -21,10 +21,12 @@ type query interface {
 
 // tally is what an evaluation finds besides its rows.
 type tally struct {
-	lateInWindows, lateInJoins, duplicates int
+	lateInWindows, lateInJoins, lateElsewhere, duplicates int
 	// tooLarge says that a join gave up, so the rows are no answer.
 	tooLarge bool
 }
+
+func (t tally) late() int { return t.lateInWindows + t.lateInJoins + t.lateElsewhere }
 
 // maxRows keeps a hot key from making one case take minutes.
 const maxRows = 10_000
@@ -115,6 +117,26 @@ type aliased struct {
 }
 
 func (a aliased) from(p *printer) string { return a.source.from(p) + " " + a.alias }
+
+// unnested gives each row once for each of some values.
+type unnested struct {
+	source
+	elements []expr
+	alias    string
+}
+
+func (u unnested) from(p *printer) string {
+	return fmt.Sprintf("%s CROSS JOIN UNNEST(ARRAY[%s]) AS %s(element)", u.source.from(p), listSQL(u.elements, ", "), u.alias)
+}
+
+func (u unnested) eval(t *tally) (rows []row) {
+	for _, r := range u.source.eval(t) {
+		for _, element := range evalAll(u.elements, r) {
+			rows = append(rows, slices.Concat(r, row{element}))
+		}
+	}
+	return rows
+}
 
 // selection is one SELECT block. With a grouping or an OVER, the later clauses read its rows.
 type selection struct {
@@ -216,8 +238,10 @@ func (u unionAll) eval(t *tally) []row {
 // sorted is ORDER BY over every column, so only equal rows tie.
 type sorted struct {
 	query
-	keys  []sortKey
-	limit int // 0 for none
+	keys          []sortKey
+	limit, offset int // 0 for none
+	// inTime says that the first key is an event time with a watermark.
+	inTime bool
 }
 
 type sortKey struct {
@@ -236,11 +260,17 @@ func (s sorted) sql(p *printer) string {
 	if s.limit > 0 {
 		sql += fmt.Sprintf(" LIMIT %d", s.limit)
 	}
+	if s.offset > 0 {
+		sql += fmt.Sprintf(" OFFSET %d", s.offset)
+	}
 	return sql
 }
 
 func (s sorted) eval(t *tally) []row {
 	rows := s.query.eval(t)
+	if s.inTime {
+		rows = onTimeRows(rows, cell("", timestamp, s.keys[0].column), t)
+	}
 	slices.SortFunc(rows, func(a, b row) int {
 		for _, key := range s.keys {
 			switch order := compare(a[key.column], b[key.column]); {
@@ -252,7 +282,7 @@ func (s sorted) eval(t *tally) []row {
 		}
 		return 0
 	})
-	if s.limit > 0 {
+	if rows = rows[min(s.offset, len(rows)):]; s.limit > 0 {
 		return rows[:min(s.limit, len(rows))]
 	}
 	return rows

@@ -110,3 +110,12 @@ func (b behind) eval(t *tally) []row {
 	}
 	return rows
 }
+
+// onTimeRows leaves out the rows that are behind, and counts them as late.
+func onTimeRows(rows []row, time expr, t *tally) []row {
+	return keep(rows, func(r row) bool {
+		late := time.eval(r).(stamp).behind()
+		t.lateElsewhere += rank(late)
+		return !late
+	})
+}

@@ -126,7 +126,8 @@ func (t EventTime) record() expr.Expr {
 // rebase expresses the event times of a node relative to one of them, base, and then widens
 // their ranges by that of base around a new time.
 func rebase(times []EventTime, base EventTime, low, high int64) []EventTime {
-	if !base.Watermarked {
+	// The others lie around the first even if that has no watermark, as after a join with such a stream.
+	if isFirst := len(times) > 1 && times[0].Named == base.Named && times[0].Low == 0 && times[0].High == 0; !base.Watermarked && !isFirst {
 		return []EventTime{base}
 	}
 	var rebased []EventTime

@@ -239,6 +239,7 @@ func (g *generator) orderBy(q query) query {
 
 // inTimeOrder is a whole query, whose rows come as the watermark passes them.
 func (g *generator) inTimeOrder() query {
+	g.keepsWatermark = true
 	q := g.timedSelection(g.alias(g.timedTable(2)))
 	s, time := sorted{query: q, inTime: true}, len(q.fields())-1
 	s.keys = append([]sortKey{{column: time}}, each(g.random.Perm(time), func(i int) sortKey { return sortKey{i, g.chance(40)} })...)

@@ -50,6 +50,8 @@ type generator struct {
 	tables []*keyedTable
 	// prompt rules out the operators that make rows wait for the watermark.
 	prompt bool
+	// keepsWatermark rules out those that leave their rows with none.
+	keepsWatermark bool
 }
 
 func newGenerator(r recipe, random *rand.Rand, live bool) *generator {

@@ -97,7 +97,7 @@ func (g *generator) counted(c turnChain, needsTimeout bool) *selection {
 func (g *generator) turnTable(s *stream) table {
 	if g.chance(35) {
 		// A job over files would otherwise give its windows no watermark, which a later job needs.
-		windows := g.nestAs(g.counted(g.chain(s, g.number(0, 1), true), g.live && !isLocal(s)), pick(g, g.nestings()...))
+		windows := g.nestAs(g.counted(g.chain(s, g.number(0, 1), true), g.keepsWatermark || g.live && !isLocal(s)), pick(g, g.nestings()...))
 		return g.nest(g.timedSelection(g.alias(windows)))
 	}
 	return g.nest(g.timedSelection(g.chainInput(g.chain(s, pick(g, 1, 1, 2), true))))

@@ -94,3 +94,14 @@ SELECT e._line, f._line, right(f._file, 5) FROM 'data/events.jsonl' e JOIN 'data
 -- 2 | 3 | a.csv
 -- 3 | 2 | b.csv
 -- 4 | 3 | b.csv
+
+-- A window follows a side's watermark through any number of joins, also if the first stream has none.
+CREATE STREAM unmarked (k INT, ts TIMESTAMP);
+CREATE STREAM marked (k INT, ts TIMESTAMP, WATERMARK FOR ts LAG 1 SECOND);
+INSERT INTO unmarked VALUES (1, '2026-01-01 00:00:10');
+INSERT INTO marked VALUES (1, '2026-01-01 00:00:13'), (1, '2026-01-01 00:00:10');
+SELECT window_start, COUNT(*) FROM unmarked a JOIN marked b WITHIN 5 SECONDS ON a.k = b.k JOIN unmarked c WITHIN 5 SECONDS ON a.k = c.k
+GROUP BY TUMBLE(b.ts, 1 SECOND);
+-- expect:
+-- 2026-01-01 00:00:13 | 1
+-- expect warning: 1 late row

@@ -9,8 +9,8 @@ import (
 
 	"stsql/exec"
 	"stsql/internal/calendar"
-	"stsql/internal/connector"
 	"stsql/internal/diag"
+	"stsql/internal/source"
 	"stsql/planner"
 )
 
@@ -47,9 +47,11 @@ func Waiting(s *exec.Snapshot) string {
 
 // pipeFindings is for a plain query that has taken rows from a pipe and given none.
 func pipeFindings(s *exec.Snapshot) []string {
-	holdsAll := slices.ContainsFunc(s.Operators, func(o exec.Operator) bool { return o.State.Rows > 0 && o.RowsOut == 0 })
+	if s.Plan.Mode != planner.Bounded || !slices.ContainsFunc(s.Operators, func(o exec.Operator) bool { return o.State.Rows > 0 && o.RowsOut == 0 }) {
+		return nil
+	}
 	for _, scan := range s.Scans {
-		if pipe, ok := scan.Source.(connector.Ender); holdsAll && s.Plan.Mode == planner.Bounded && ok && pipe.MayEnd() && scan.Source.Endless() {
+		if slices.ContainsFunc(scan.Splits, func(split source.SplitReport) bool { return split.Live }) {
 			return []string{fmt.Sprintf("The result comes when %s ends. To see it as it changes, add EMIT CHANGES.", scan.Stream)}
 		}
 	}

@@ -70,7 +70,7 @@ func (f *final) release(watermark int64) error {
 	return f.held.emit(&f.Emitter, f.due)
 }
 
-func (f *final) Save(emit func(*column.Batch)) { saveBag(f.held.Bag, f.BatchRows, emit) }
+func (f *final) Save(emit func(*column.Batch)) { f.held.save(f.BatchRows, emit) }
 
 func (f *final) Size() stats.Size { return f.held.size() }
 

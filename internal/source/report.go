@@ -51,6 +51,8 @@ const (
 type SplitReport struct {
 	Name  string
 	State SplitState
+	// Live is true for a pipe.
+	Live bool
 	// Unit is that of Position and Backlog.
 	Unit              string
 	Position, Backlog int64
@@ -78,7 +80,7 @@ func (s *Scan) Report() Report {
 
 func (s *split) report() SplitReport {
 	r := SplitReport{
-		Name: s.Name(), State: Waiting, Unit: s.unit, Position: s.status.Position, Backlog: s.status.Backlog,
+		Name: s.Name(), State: Waiting, Live: s.Live(), Unit: s.unit, Position: s.status.Position, Backlog: s.status.Backlog,
 		Rows: s.rows, Watermark: s.watermark(), IdleAt: operator.End,
 	}
 	// The last status may be old, as when the job is paused.

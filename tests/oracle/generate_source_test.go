@@ -3,6 +3,7 @@ package oracle
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // table is a source that has no alias yet. If it has an event time, that is its last column.
@@ -22,19 +23,11 @@ type input struct {
 	hasJoin      bool
 }
 
+// columns takes no alias for the arguments of a table function.
 func (t table) columns(alias string, offset int) scope {
 	columns := make(scope, len(t.fields))
 	for i, f := range t.fields {
-		columns[i] = cell(alias+"."+f.name, f.kind, offset+i)
-	}
-	return columns
-}
-
-// bareColumns is for the arguments of a table function.
-func (t table) bareColumns() scope {
-	columns := make(scope, len(t.fields))
-	for i, f := range t.fields {
-		columns[i] = cell(f.name, f.kind, i)
+		columns[i] = cell(strings.TrimPrefix(alias+"."+f.name, "."), f.kind, offset+i)
 	}
 	return columns
 }

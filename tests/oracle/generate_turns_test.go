@@ -28,7 +28,7 @@ func (g *generator) turnsOf(s *stream) turnChain {
 
 // then adds a call.
 func (g *generator) then(c turnChain, needsTimeout bool) turnChain {
-	columns := c.bareColumns()
+	columns := c.columns("", 0)
 	if c.keys = g.groupKeys(columns); len(c.keys) == 0 || g.chance(65) {
 		c.keys = columns[:1]
 	}
@@ -119,7 +119,7 @@ func (g *generator) turnQuery() query {
 	} else {
 		c := g.chain(s, calls, false)
 		q, g.orderedKeys = &selection{source: c.source}, len(c.keys)
-		g.output(q, slices.Concat(c.keys, c.bareColumns())...)
+		g.output(q, slices.Concat(c.keys, c.columns("", 0))...)
 	}
 	g.inKeyOrder, g.countsDuplicates = true, q.where == nil
 	by := slices.IndexFunc(q.items[g.orderedKeys:], func(e expr) bool { return e.kind == integer })

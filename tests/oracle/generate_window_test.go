@@ -17,7 +17,7 @@ func (g *generator) otherWindow(in input, time expr) *window {
 
 // windowTable is a table function over t. Its window is like the given one, unless that is nil.
 func (g *generator) windowTable(t table, like *window) table {
-	columns := t.bareColumns()
+	columns := t.columns("", 0)
 	time := columns[len(columns)-1]
 	if like == nil {
 		like = g.window(input{source: t.source, times: []expr{time}})

@@ -189,7 +189,9 @@ func (n *journal) recover(k *keeper, saved SavedOperator, files *store.Store) (e
 	if saved.End > saved.BaseEnd || !slices.Equal(saved.Watermarks, saved.BaseWatermarks) {
 		err = k.advance(saved.Watermarks)
 	}
-	n.baseBytes = k.bytes()
+	if n.baseBytes = k.bytes(); n.file != nil {
+		n.room = max(n.roomBeside(n.baseBytes), 0)
+	}
 	return err
 }
 
@@ -214,6 +216,5 @@ func (n *journal) recoverFile(k *keeper, files *store.Store, read func([]byte, f
 	if err := readAll(n.saved.BaseEnd, n.saved.End, k.replay); err != nil {
 		return err
 	}
-	n.room = max(n.roomBeside(0), 0)
 	return n.file.Rewind()
 }

@@ -36,7 +36,21 @@ func savedOperators(t *testing.T, disk *vfs.Mem) (all []exec.SavedOperator) {
 	return all
 }
 
+func savedOperator(t *testing.T, disk *vfs.Mem, name string) exec.SavedOperator {
+	t.Helper()
+	all := savedOperators(t, disk)
+	i := slices.IndexFunc(all, func(o exec.SavedOperator) bool { return o.Name == name })
+	if i < 0 {
+		t.Fatalf("no job has a %s", name)
+	}
+	return all[i]
+}
+
 func hasInputToReplay(o exec.SavedOperator) bool { return o.End > o.BaseEnd }
+
+// firstEvents takes up the checkpoint that is due when a job starts, and which may fall in the middle
+// of an INSERT's rows. While the clock stands still, each later INSERT has exactly one.
+var firstEvents = addEvents(0, 5)
 
 func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
 	if testing.Short() {
@@ -55,21 +69,12 @@ func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
 				s.run(script)
 				uninterrupted.run(script)
 			}
-			saved := func() exec.SavedOperator {
-				all := savedOperators(t, disk)
-				i := slices.IndexFunc(all, func(o exec.SavedOperator) bool { return o.Name == q.operator })
-				if i < 0 {
-					t.Fatalf("the query has no %s", q.operator)
-				}
-				return all[i]
-			}
 			// The checkpoint after much input expects as much again, and so the next one still writes a base.
-			// How many checkpoints that input takes depends on timing, hence two small changes.
-			both(eventStreams + createView(q.name, q.sql) + addEvents(0, large) + addEvents(large, large+2) + addEvents(large+2, large+5))
+			both(eventStreams + createView(q.name, q.sql) + firstEvents + addEvents(5, large) + addEvents(large, large+5))
 			for round := 1; round <= 3; round++ {
-				before, sizeBefore := saved(), bytesIn(filesUnder(t, disk, dataFolder))
+				before, sizeBefore := savedOperator(t, disk, q.operator), bytesIn(filesUnder(t, disk, dataFolder))
 				both(addEvents(large+5*round, large+5*round+5))
-				after, growth := saved(), bytesIn(filesUnder(t, disk, dataFolder))-sizeBefore
+				after, growth := savedOperator(t, disk, q.operator), bytesIn(filesUnder(t, disk, dataFolder))-sizeBefore
 				if added := after.End - before.End; after.File == "" || after.File != before.File || added <= 0 || added > after.BaseEnd/20 || growth > 32<<10 {
 					t.Fatalf("the state went from %d bytes in %q to %d in %q, and the folder grew by %d", before.End, before.File, after.End, after.File, growth)
 				}
@@ -81,6 +86,20 @@ func TestASmallChangeToALargeStateWritesLittleAndIsRecovered(t *testing.T) {
 				t.Errorf("of %d rows, %s", len(got), diff)
 			}
 		})
+	}
+}
+
+func TestARestartKeepsRecordedInputThatIsLongerThanItsBase(t *testing.T) {
+	disk, q := vfs.NewMem(), statefulQueries[0]
+	s := mustOpen(t, disk, clock.NewManual(epoch), 2)
+	s.run(eventStreams + createView(q.name, q.sql) + firstEvents + addEvents(5, 1300) + addEvents(1300, 3000))
+	before := savedOperator(t, disk, q.operator)
+	if before.End <= 2*before.BaseEnd {
+		t.Fatalf("the base has %d bytes of %d, which is no test", before.BaseEnd, before.End)
+	}
+	s.run("RESTART;" + addEvents(3000, 3005))
+	if after := savedOperator(t, disk, q.operator); after.File != before.File {
+		t.Errorf("five rows moved the state from %q to %q", before.File, after.File)
 	}
 }
 

@@ -34,7 +34,7 @@ func (x exprBinder) aggregateCall(call *ast.Call, order []SortKey) (bound boundC
 	} else if call.Name == "count" && !call.Star && len(call.Args) == 0 {
 		return bound, diag.Errorf("COUNT takes one argument").Hintf("write %s", signature)
 	}
-	c := aggregate.Call{Name: call.Name, Distinct: call.Distinct}
+	c := aggregate.Call{Name: call.Name, Distinct: call.Distinct, RowOrder: orderOf(order)}
 	for _, e := range call.Args {
 		arg, err := x.value(e)
 		if err != nil {
@@ -47,10 +47,7 @@ func (x exprBinder) aggregateCall(call *ast.Call, order []SortKey) (bound boundC
 		if err != nil {
 			return bound, err
 		}
-		c.OrderBy = append(c.OrderBy, aggregate.OrderKey{Expr: key, Direction: column.Direction{Descending: item.Descending, NullsFirst: item.NullsFirst}})
-	}
-	for _, key := range order {
-		c.RowOrder = append(c.RowOrder, aggregate.OrderKey{Expr: key.Column, Direction: key.direction()})
+		c.OrderBy = append(c.OrderBy, expr.OrderKey{Expr: key, Direction: column.Direction{Descending: item.Descending, NullsFirst: item.NullsFirst}})
 	}
 	if bound.function, bound.arg, err = aggregate.Bind(x.env, c); err != nil {
 		return bound, err

@@ -92,7 +92,7 @@ func newSort(r *relation, keys []SortKey, byTime *EventTime) *relation {
 	result := &relation{node: r.node, scope: r.scope, order: r.tieBroken(keys), flow: sorted, key: r.key}
 	// Sorting is stable, so rows that come in order need no more keys. Following a watermark
 	// interleaves the splits, though.
-	if r.flow > sorted || byTime != nil {
+	if !r.comesInOrder() || byTime != nil {
 		keys = result.order
 	}
 	if len(keys) > 0 || Updates(r.node) {

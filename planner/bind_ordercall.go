@@ -174,8 +174,8 @@ func (b *binder) resequence(r *relation, keys []*expr.Column, args arguments) (_
 	b.warnOfClock("the timeout of RESEQUENCE", n.Timeout, r, t)
 	if n.Turns = t.of(keys); !t.time.ByClock {
 		n.Place, n.Reached = t.time.Time, expr.NewColumn("$reached", column.Timestamp)
-	} else if len(r.order) > 0 && r.order[0].Column.Name == "$position" {
-		n.Place = r.order[0].Column
+	} else if len(t.order) > 0 && t.order[0].Column.Name == "$position" {
+		n.Place = t.order[0].Column
 	}
 	if n.Patience() == 0 {
 		n.dropClock()

@@ -61,6 +61,7 @@ func (b *binder) stream(stream *catalog.Stream, alias string) (*relation, error)
 	scan := &Scan{Stream: stream.Name, Object: cmp.Or(stream.Identity, strings.ToLower(stream.Name)), SkipsErrors: stream.OnError == "skip" || stream.OnError == "" && b.SkipsErrors}
 	scan.Source, scan.Inferred, scan.Definition = src, stream.Inferred, stream
 	r := newScanRelation(scan, stream.Stored(), alias)
+	r.readTies()
 	for _, field := range src.Hidden() {
 		if !slices.ContainsFunc(stream.Columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, field.Name) }) {
 			r.scope = append(r.scope, binding{name: field.Name, column: scan.addField(field, alias), hidden: true})

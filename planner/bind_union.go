@@ -162,9 +162,14 @@ func (u unionBuilder) order() []SortKey {
 		rank int
 		typ  column.Type
 		key  SortKey
+		name string
 	}
 	slotOf := func(rank int, key SortKey) slot {
-		return slot{rank, key.Column.Type(), SortKey{nil, key.Descending, key.NullsFirst}}
+		s := slot{rank, key.Column.Type(), SortKey{nil, key.Descending, key.NullsFirst}, "$order"}
+		if key.Column.Name == tieName {
+			s.name = tieName
+		}
+		return s
 	}
 	var slots []slot
 	var numbers []expr.Expr
@@ -180,7 +185,7 @@ func (u unionBuilder) order() []SortKey {
 	keys := []SortKey{{Column: u.add("$branch", numbers)}}
 	for _, s := range slots {
 		key := s.key
-		key.Column = u.add("$order", u.each(func(part *relation) expr.Expr {
+		key.Column = u.add(s.name, u.each(func(part *relation) expr.Expr {
 			if s.rank < len(part.order) && slotOf(s.rank, part.order[s.rank]) == s {
 				return part.order[s.rank].Column
 			}

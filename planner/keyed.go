@@ -49,7 +49,7 @@ func (b *binder) inTurn(r *relation, keys []*expr.Column, dropsBehind bool) (tur
 	}
 	var x extension
 	if !r.hasWatermark() {
-		result := turns{time: byClock(x.column("$turn", expr.ProcessingTime(b.Expr))), order: r.order}
+		result := turns{time: byClock(x.column("$turn", expr.ProcessingTime(b.Expr))), order: r.arrivalOrder()}
 		if result.node = x.over(r.node); r.flow > sorted && len(r.order) > 0 {
 			result.node = &Sort{Input: result.node, Keys: r.order, ByKey: true, Within: keys, EachStep: b.isEndless(r.node)}
 		}

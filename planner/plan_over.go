@@ -55,7 +55,7 @@ func (b *binder) partition(p *Partitions, r *relation, g *grouping, c *overClaus
 	ties := r.rowOrder()
 	if len(p.Order) > 0 && slices.ContainsFunc(r.times, func(t EventTime) bool { return t.ByClock && t.Named == p.Order[0].Column }) {
 		// The rows of a step share a time, and came one after another.
-		if ties = r.order; p.Order[0].Descending {
+		if ties = r.arrivalOrder(); p.Order[0].Descending {
 			ties = backwards(ties)
 		}
 	}

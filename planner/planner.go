@@ -105,7 +105,7 @@ func Query(env Environment, query *ast.Query) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.finish(r, r.fields(), asExprs(r.visible()), nil)
+	return b.finish(r, r.fields(), asExprs(r.visible()), handoff{})
 }
 
 // CheckView resolves a view's query, and notes in the view its columns and the objects that it uses.
@@ -140,8 +140,15 @@ func (b *binder) complete(r *relation) (*relation, error) {
 	return r, nil
 }
 
-// finish makes the plan that gives exprs as fields. If relayed is set, it carries that event time's watermark.
-func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr, relayed *EventTime) (*Plan, error) {
+// handoff is what a job's result carries for the jobs that read it.
+type handoff struct {
+	order bool
+	// time, if set, is the event time whose watermark is relayed.
+	time *EventTime
+}
+
+// finish makes the plan that gives exprs as fields.
+func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr, carried handoff) (*Plan, error) {
 	root := &Project{Input: r.node, Exprs: slices.Clone(exprs)}
 	for i, field := range fields {
 		c, ok := exprs[i].(*expr.Column)
@@ -150,14 +157,21 @@ func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr, r
 		}
 		root.Output = append(root.Output, c)
 	}
+	if carried.order {
+		tie, err := r.tieBreaker()
+		if err != nil {
+			return nil, err
+		}
+		root.Exprs, root.Output = append(root.Exprs, tie), append(root.Output, expr.NewColumn(tieName, column.Bytes))
+	}
 	var clock Clock
-	if relayed != nil {
-		root.Exprs, root.Output = append(root.Exprs, relayed.arrival()), append(root.Output, expr.NewColumn("_watermark", column.Timestamp))
-		clock = relayed.clock()
+	if t := carried.time; t != nil {
+		root.Exprs, root.Output = append(root.Exprs, t.arrival()), append(root.Output, expr.NewColumn("_watermark", column.Timestamp))
+		clock = t.clock()
 	}
 	plan := &Plan{
 		Fields: fields, Root: optimise(root), Uses: slices.Sorted(maps.Keys(b.uses)), Mode: b.mode,
-		Order: root.keysOf(b.shown), Relays: relayed != nil, StepTime: b.Expr.StepTime,
+		Order: root.keysOf(b.shown), Relays: carried.time != nil, StepTime: b.Expr.StepTime,
 	}
 	if err := b.checkClock(plan.Root); err != nil {
 		return nil, err

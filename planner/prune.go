@@ -103,6 +103,9 @@ func pruneScan(n *Scan, needed columnSet) Node {
 	if !needed[n.Position] {
 		scan.Position = nil
 	}
+	if !needed[n.Tie] {
+		scan.Tie = nil
+	}
 	scan.Fields = decoded.among(n.Fields)
 	return &scan
 }

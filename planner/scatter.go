@@ -44,7 +44,8 @@ func (b *binder) unscatter(r *relation) bool {
 	if over, ok := source.(*Over); ok && len(over.Order) > 0 {
 		keys = over.Sequence
 	}
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key SortKey) bool { return !own[key.Column] })
+	scan, isScan := source.(*Scan) // whose rows are to stay as they are read
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key SortKey) bool { return !own[key.Column] || isScan && key.Column == scan.Tie })
 	r.node = &Sort{Input: r.node, Keys: keys, EachStep: true}
 	return true
 }

@@ -19,6 +19,8 @@ type Target struct {
 	// Key is a table's primary key, and Time the event time of a local stream or table. Either may be empty.
 	Key  []string
 	Time string
+	// BreaksTies is set for a local stream. A job then gives a further column, as sink.Request describes.
+	BreaksTies bool
 }
 
 // Insert plans a query whose columns are converted to the target's.
@@ -73,15 +75,15 @@ func Insert(env Environment, query *ast.Query, target Target) (*Plan, error) {
 		// A key's retraction must come before its new row, and a session may keep its end while its start moves.
 		r.key = r.key.narrowed(r.keyColumns(target))
 	}
-	var relayed *EventTime
+	carried := handoff{order: env.IsJob && target.BreaksTies}
 	if i := slices.Index(column.Names(target.Fields), target.Time); i >= 0 && env.IsJob {
-		relayed = r.relayable(exprs[i])
+		carried.time = r.relayable(exprs[i])
 	}
-	return b.finish(r, target.Fields, exprs, relayed)
+	return b.finish(r, target.Fields, exprs, carried)
 }
 
-// completeForJobs is complete for a result that later jobs read. They break ties by position, so the
-// order of the keys must not vary either, wherever that can be had with no further delay.
+// completeForJobs is complete for a result that later jobs read. They show its rows as they are
+// stored, so the order of the keys should not vary either, wherever that can be had with no further delay.
 func (b *binder) completeForJobs(r *relation) (*relation, error) {
 	if r.flow == unordered && r.hasWatermark() && r.resequenced() == nil && !Updates(r.node) && hasWaited(r.node) {
 		return b.settle(r)
@@ -124,6 +126,7 @@ func (r *relation) relayable(e expr.Expr) *EventTime {
 }
 
 // Materialize plans the job of a materialized view, and describes its result in the view.
+// Rows that are final have tie-breakers, as for Target.BreaksTies.
 func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error) {
 	b := newBinder(env, view.Query)
 	r, err := b.namedQuery(view.Query, view.Columns)
@@ -141,7 +144,7 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 	}
 	view.Result = catalog.NewStream(view.Name, view.Origin)
 	view.Result.Store(fields)
-	plan, err := b.finish(r, fields, exprs, r.describeTimes(view))
+	plan, err := b.finish(r, fields, exprs, handoff{!Updates(r.node), r.describeTimes(view)})
 	if err != nil {
 		return nil, err
 	}

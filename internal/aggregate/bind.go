@@ -17,7 +17,7 @@ type Call struct {
 	Args     []expr.Expr
 	Distinct bool
 	// OrderBy is the call's own order. RowOrder is that of the input, which breaks its ties.
-	OrderBy, RowOrder []OrderKey
+	OrderBy, RowOrder expr.Order
 }
 
 func (c Call) String() string {
@@ -49,8 +49,8 @@ func Bind(env expr.Env, c Call) (Function, expr.Expr, error) {
 		packed, err := pack(arg, c.order(), 1)
 		return newPick(arg.Type(), c.Name == "last_value"), packed, err
 	case "arg_min", "arg_max":
-		key := OrderKey{c.Args[1], column.Direction{Descending: c.Name == "arg_max"}}
-		packed, err := pack(arg, append([]OrderKey{key}, c.RowOrder...), 2)
+		key := expr.OrderKey{Expr: c.Args[1], Direction: column.Direction{Descending: c.Name == "arg_max"}}
+		packed, err := pack(arg, append(expr.Order{key}, c.RowOrder...), 2)
 		return newPick(arg.Type(), false), packed, err
 	case "string_agg":
 		return c.bindText(env)
@@ -81,8 +81,8 @@ func (c Call) checkArgumentCount() error {
 }
 
 // order leaves out the rows' own order if only equal values can tie. Those are then just counted.
-func (c Call) order() []OrderKey {
-	if slices.ContainsFunc(c.OrderBy, func(key OrderKey) bool { return expr.Equal(key.Expr, c.Args[0]) }) {
+func (c Call) order() expr.Order {
+	if slices.ContainsFunc(c.OrderBy, func(key expr.OrderKey) bool { return expr.Equal(key.Expr, c.Args[0]) }) {
 		return c.OrderBy
 	}
 	return slices.Concat(c.OrderBy, c.RowOrder)

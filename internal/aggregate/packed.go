@@ -9,23 +9,15 @@ import (
 	"stsql/internal/expr"
 )
 
-// OrderKey is one key of the order in which an aggregate sees its rows.
-type OrderKey struct {
-	Expr expr.Expr
-	column.Direction
-}
-
 const offsetBytes = 4
 
 // pack returns a BYTES that holds a value and sorts by keys: the ordered form of each key, that of the
 // value, and the value's offset. An aggregate of those need not see its rows in order.
 //
 // It is NULL if one of the first required expressions is, of the value and then the keys.
-func pack(value expr.Expr, keys []OrderKey, required int) (expr.Expr, error) {
-	args, template := []expr.Expr{value}, []string{"%s"}
-	for _, key := range keys {
-		args, template = append(args, key.Expr), append(template, "%s"+key.String())
-	}
+func pack(value expr.Expr, keys expr.Order, required int) (expr.Expr, error) {
+	args, template := keys.Args()
+	args, template = slices.Insert(args, 0, value), slices.Insert(template, 0, "%s")
 	kernel := func(f *expr.Frame) {
 		out := f.Out
 		for row := range f.Rows {
@@ -34,9 +26,7 @@ func pack(value expr.Expr, keys []OrderKey, required int) (expr.Expr, error) {
 				continue
 			}
 			start := len(out.Bytes)
-			for i := range keys {
-				out.Bytes = f.Args[1+i].AppendOrdered(out.Bytes, row, keys[i].Direction)
-			}
+			out.Bytes = keys.Append(out.Bytes, f.Args[1:], row)
 			offset := len(out.Bytes) - start
 			out.Bytes = binary.BigEndian.AppendUint32(f.Args[0].AppendOrdered(out.Bytes, row, column.Direction{}), uint32(offset))
 			out.EndText()

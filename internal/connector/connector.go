@@ -201,6 +201,17 @@ type Relayed interface {
 	Arrivals(dst []int64) []int64
 }
 
+// TieBreaking is a Source that jobs may write to. If it BreaksTies, all its blocks are Tied.
+type TieBreaking interface {
+	BreaksTies() bool
+}
+
+// Tied is a Block whose rows may stand in another order than that of the job which wrote them.
+type Tied interface {
+	// Ties appends a BYTES for each row. They sort by split and then in that job's order; rows with equal ones go by position.
+	Ties(out *column.Vector)
+}
+
 // Ender is a Source that can come to an end even though it is Endless.
 type Ender interface {
 	MayEnd() bool

@@ -135,10 +135,10 @@ func (s *Session) outputOf(t *target, r *record, with settings) background.Outpu
 
 // resultOutput returns where the job of a materialized view writes, once its rows are open.
 func (s *Session) resultOutput(r *record, config background.Config) background.Output {
-	result := rowsOf(r.object)
+	view := r.object.(*catalog.MaterializedView)
 	request := s.sinkRequest(r, "target/", settings{zone: config.Exec.Zone})
-	request.Fields, request.Relays = result.Stored(), result.Watermark != nil
-	return background.Output{Sink: s.sources.kept[result].(sink.Sink), Request: request, IsLocal: true}
+	request.Fields, request.BreaksTies, request.Relays = view.Result.Stored(), !view.Updates, view.Result.Watermark != nil
+	return background.Output{Sink: s.sources.kept[view.Result].(sink.Sink), Request: request, IsLocal: true}
 }
 
 func (s *Session) rejectedOutput(r *record) background.Output {

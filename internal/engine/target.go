@@ -40,6 +40,7 @@ func (s *Session) target(name ast.Name, columns []ast.Name) (*target, error) {
 	switch o := object.(type) {
 	case *catalog.Stream:
 		if o.Partitions > 0 {
+			t.BreaksTies = true
 			if extra = append(extra, partitionField); o.Watermark != nil {
 				t.Time = o.Watermark.Column
 			}
@@ -97,6 +98,6 @@ func (t *target) widen(rows *column.Batch) *column.Batch {
 
 // output completes a request to write to the target.
 func (t *target) output(request sink.Request) background.Output {
-	request.Fields, request.Key = t.stored, t.key
+	request.Fields, request.Key, request.BreaksTies = t.stored, t.key, t.BreaksTies
 	return background.Output{Sink: t.sink, Request: request, Shape: t.widen, IsLocal: t.isLocal()}
 }

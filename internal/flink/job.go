@@ -155,7 +155,7 @@ func refuseTTL() error { return dialect.Refuse("state_ttl", ttlAlternative, "STA
 
 // isPlanned reports whether a column is one with which the planner only breaks ties.
 func isPlanned(c *expr.Column) bool {
-	return slices.Contains([]string{"$position", "$branch", "$order"}, c.Name)
+	return slices.Contains([]string{"$position", "$tie", "$branch", "$order"}, c.Name)
 }
 
 func ownKeys(keys []planner.SortKey) []planner.SortKey {

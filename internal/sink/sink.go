@@ -30,6 +30,8 @@ type Request struct {
 	Fields []column.Field
 	// Key is a table's primary key. With one, a row of weight -1 deletes its key, and rows apply in their order.
 	Key []int
+	// BreaksTies, for local streams only, says that the rows have a further column of BYTES, which sorts them in the job's order.
+	BreaksTies bool
 	// Relays, for local targets only, says that the rows have a further, last column of arrival
 	// watermarks, and that the watermark of EndStep counts.
 	Relays bool

@@ -119,6 +119,9 @@ func (r *Reader) decode(from *split, c *Chunk, block connector.Block) {
 			positions.Ints = append(positions.Ints, int64(from.number)<<placeBits|line)
 		}
 	}
+	if s.Tie != nil {
+		block.(connector.Tied).Ties(s.vector(c, s.Tie))
+	}
 	if s.Unplaced {
 		c.all.Origin.Lines = nil
 	}

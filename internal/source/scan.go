@@ -31,10 +31,12 @@ type Spec struct {
 	Watermark *Watermark
 	// Position, if set, numbers the rows by split and then by place.
 	Position *expr.Column
+	// Tie, if set, has what connector.Tied gives.
+	Tie *expr.Column
 	// Deleted, if set, takes the place of weights in a log of upserts, which must have a Watermark.
 	// It is true for a deletion, which the scan gives a time that is never behind.
 	Deleted *expr.Column
-	// Output is some of Fields, Position, Deleted and the watermark's columns.
+	// Output is some of Fields, Position, Tie, Deleted and the watermark's columns.
 	Output []*expr.Column
 }
 
@@ -99,7 +101,7 @@ type Scan struct {
 func NewScan(spec Spec, context operator.Context) *Scan {
 	s := &Scan{Spec: spec, Context: context, layout: slices.Clone(spec.Fields)}
 	s.watermark, s.greatest = operator.Start, operator.Start
-	added := []*expr.Column{spec.Position, spec.Deleted}
+	added := []*expr.Column{spec.Position, spec.Tie, spec.Deleted}
 	if w := spec.Watermark; w != nil {
 		added = append(added, w.Time, w.Arrival, w.Record)
 	}

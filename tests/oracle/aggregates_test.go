@@ -10,7 +10,7 @@ import (
 
 // orderedInput returns rows that are in their order once they are sortedBy a key.
 func (g *generator) orderedInput() (in input, key expr, timed bool) {
-	scanned := func() table { return table{inOrder{g.scan(pick(g, g.streams...))}, streamFields} }
+	scanned := func() table { return table{g.scan(pick(g, g.streams...)).inOrder(), streamFields} }
 	watermarks := len(keep(g.streams, func(s *stream) bool { return s.lag != nil }))
 	switch {
 	case g.live && g.chance(20):
@@ -21,13 +21,13 @@ func (g *generator) orderedInput() (in input, key expr, timed bool) {
 		return in, in.scope[0], false
 	case watermarks < len(g.streams):
 		read := g.scan(pick(g, keep(g.streams, func(s *stream) bool { return s.lag == nil })...))
-		return g.alias(table{inOrder{read}, streamFields}), star, true
+		return g.alias(table{read.inOrder(), streamFields}), star, true
 	case g.chance(20):
 		in = g.alias(g.nestAs(g.union(func() query { return g.timedSelection(g.alias(scanned())) }), subquery))
 	case g.chance(25):
 		in = g.join(g.alias(scanned()), innerJoin, scanned())
 	default:
-		in = g.alias(scanned())
+		in = g.alias(g.timedRows(pick(g, g.streams...)))
 	}
 	return in, in.times[0], true
 }

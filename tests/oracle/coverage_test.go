@@ -24,7 +24,7 @@ var features = []string{
 	"window after a join", "window after a RIGHT or FULL join", "window on another side's time",
 	"window over a join in a subquery", "ALLOWED LATENESS", "GROUP BY a bound of a window",
 
-	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "chain of calls", "turns over UNION ALL", "LAST", "LAST within a bound", "AS OF",
+	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "chain of calls", "ties after UNION ALL", "ties after a join", "LAST", "LAST within a bound", "AS OF",
 	string(inTime), string(byValue), string(inWindow), "top-N", "LAG or LEAD", "ordered aggregate over a frame",
 }
 
@@ -38,7 +38,7 @@ var liveFeatures = []string{
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery", "OFFSET", "ORDER BY event time", "UNNEST",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
-	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns",
+	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns", "ties after a job",
 	string(inTime), string(byValue), string(inWindow), string(keepFirst), "top-N", "state_ttl in a top-N",
 }
 

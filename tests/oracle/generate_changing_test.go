@@ -94,7 +94,7 @@ func (g *generator) expiringQuery() query {
 		return g.selectionOf(in, valueKinds)
 	}
 	read := g.scan(pick(g, g.streams...))
-	in := g.alias(table{inOrder{read}, streamFields})
+	in := g.alias(table{read.inOrder(), streamFields})
 	if g.sometimes(35, "state_ttl in a top-N") {
 		return g.overValues(in, &over{kind: byValue, partition: in.scope[:1], ties: in.times, expiry: &expiry{read, g.ttl}})
 	}

@@ -12,7 +12,7 @@ func (g *generator) pickingJoin() input {
 
 func (g *generator) lastJoin(left input, kind joinKind) input {
 	g.note("LAST")
-	in := g.join(left, kind, table{inOrder{g.scan(pick(g, g.streams...))}, streamFields})
+	in := g.join(left, kind, g.timedRows(pick(g, g.streams...)))
 	j := in.source.(*join)
 	if j.boundless = g.chance(50); g.noteIf(!j.boundless, "LAST within a bound") && g.chance(25) {
 		j.after = -min(j.before, g.ticks(1, 2))

@@ -137,7 +137,7 @@ func (g *generator) waitingTable() table {
 	if g.chance(60) {
 		return g.nest(g.timedSelection(g.pickingJoin()))
 	}
-	calls := g.overTime(g.alias(table{inOrder{g.scan(s)}, streamFields}))
+	calls := g.overTime(g.alias(g.timedRows(s)))
 	return g.nest(g.timedSelection(g.alias(g.nestAs(calls, pick(g, g.nestings()...)))))
 }
 

@@ -10,20 +10,10 @@ type turnChain struct {
 	keys []expr
 }
 
-// turnsOf starts a chain with one stream, or with a union of parts of several that are alike.
+// turnsOf starts a chain.
 func (g *generator) turnsOf(s *stream) turnChain {
 	rules := turnRules{timed: s.lag != nil, ends: !g.live || !isLocal(s), ttl: g.ttl}
-	rows := table{bySplit{g.scan(s)}, streamFields}
-	if rules.timed && g.sometimes(20, "turns over UNION ALL") {
-		alike := keep(g.streams, func(other *stream) bool { return other.lag != nil && (!g.live || isLocal(other) == isLocal(s)) })
-		rows = g.nestAs(g.union(func() query {
-			in := g.alias(table{bySplit{g.scan(pick(g, alike...))}, streamFields})
-			part := g.filtered(in)
-			part.items, part.names = in.scope, names(streamFields)
-			return part
-		}), pick(g, subquery, commonTable, view))
-	}
-	return turnChain{table: table{inTurn{rows.source, rules.timed}, streamFields}, turnRules: rules}
+	return turnChain{table: table{inTurn{g.tiedRows(s, 2).source, rules.timed}, streamFields}, turnRules: rules}
 }
 
 // then adds a call.

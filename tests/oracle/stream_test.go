@@ -10,7 +10,7 @@ var streamFields = []field{
 const (
 	streamColumnsSQL = "k INT, big BIGINT, name VARCHAR, v INT, price DECIMAL(10,2), x DOUBLE, seq INT, ts TIMESTAMP"
 	// The column seq roughly counts the rows of each k, and is never NULL.
-	streamSeq, streamTime = 6, 7
+	streamValue, streamSeq, streamTime = 3, 6, 7
 )
 
 type stream struct {
@@ -86,14 +86,19 @@ func (s bySplit) eval(t *tally) []row {
 	return slices.Concat(splits...)
 }
 
-// inOrder gives a stream's rows by event time, if it has a watermark, and then by split and position.
-type inOrder struct{ scan }
+// inOrder gives rows with a stream's columns by event time, if they have a watermark, and then as their source does.
+type inOrder struct {
+	source
+	timed bool
+}
+
+func (s scan) inOrder() inOrder { return inOrder{bySplit{s}, s.lag != nil} }
 
 func (s inOrder) eval(t *tally) []row {
-	if s.lag == nil {
-		return bySplit(s).eval(t)
+	if !s.timed {
+		return s.source.eval(t)
 	}
-	return sortedBy(bySplit(s).eval(t), cell("ts", timestamp, streamTime), false)
+	return sortedBy(s.source.eval(t), cell("ts", timestamp, streamTime), false)
 }
 
 // behind is BEHIND(stream).

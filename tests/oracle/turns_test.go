@@ -52,7 +52,7 @@ func byKey(rows []row, keys []expr) (groups [][]row) {
 	return groups
 }
 
-// inTurn gives rows their turns. Its source has a stream's columns, and gives them by split and position.
+// inTurn gives rows their turns. Its source has a stream's columns, and gives them in the order that breaks ties.
 type inTurn struct {
 	source
 	timed bool

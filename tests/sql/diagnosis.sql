@@ -89,6 +89,7 @@ SELECT operator, rows_in, rows_out, match_rate FROM sys.operators WHERE job = 'p
 -- scan | 4 | 4 | NULL
 -- scan | 3 | 3 | NULL
 -- join | 7 | 1 | 0.25
+-- project | 1 | 1 | NULL
 SELECT stream, split, position, backlog, unit, watermark FROM sys.splits WHERE job = 'paid';
 -- expect:
 -- orders | partition 0 | 4 | 0 | row | 2026-01-01 00:00:00

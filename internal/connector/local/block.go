@@ -1,6 +1,7 @@
 package local
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -38,30 +39,23 @@ type block struct {
 	rows       *column.Batch
 	start, end int
 	chunk      *chunk // whose rows they are, if any's
-	// relays says that the last column has arrival watermarks, which count as no earlier than floor.
-	relays bool
-	floor  int64
+	trailer    trailer
+	// floor is the earliest that an arrival watermark counts as.
+	floor int64
 
 	name      string
+	split     int64
 	partition int
 	offset    int64 // of row start, in its split
 }
 
 // appendField adds some rows of a field to v. They are NULL if they are older than the field.
 func (b *block) appendField(v *column.Vector, field, start, end int) {
-	if place := b.places[field]; place < width(b.rows, b.relays) {
+	if place := b.places[field]; place < b.trailer.width(b.rows) {
 		v.AppendRange(b.rows.Columns[place], start, end)
 	} else {
 		v.AppendNulls(end - start)
 	}
-}
-
-// width counts the columns of b but for that of arrival watermarks.
-func width(b *column.Batch, relays bool) int {
-	if relays {
-		return len(b.Columns) - 1
-	}
-	return len(b.Columns)
 }
 
 func (b *block) Decode(out *column.Batch) []column.Fault {
@@ -81,6 +75,20 @@ func (b *block) Decode(out *column.Batch) []column.Fault {
 	out.Weights = append(out.Weights[:0], clamp(b.rows.Weights, b.start, b.end)...)
 	out.Origin = column.Origin{Split: b.name, Unit: "row", Lines: progression(out.Origin.Lines, out.Rows, b.offset+1, 1)}
 	return nil
+}
+
+// Ties implements connector.Tied. The partitions are the first splits, and need no number to sort so.
+func (b *block) Ties(out *column.Vector) {
+	stored := b.trailer.width(b.rows)
+	for row := b.start; row < b.end; row++ {
+		if b.partition == noPartition {
+			out.Bytes = binary.BigEndian.AppendUint32(out.Bytes, uint32(b.split))
+		}
+		if b.trailer.ties {
+			out.Bytes = append(out.Bytes, b.rows.Columns[stored].Text(row)...)
+		}
+		out.EndText()
+	}
 }
 
 // progression returns n numbers that start at first and rise by step, reusing buffer.
@@ -113,7 +121,7 @@ func (b *block) Release() {
 
 // exported returns b as a connector.Relayed if it is one.
 func (b *block) exported() connector.Block {
-	if b.relays {
+	if b.trailer.arrivals {
 		return relayedBlock{b}
 	}
 	return b

@@ -44,7 +44,7 @@ type segmentReader struct {
 
 // read returns the frame that has row from and, if that is small, enough of the next to make about
 // so many rows. They all have the same of the stream's columns.
-func (r *segmentReader) read(s segment, from int64, rows int, columns []column.Field, relays bool) (*chunk, error) {
+func (r *segmentReader) read(s segment, from int64, rows int, columns []column.Field, trailer trailer) (*chunk, error) {
 	if s.file == nil {
 		return (&chunk{rows: s.rows}).share(), nil
 	}
@@ -54,9 +54,8 @@ func (r *segmentReader) read(s segment, from int64, rows int, columns []column.F
 	c := chunks.Get().(*chunk).share()
 	c.rows.Rows, c.marks = 0, c.marks[:0]
 	fits := func(b *column.Batch) bool {
-		n := width(b, relays)
-		return n >= 0 && n <= len(columns) && (!relays || b.Columns[n].Type == column.Timestamp) &&
-			slices.EqualFunc(b.Columns[:n], columns[:n], func(v *column.Vector, f column.Field) bool { return v.Type == f.Type })
+		n := trailer.width(b)
+		return n >= 0 && n <= len(columns) && slices.Equal(b.Types(), trailer.after(columns[:n]))
 	}
 	bytes := 0
 	for frame, err := range s.file.Frames(r.offset, s.Bytes) {

@@ -38,10 +38,9 @@ func arrange(name string, fields, stored []column.Field) (layout, error) {
 	return l, nil
 }
 
-// toStored lends rows that have the layout's fields as stored ones. Further columns, which are of
-// arrival watermarks, stay at the end.
-func (l layout) toStored(b *column.Batch) *column.Batch {
-	rows := &column.Batch{Rows: b.Rows, Weights: b.Weights, Columns: make([]*column.Vector, len(l.stored), len(l.stored)+1)}
+// toStored lends rows that have the layout's fields as stored ones. The trailer stays at the end.
+func (l layout) toStored(b *column.Batch, trailer trailer) *column.Batch {
+	rows := &column.Batch{Rows: b.Rows, Weights: b.Weights, Columns: make([]*column.Vector, len(l.stored), len(l.stored)+len(b.Columns)-len(l.fields))}
 	typed := func(v column.Vector, t column.Type) *column.Vector {
 		v.Type = t
 		return &v
@@ -55,24 +54,8 @@ func (l layout) toStored(b *column.Batch) *column.Batch {
 			rows.Columns[place].AppendNulls(b.Rows)
 		}
 	}
-	for _, v := range b.Columns[len(l.fields):] {
-		rows.Columns = append(rows.Columns, typed(*v, column.Timestamp))
+	for i, t := range trailer.types() {
+		rows.Columns = append(rows.Columns, typed(*b.Columns[len(l.fields)+i], t))
 	}
 	return rows
-}
-
-// checkColumns refuses rows that cannot be stored as these fields and, if asked for, arrival watermarks.
-func checkColumns(name string, b *column.Batch, fields []column.Field, relays bool) error {
-	want := withArrivals(fields, relays)
-	if !slices.EqualFunc(b.Columns, want, func(v *column.Vector, t column.Type) bool { return v.Type.Layout() == t.Layout() }) {
-		return diag.Errorf("rows of %v cannot be written to %s, which takes %v", b.Types(), name, want)
-	}
-	return nil
-}
-
-func withArrivals(fields []column.Field, relays bool) []column.Type {
-	if relays {
-		return append(column.Types(fields), column.Timestamp)
-	}
-	return column.Types(fields)
 }

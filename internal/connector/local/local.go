@@ -21,8 +21,8 @@
 //	of a table    version i64, batch
 //
 // A segment's batch has the first so many of the head's columns. A table's file starts with all rows
-// of one version, and goes on with what was applied to make each later one. Where a job relays its
-// watermark, a batch has a further, last column of arrival watermarks.
+// of one version, and goes on with what was applied to make each later one. A job's batch may have further
+// columns: in a stream one of tie-breakers and then, where the job relays its watermark, one of arrival watermarks.
 package local
 
 import (

@@ -16,7 +16,7 @@ type log struct {
 	id        int64
 	name      string
 	partition int
-	relays    bool
+	trailer   trailer
 
 	state    logState
 	segments []segment // without a gap, up to state.End
@@ -32,7 +32,8 @@ type logState struct {
 	Name string
 	// Writer is the ID of the job whose output the split is.
 	Writer string `json:",omitempty"`
-	Relays bool   `json:",omitempty"`
+	// BreaksTies and Relays are those of its sink.Request.
+	BreaksTies, Relays bool `json:",omitempty"`
 	// End counts the rows that there have ever been, and Watermark is the job's after them.
 	End, Watermark int64
 	Idle, Ended    bool `json:",omitempty"`
@@ -51,7 +52,7 @@ func markAt(marks []mark, row int64) (watermark int64, later []mark) {
 }
 
 func newLog(s *Stream, id int64, partition int, state logState) *log {
-	return &log{stream: s, id: id, name: state.Name, partition: partition, relays: state.Relays, state: state, cursors: map[*logCursor]bool{}}
+	return &log{stream: s, id: id, name: state.Name, partition: partition, trailer: trailer{state.BreaksTies, state.Relays}, state: state, cursors: map[*logCursor]bool{}}
 }
 
 func (l *log) key() string         { return l.stream.prefix + "splits/" + hex(l.id) }
@@ -96,7 +97,7 @@ func (l *log) waiting() connector.State {
 		return connector.Ended
 	case l.state.Idle:
 		return connector.Idle
-	case l.relays:
+	case l.trailer.arrivals:
 		return connector.Pending
 	case l.partition != noPartition && l.state.End == 0 && head.Splits > int64(head.Partitions):
 		// In a stream that jobs feed, nobody expects rows in a partition that has never had any.

@@ -93,7 +93,7 @@ func (c *logCursor) load() error {
 	func() {
 		c.stream.mutex.Unlock()
 		defer c.stream.mutex.Lock()
-		c.chunk, err = c.reader.read(segment, c.next, c.blockRows, columns, c.log.relays)
+		c.chunk, err = c.reader.read(segment, c.next, c.blockRows, columns, c.log.trailer)
 	}()
 	if err == nil {
 		c.next = max(c.next, c.chunk.start) // past those that have expired
@@ -104,7 +104,7 @@ func (c *logCursor) load() error {
 func (c *logCursor) take(end, floor int64) connector.Block {
 	b := &block{
 		selection: c.selection, rows: c.chunk.rows, start: int(c.next - c.chunk.start), end: int(end - c.chunk.start), chunk: c.chunk.share(),
-		relays: c.log.relays, floor: floor, name: c.log.name, partition: c.log.partition, offset: c.next,
+		trailer: c.log.trailer, floor: floor, name: c.log.name, split: c.log.id, partition: c.log.partition, offset: c.next,
 	}
 	c.next = end
 	return b.exported()

@@ -178,5 +178,12 @@ func (s *Stream) Describe() string {
 // Hidden implements connector.Source.
 func (s *Stream) Hidden() []column.Field { return slices.Clone(hidden) }
 
+// BreaksTies implements connector.TieBreaking. The rows of a constant stream and the latest rejected ones have no job's order.
+func (s *Stream) BreaksTies() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.store != nil && s.limits.rows == 0
+}
+
 // Endless implements connector.Source.
 func (s *Stream) Endless() bool { return s.store != nil }

@@ -31,11 +31,11 @@ func (s *Stream) Append(txn *store.Txn, batches ...*column.Batch) error {
 		if b.Rows == 0 {
 			continue
 		}
-		if err := checkColumns(s.name, b, layout.fields, false); err != nil {
+		if err := (trailer{}).check(s.name, b, layout.fields); err != nil {
 			return err
 		}
 		copies[i] = column.NewBatch(column.Types(layout.stored))
-		copies[i].Append(layout.toStored(b))
+		copies[i].Append(layout.toStored(b, trailer{}))
 	}
 	return s.change(txn, func(t *streamTurn) error {
 		for partition, rows := range copies {

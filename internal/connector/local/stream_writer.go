@@ -13,7 +13,7 @@ import (
 )
 
 // Open implements sink.Sink. The writer has a split of its own, which appears with its first commit.
-// If it has had one that is ended, or that differs in Relays, a new split takes over from that.
+// If it has had one that is ended, or that has another trailer, a new split takes over from that.
 func (s *Stream) Open(_ context.Context, request sink.Request) (sink.Writer, error) {
 	if s.store == nil {
 		return nil, diag.Errorf("%s cannot be changed", s.name)
@@ -32,12 +32,14 @@ func (s *Stream) Open(_ context.Context, request sink.Request) (sink.Writer, err
 	}
 	w := &streamWriter{stream: s, id: request.ID, layout: layout, appearsEmpty: s.limits.rows == 0}
 	isOwn := func(l *log) bool {
-		return l.partition == noPartition && l.state.Writer == request.ID && l.relays == request.Relays && !l.state.Ended
+		return l.partition == noPartition && l.state.Writer == request.ID && l.trailer == trailer{request.BreaksTies, request.Relays} && !l.state.Ended
 	}
 	if i := slices.IndexFunc(s.logs, isOwn); i >= 0 {
 		w.log, w.appeared = s.logs[i], true
 	} else {
-		w.log = newLog(s, 0, noPartition, logState{Name: "job " + request.Name, Writer: request.ID, Relays: request.Relays, Watermark: noWatermark})
+		w.log = newLog(s, 0, noPartition, logState{
+			Name: "job " + request.Name, Writer: request.ID, BreaksTies: request.BreaksTies, Relays: request.Relays, Watermark: noWatermark,
+		})
 	}
 	if w.appender, err = newAppender(w.log); err != nil {
 		return nil, err
@@ -68,13 +70,13 @@ func (w *streamWriter) Write(b *column.Batch) error {
 	if b.Rows == 0 {
 		return nil
 	}
-	if err := checkColumns(w.stream.name, b, w.layout.fields, w.state.Relays); err != nil {
+	if err := w.log.trailer.check(w.stream.name, b, w.layout.fields); err != nil {
 		return err
 	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if w.fault == nil {
-		w.fault = w.appender.append(w.layout.toStored(b), w.state.Watermark)
+		w.fault = w.appender.append(w.layout.toStored(b, w.log.trailer), w.state.Watermark)
 		w.state.End, w.bytes = w.state.End+int64(b.Rows), w.bytes+int64(b.Bytes())
 	}
 	return w.fault

@@ -80,7 +80,7 @@ func OpenTable(st *store.Store, prefix string, spec TableSpec) (*Table, error) {
 		followers: map[*tableCursor]bool{}, writers: map[string]*tableWriter{}, scans: map[string]*span{}, tracked: map[string]string{},
 	}
 	t.layout, _ = arrange(t.name, spec.Fields, nil) // there is nothing to disagree with
-	t.types = withArrivals(spec.Fields, t.head.Relays)
+	t.types = t.trailer().after(spec.Fields)
 	var stored tableHead
 	var err error
 	t.headStored, err = st.Get(prefix+"table", &stored)
@@ -117,9 +117,11 @@ func (t *Table) turnOf(txn *store.Txn) *tableTurn {
 	return store.Join(txn, t, func() *tableTurn { return &tableTurn{table: t} })
 }
 
+func (t *Table) trailer() trailer { return trailer{arrivals: t.head.Relays} }
+
 // Apply has txn change the table by the rows of b, which is only borrowed, in their order.
 func (t *Table) Apply(txn *store.Txn, b *column.Batch) error {
-	if err := checkColumns(t.name, b, t.head.Columns, t.head.Relays); err != nil {
+	if err := t.trailer().check(t.name, b, t.head.Columns); err != nil {
 		return err
 	}
 	rows := column.NewBatch(t.types)

@@ -105,7 +105,7 @@ func (c *tableCursor) Next() (connector.Block, connector.Status, error) {
 	}
 	b := &block{
 		selection: c.selection, rows: c.taken, start: c.next, end: min(c.next+c.blockRows, c.taken.Rows),
-		relays: t.head.Relays, floor: noWatermark, name: c.Name(), offset: c.position,
+		trailer: t.trailer(), floor: noWatermark, name: c.Name(), offset: c.position,
 	}
 	c.next, c.position = b.end, c.position+int64(b.end-b.start)
 	status := connector.Status{Position: c.position, Backlog: c.backlog()}

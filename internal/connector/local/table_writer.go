@@ -17,7 +17,7 @@ func (t *Table) Open(ctx context.Context, request sink.Request) (sink.Writer, er
 	if !sameFields(request.Fields, t.head.Columns) || t.isResult() && request.Relays != t.head.Relays {
 		return nil, t.changedError()
 	}
-	w := &tableWriter{table: t, id: request.ID, relays: request.Relays, rows: column.NewBatch(t.types), netAt: netRows}
+	w := &tableWriter{table: t, id: request.ID, trailer: trailer{arrivals: request.Relays}, rows: column.NewBatch(t.types), netAt: netRows}
 	t.mutex.Lock()
 	w.watermark, w.prepared, t.writers[request.ID] = t.state.Watermark, t.state.Watermark, w
 	t.mutex.Unlock()
@@ -28,9 +28,9 @@ func (t *Table) Open(ctx context.Context, request sink.Request) (sink.Writer, er
 }
 
 type tableWriter struct {
-	table  *Table
-	id     string
-	relays bool
+	table   *Table
+	id      string
+	trailer trailer
 
 	rows  *column.Batch
 	netAt int
@@ -48,7 +48,7 @@ func (w *tableWriter) Write(b *column.Batch) error {
 	if b.Rows == 0 {
 		return nil
 	}
-	if err := checkColumns(w.table.name, b, w.table.head.Columns, w.relays); err != nil {
+	if err := w.trailer.check(w.table.name, b, w.table.head.Columns); err != nil {
 		return err
 	}
 	if w.rows.Append(b); w.rows.Rows >= w.netAt {

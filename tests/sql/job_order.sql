@@ -1,0 +1,84 @@
+-- A job's output carries the job's order, so whatever reads it breaks ties as it would over a plain view.
+CREATE STREAM orders (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS) WITH (idle_timeout = 'off');
+CREATE STREAM payments (id INT, way VARCHAR, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS) WITH (idle_timeout = 'off');
+
+CREATE MATERIALIZED VIEW paid AS SELECT o.id, p.way, o.ts FROM orders o LEFT JOIN payments p WITHIN 1 SECOND USING (id);
+CREATE MATERIALIZED VIEW timeless AS SELECT o.id, p.way FROM orders o JOIN payments p WITHIN 1 SECOND USING (id);
+CREATE STREAM copied (id INT, way VARCHAR, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS);
+CREATE JOB copying AS INSERT INTO copied SELECT * FROM paid;
+
+CREATE MATERIALIZED VIEW listed AS SELECT STRING_AGG(id || coalesce(way, '-'), ' ') AS ids FROM copied GROUP BY TUMBLE(ts, 1 MINUTE);
+CREATE MATERIALIZED VIEW earliest AS SELECT id, way FROM DEDUP(paid, key => way, within => 1 MINUTE);
+CREATE MATERIALIZED VIEW counted AS SELECT STRING_AGG(id, '') AS ids FROM paid GROUP BY TUMBLE(3 ROWS);
+CREATE MATERIALIZED VIEW following AS SELECT id, LAG(id) OVER (ORDER BY ts) AS before FROM paid;
+
+-- The payments come in another order than the orders, and 4 is never paid.
+INSERT INTO orders SELECT id, '2026-01-01 00:00:00' FROM UNNEST([5, 4, 8, 1, 9]) AS id;
+INSERT INTO payments VALUES (9, 'a', '2026-01-01 00:00:00');
+INSERT INTO payments VALUES (1, 'b', '2026-01-01 00:00:00'), (8, 'b', '2026-01-01 00:00:00');
+INSERT INTO payments VALUES (5, 'b', '2026-01-01 00:00:00'), (5, 'a', '2026-01-01 00:00:00');
+ADVANCE WATERMARK FOR orders TO '2026-01-01 00:02:00';
+ADVANCE WATERMARK FOR payments TO '2026-01-01 00:02:00';
+
+SELECT * FROM listed;
+-- expect:
+-- 5b 5a 4- 8b 1b 9a
+
+SELECT * FROM earliest;
+-- expect:
+-- 5 | b
+-- 5 | a
+-- 4 | NULL
+
+SELECT * FROM counted;
+-- expect:
+-- 554
+-- 819
+
+SELECT * FROM following;
+-- expect:
+-- 5 | NULL
+-- 5 | 5
+-- 4 | 5
+-- 8 | 4
+-- 1 | 8
+-- 9 | 1
+
+-- So do aggregates and ORDER BY where the output has no event time.
+SELECT STRING_AGG(id || way, ' '), FIRST_VALUE(id), LAST_VALUE(id) FROM timeless;
+-- expect:
+-- 5b 5a 8b 1b 9a | 5 | 9
+
+SELECT id, way FROM timeless ORDER BY way LIMIT 4;
+-- expect:
+-- 5 | a
+-- 9 | a
+-- 5 | b
+-- 8 | b
+
+-- Inserted rows come before those of a job, whenever they came.
+INSERT INTO copied VALUES (0, 'c', '2026-01-01 00:00:00');
+SELECT STRING_AGG(id, '') FROM copied;
+-- expect:
+-- 0554819
+
+-- A job that only passes rows on keeps the order of its splits and of a union's branches.
+CREATE STREAM parts (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS) WITH (partitions = 2);
+CREATE MATERIALIZED VIEW passed AS SELECT * FROM parts UNION ALL SELECT -id, ts FROM parts;
+INSERT INTO parts (id, ts, _partition) VALUES (3, '2026-01-01 00:00:00', 1);
+INSERT INTO parts (id, ts, _partition) VALUES (1, '2026-01-01 00:00:00', 0), (4, '2026-01-01 00:00:00', 1);
+INSERT INTO parts (id, ts, _partition) VALUES (2, '2026-01-01 00:00:00', 0);
+SELECT STRING_AGG(id, ' ') FROM passed;
+-- expect:
+-- 1 2 3 4 -1 -2 -3 -4
+
+-- With no watermark, turns are taken as the rows arrive, after a job too.
+CREATE STREAM plain (id INT, way VARCHAR) WITH (partitions = 2);
+CREATE MATERIALIZED VIEW relayed AS SELECT * FROM plain;
+CREATE MATERIALIZED VIEW firsts AS SELECT * FROM DEDUP(relayed, key => id);
+CREATE MATERIALIZED VIEW lasts AS SELECT * FROM relayed QUALIFY ROW_NUMBER() OVER (PARTITION BY id ORDER BY PROCTIME() DESC) = 1;
+INSERT INTO plain (id, way, _partition) VALUES (1, 'early', 1);
+INSERT INTO plain (id, way, _partition) VALUES (1, 'late', 0);
+SELECT f.way, l.way FROM firsts f JOIN lasts l USING (id);
+-- expect:
+-- early | late

@@ -59,6 +59,10 @@ type MaterializedView struct {
 	// so that no row is ever behind.
 	Times      []Time
 	IsPunctual bool
+	// IsResequenced says that the rows go in the order of a RESEQUENCE, and not by event time. Patience is then the
+	// longest that one has waited there, or 0 if that has no bound.
+	IsResequenced bool  `json:",omitempty"`
+	Patience      int64 `json:",omitempty"`
 }
 
 // Time is a column that lies from Low to High after the time that a watermark speaks of.

@@ -63,6 +63,9 @@ func (b *binder) materializedView(view *catalog.MaterializedView, alias string) 
 			t.Low, t.High, t.punctual = each.Low, each.High, view.IsPunctual
 			r.times = append(r.times, t)
 		}
+		if view.IsResequenced {
+			return r, r.readSequence(view, relayed)
+		}
 	}
 	if view.Updates {
 		b.makeTable(r, view.Key)

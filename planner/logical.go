@@ -35,6 +35,8 @@ type Scan struct {
 	SkipsErrors bool
 	// IsTable says that the rows change, and Updates that the scan follows their changes.
 	IsTable, Updates bool
+	// sequence stands for the RESEQUENCE of an earlier job, if the rows are in its order.
+	sequence *Resequence
 }
 
 // Filter passes the rows that meet all conditions.

@@ -75,13 +75,18 @@ func (b *binder) resequenceWarning(n *Resequence) string {
 
 // resequenced returns the RESEQUENCE whose order is still that of r, or nil.
 func (r *relation) resequenced() *Resequence {
+	ifInForce := func(n *Resequence) *Resequence {
+		if n == nil || n.Reached != r.order[0].Column {
+			return nil
+		}
+		return n
+	}
 	for node := r.node; len(r.order) > 0; node = node.inputs()[0] {
 		switch n := node.(type) {
 		case *Resequence:
-			if n.Reached != r.order[0].Column {
-				return nil
-			}
-			return n
+			return ifInForce(n)
+		case *Scan:
+			return ifInForce(n.sequence)
 		case *Join:
 			if !n.Lookup {
 				return nil

@@ -144,7 +144,9 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 	}
 	view.Result = catalog.NewStream(view.Name, view.Origin)
 	view.Result.Store(fields)
-	plan, err := b.finish(r, fields, exprs, handoff{!Updates(r.node), r.describeTimes(view)})
+	carried := handoff{order: !Updates(r.node), time: r.describeTimes(view)}
+	r.describeSequence(view, carried)
+	plan, err := b.finish(r, fields, exprs, carried)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"stsql/catalog"
 	"stsql/internal/column"
 	"stsql/internal/connector"
 	"stsql/internal/expr"
@@ -48,4 +49,34 @@ func (r *relation) arrivalOrder() []SortKey {
 // comesInOrder reports whether the rows come in the relation's order, so that a stable sort keeps it.
 func (r *relation) comesInOrder() bool {
 	return r.flow <= sorted && len(r.arrivalOrder()) == len(r.order)
+}
+
+// describeSequence notes in a view that its tie-breakers start with the time that a RESEQUENCE has Reached,
+// provided that the view's watermark is never ahead of that.
+func (r *relation) describeSequence(view *catalog.MaterializedView, carried handoff) {
+	n, t := r.resequenced(), carried.time
+	view.IsResequenced = n != nil && n.hasWatermark() && carried.order && r.flow != sorted && t != nil && t.Low <= 0 && t.startOf == nil
+	if view.Patience = 0; view.IsResequenced {
+		view.Patience = n.Patience()
+	}
+}
+
+// readSequence gives the scan of such a view the order of its RESEQUENCE.
+func (r *relation) readSequence(view *catalog.MaterializedView, relayed EventTime) error {
+	kernel := func(f *expr.Frame) {
+		f.Out.Reset()
+		for row := range f.Rows {
+			f.Out.ReadOrdered(f.Args[0].Text(row)[connector.SplitBytes:])
+			// A statement or idleness may have put the watermark ahead.
+			f.Out.Ints[row] = max(f.Out.Ints[row], f.Args[1].Ints[row])
+		}
+	}
+	reached, err := expr.Apply(expr.Function{Name: "reached", Result: column.Timestamp, NewKernel: expr.Stateless(kernel)}, r.scan.Tie, relayed.Arrival)
+	if err != nil {
+		return err
+	}
+	var x extension
+	r.scan.sequence = &Resequence{Turns: Turns{Turn: relayed}, Timeout: view.Patience, Reached: x.column("$reached", reached)}
+	r.node, r.order = x.over(r.node), slices.Insert(r.order, 0, SortKey{Column: r.scan.sequence.Reached})
+	return nil
 }

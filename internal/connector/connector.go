@@ -209,8 +209,12 @@ type TieBreaking interface {
 // Tied is a Block whose rows may stand in another order than that of the job which wrote them.
 type Tied interface {
 	// Ties appends a BYTES for each row. They sort by split and then in that job's order; rows with equal ones go by position.
+	// In a job's split they are SplitBytes, and then what the job has given.
 	Ties(out *column.Vector)
 }
+
+// SplitBytes is the length of a split's number in what Tied gives.
+const SplitBytes = 4
 
 // Ender is a Source that can come to an end even though it is Endless.
 type Ender interface {

@@ -143,6 +143,9 @@ func checkSameResult(old, replacement catalog.Object) error {
 	if was.Updates != is.Updates || !slices.EqualFunc(was.Times, is.Times, func(a, b catalog.Time) bool { return a.Column == b.Column && a.Low == b.Low }) {
 		return diag.Errorf("its rows so far have another event time, or another EMIT")
 	}
+	if was.IsResequenced != is.IsResequenced {
+		return diag.Errorf("its rows so far have another order")
+	}
 	return nil
 }
 

@@ -38,7 +38,7 @@ var liveFeatures = []string{
 	"MIN", "MAX", "DISTINCT aggregate", "SELECT DISTINCT", "HAVING", "ORDER BY with LIMIT", "LIMIT in a subquery", "OFFSET", "ORDER BY event time", "UNNEST",
 	"window after a RIGHT or FULL join", "WITHIN over windows", "join with no time bound", "join of updating inputs",
 	"table", "DELETE", "lookup", "window after a lookup", "state_ttl in a join", "state_ttl in an aggregate",
-	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns", "ties after a job",
+	"DEDUP", "RESEQUENCE", "TUMBLE of rows", "HOP of rows", "LAST", "AS OF", "state_ttl in turns", "lookup after turns", "ties after a job", "turns cut into jobs",
 	string(inTime), string(byValue), string(inWindow), string(keepFirst), "top-N", "state_ttl in a top-N",
 }
 

@@ -51,6 +51,10 @@ func (g *generator) chain(s *stream, calls int, isFollowed bool) turnChain {
 		// With no timeout, a missing number holds the watermark back until the end, and a second call then drops the event time.
 		isLast := i == calls-1
 		c = g.then(c, !c.ends && (isFollowed || !isLast) || isFollowed && !isLast)
+		if c.timed && !c.ends && (isFollowed || !isLast) && g.sometimes(25, "turns cut into jobs") {
+			rows := &selection{source: c.source, items: c.columns("", 0), names: names(c.fields)}
+			c.table = g.nestAs(rows, materialized)
+		}
 	}
 	g.noteIf(calls > 1, "chain of calls")
 	return c

@@ -82,3 +82,27 @@ INSERT INTO plain (id, way, _partition) VALUES (1, 'late', 0);
 SELECT f.way, l.way FROM firsts f JOIN lasts l USING (id);
 -- expect:
 -- early | late
+
+-- A view of a RESEQUENCE is read in sequence, although its rows have a time.
+CREATE STREAM events (k VARCHAR, seq INT, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS);
+CREATE MATERIALIZED VIEW ordered AS SELECT * FROM RESEQUENCE(events, key => k, seq => seq, timeout => 30 SECONDS);
+CREATE MATERIALIZED VIEW again AS SELECT k, seq, ts FROM ordered WHERE seq > 0;
+CREATE MATERIALIZED VIEW pairs AS SELECT k, STRING_AGG(seq, '') AS numbers FROM again GROUP BY k, TUMBLE(2 ROWS);
+CREATE MATERIALIZED VIEW opening AS SELECT seq FROM DEDUP(ordered, key => k, within => 1 MINUTE);
+INSERT INTO events VALUES ('a', 4, '2026-01-01 00:00:01'), ('a', 2, '2026-01-01 00:00:02'), ('a', 3, '2026-01-01 00:00:03'), ('a', 1, '2026-01-01 00:00:04');
+ADVANCE WATERMARK FOR events TO '2026-01-01 00:01:00';
+SELECT STRING_AGG(seq, '') FROM ordered;
+-- expect:
+-- 1234
+
+SELECT * FROM pairs;
+-- expect:
+-- a | 12
+-- a | 34
+
+SELECT * FROM opening;
+-- expect:
+-- 1
+
+CREATE OR REPLACE MATERIALIZED VIEW again AS SELECT k, seq, ts FROM events;
+-- expect error: its rows so far have another order

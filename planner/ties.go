@@ -64,7 +64,7 @@ func (r *relation) describeSequence(view *catalog.MaterializedView, carried hand
 // readSequence gives the scan of such a view the order of its RESEQUENCE.
 func (r *relation) readSequence(view *catalog.MaterializedView, relayed EventTime) error {
 	kernel := func(f *expr.Frame) {
-		f.Out.Reset()
+		f.Out.Reset() // ReadOrdered appends
 		for row := range f.Rows {
 			f.Out.ReadOrdered(f.Args[0].Text(row)[connector.SplitBytes:])
 			// A statement or idleness may have put the watermark ahead.

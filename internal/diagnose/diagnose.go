@@ -17,11 +17,21 @@ import (
 // Findings returns what is worth knowing about a query, each with its cause and its remedy.
 // Those that may explain an empty result come first.
 func Findings(s *exec.Snapshot) []string {
-	return slices.Concat(blockers(s), lagFindings(s), latenessFindings(s), duplicateFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), spillFindings(s), timeFindings(s))
+	return merged(blockers(s), lagFindings(s), latenessFindings(s), duplicateFindings(s), joinFindings(s, false), skewFindings(s), stateFindings(s), spillFindings(s), timeFindings(s))
 }
 
 func blockers(s *exec.Snapshot) []string {
-	return slices.Concat(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), fetchFindings(s), gapFindings(s), watermarkFindings(s))
+	return merged(faultFindings(s), columnFindings(s), badRowFindings(s), emptyFindings(s), joinFindings(s, true), fetchFindings(s), gapFindings(s), watermarkFindings(s))
+}
+
+// merged joins lists of findings, and leaves out repeats, which a stream gives that a query reads twice.
+func merged(lists ...[]string) (findings []string) {
+	for _, finding := range slices.Concat(lists...) {
+		if !slices.Contains(findings, finding) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
 }
 
 func faultFindings(s *exec.Snapshot) (findings []string) {

@@ -41,6 +41,9 @@ CREATE JOB logging AS INSERT INTO log SELECT id, k FROM replies WHERE id % 10 = 
 		script += createView(q.name, q.sql) + "\n"
 	}
 	return script + strings.Join([]string{
+		"CREATE MATERIALIZED VIEW after_join AS SELECT id % 7 AS g, STRING_AGG(id || k, ',') AS keys FROM within GROUP BY id % 7;",
+		"CREATE MATERIALIZED VIEW sequence AS SELECT id, n, ts FROM RESEQUENCE(prompt, key => id % 7, seq => n, timeout => 20 SECONDS);",
+		"CREATE MATERIALIZED VIEW after_sequence AS SELECT STRING_AGG(n, ',') AS numbers FROM sequence GROUP BY TUMBLE(3 ROWS);",
 		"INSERT INTO raw VALUES ('1'); INSERT INTO raw VALUES ('two');", addEvents(0, 120), "ADVANCE CLOCK BY 1 MINUTE; PAUSE JOB paused;",
 		addEvents(120, 124), addEvents(124, 128), "DELETE FROM latest WHERE id % 20 = 0;\n",
 	}, "\n")

@@ -59,6 +59,8 @@ type MaterializedView struct {
 	// so that no row is ever behind.
 	Times      []Time
 	IsPunctual bool
+	// IsScattered says that the rows are stored in an order that depends on the parallelism.
+	IsScattered bool `json:",omitempty"`
 	// IsResequenced says that the rows go in the order of a RESEQUENCE, and not by event time. Patience is then the
 	// longest that one has waited there, or 0 if that has no bound.
 	IsResequenced bool  `json:",omitempty"`

@@ -51,6 +51,9 @@ func (b *binder) materializedView(view *catalog.MaterializedView, alias string) 
 	if err != nil {
 		return nil, err
 	}
+	if view.IsScattered {
+		r.flow = unordered
+	}
 	if w := r.scan.Watermark; w != nil && w.IsDeclared {
 		relayed := r.times[0]
 		r.times = nil

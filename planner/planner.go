@@ -26,6 +26,8 @@ type Environment struct {
 	StateTTL int64
 	// IsJob says that the query runs in the background, and so is continuous even with no EMIT.
 	IsJob bool
+	// Revision counts the queries that the job has had before this one.
+	Revision int
 }
 
 // Sources connects streams with their data.
@@ -158,7 +160,7 @@ func (b *binder) finish(r *relation, fields []column.Field, exprs []expr.Expr, c
 		root.Output = append(root.Output, c)
 	}
 	if carried.order {
-		tie, err := r.tieBreaker()
+		tie, err := b.tieBreaker(r, carried.time)
 		if err != nil {
 			return nil, err
 		}

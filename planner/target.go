@@ -145,7 +145,7 @@ func Materialize(env Environment, view *catalog.MaterializedView) (*Plan, error)
 	view.Result = catalog.NewStream(view.Name, view.Origin)
 	view.Result.Store(fields)
 	carried := handoff{order: !Updates(r.node), time: r.describeTimes(view)}
-	r.describeSequence(view, carried)
+	r.describeOrder(view, carried)
 	plan, err := b.finish(r, fields, exprs, carried)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"encoding/binary"
+	"math"
 	"slices"
 
 	"stsql/catalog"
@@ -13,12 +15,20 @@ import (
 // run. Each therefore carries its place in the job's own order, and a reader goes by that before the position.
 const tieName = "$tie"
 
-// tieBreaker returns what a job stores beside each row of r.
-func (r *relation) tieBreaker() (expr.Expr, error) {
-	if r.flow == sorted {
-		return expr.Order{}.AsBytes() // the positions tell it
+// revisionBytes start a tie-breaker, since the keys of a query cannot be compared with those of one that it has replaced.
+const revisionBytes = 2
+
+// tieBreaker returns what a job stores beside each row of r. Readers go by relayed first, unless that is nil.
+func (b *binder) tieBreaker(r *relation, relayed *EventTime) (expr.Expr, error) {
+	keys := r.order
+	source, _ := beforeLookups(r.node)
+	// To decode a scan's time, which the query does not name, could make a row bad.
+	if _, isScan := source.(*Scan); r.flow == sorted {
+		keys = nil // the positions tell it
+	} else if !isScan && r.hasWatermark() && (relayed == nil || relayed.Time != r.times[0].Time) {
+		keys = r.rowOrder()
 	}
-	return orderOf(r.order).AsBytes()
+	return orderOf(keys).AsBytes(binary.BigEndian.AppendUint16(nil, uint16(min(b.Revision, math.MaxUint16))))
 }
 
 func orderOf(keys []SortKey) (order expr.Order) {
@@ -51,9 +61,10 @@ func (r *relation) comesInOrder() bool {
 	return r.flow <= sorted && len(r.arrivalOrder()) == len(r.order)
 }
 
-// describeSequence notes in a view that its tie-breakers start with the time that a RESEQUENCE has Reached,
-// provided that the view's watermark is never ahead of that.
-func (r *relation) describeSequence(view *catalog.MaterializedView, carried handoff) {
+// describeOrder notes in a view how its rows are stored, and whether its keys start with the time that a
+// RESEQUENCE has Reached. Readers can wait for that only if the view's watermark is never ahead of it.
+func (r *relation) describeOrder(view *catalog.MaterializedView, carried handoff) {
+	view.IsScattered = carried.order && r.flow > sorted
 	n, t := r.resequenced(), carried.time
 	view.IsResequenced = n != nil && n.hasWatermark() && carried.order && r.flow != sorted && t != nil && t.Low <= 0 && t.startOf == nil
 	if view.Patience = 0; view.IsResequenced {
@@ -66,7 +77,7 @@ func (r *relation) readSequence(view *catalog.MaterializedView, relayed EventTim
 	kernel := func(f *expr.Frame) {
 		f.Out.Reset() // ReadOrdered appends
 		for row := range f.Rows {
-			f.Out.ReadOrdered(f.Args[0].Text(row)[connector.SplitBytes:])
+			f.Out.ReadOrdered(f.Args[0].Text(row)[connector.SplitBytes+revisionBytes:])
 			// A statement or idleness may have put the watermark ahead.
 			f.Out.Ints[row] = max(f.Out.Ints[row], f.Args[1].Ints[row])
 		}

@@ -29,7 +29,7 @@ plant "a window takes no account of ALLOWED LATENESS in a row that is behind" wi
 plant "DEDUP forgets a key a microsecond early" internal/order/dedup.go 'd.since[id] < turn-d.Span' 'd.since[id] <= turn-d.Span'
 plant "RESEQUENCE gives up a microsecond late" internal/order/resequence.go 'turn+r.Timeout <= now' 'turn+r.Timeout < now'
 plant "LAST and AS OF take a row at the watermark for late" join/last.go 't >= arrivals[row]' 't > arrivals[row]'
-plant "a job's output does not carry its order" planner/ties.go 'r.flow == sorted' 'r.flow >= asRead'
+plant "a job's output does not carry its order" planner/ties.go 'case r.flow == sorted' 'case r.flow >= asRead'
 plant "a commit does not sync its data" internal/store/file.go 'err := handle.Sync()' 'var err error'
 plant "a commit does not sync the manifest" internal/store/manifest.go 'err := m.handle.Sync()' 'err := error(nil)'
 exit "$status"

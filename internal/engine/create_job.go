@@ -76,6 +76,7 @@ func (s *Session) defineJob(ctx context.Context, create ast.Creation, object cat
 			return nil, nil
 		}
 		maps.Copy(r.Job.Sampled, old.Job.Sampled)
+		r.Job.Revision = old.Job.Revision + 1
 	}
 	config, err := s.planJob(ctx, r)
 	if err == nil {
@@ -154,6 +155,7 @@ func (s *Session) startJob(ctx context.Context, old, r *record, config backgroun
 	if view, ok := r.object.(*catalog.MaterializedView); ok {
 		if old != nil && old.ID == r.ID {
 			s.sources.kept[view.Result] = s.sources.kept[rowsOf(old.object)]
+			view.IsScattered = old.object.(*catalog.MaterializedView).IsScattered // the plans of its readers rest on that
 		} else if err := s.openRows(r); err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func (s *Session) planJob(ctx context.Context, r *record) (config background.Con
 	s.catalog = s.narrowed(r.Job.Widths)
 	defer func() { s.catalog = whole }()
 	env := s.environmentWith(ctx, with)
-	env.IsJob, env.Sources.(*sources).sampled = true, r.Job.Sampled
+	env.IsJob, env.Revision, env.Sources.(*sources).sampled = true, r.Job.Revision, r.Job.Sampled
 	if s.isAttached {
 		env.Sources.(*sources).stdin, env.Sources.(*sources).noStdin = nil, "a job in a server would outlast it"
 	}

@@ -42,6 +42,8 @@ type jobRecord struct {
 	Widths  map[string]int
 	Sampled map[string][]column.Field
 	Relays  bool
+	// Revision counts how often the job has been replaced and has kept its state.
+	Revision int `json:",omitempty"`
 }
 
 // newRecord returns the record of an object, which takes the ID of the one that it replaces if sameID is set.

@@ -31,12 +31,12 @@ func (o Order) Append(dst []byte, values []*column.Vector, row int) []byte {
 	return dst
 }
 
-// AsBytes returns one value that sorts as all the keys do. With none it is empty.
-func (o Order) AsBytes() (Expr, error) {
+// AsBytes returns one value that starts with prefix, and then sorts as all the keys do.
+func (o Order) AsBytes(prefix []byte) (Expr, error) {
 	args, template := o.Args()
 	kernel := func(f *Frame) {
 		for row := range f.Rows {
-			f.Out.Bytes = o.Append(f.Out.Bytes, f.Args, row)
+			f.Out.Bytes = o.Append(append(f.Out.Bytes, prefix...), f.Args, row)
 			f.Out.EndText()
 		}
 	}

@@ -106,3 +106,34 @@ SELECT * FROM opening;
 
 CREATE OR REPLACE MATERIALIZED VIEW again AS SELECT k, seq, ts FROM events;
 -- expect error: its rows so far have another order
+
+-- A join goes by its event time first, even if the view does not have that.
+CREATE STREAM steps (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 1 MINUTE);
+CREATE MATERIALIZED VIEW ids AS SELECT a.id FROM steps a JOIN steps b WITHIN 1 SECOND USING (id);
+CREATE MATERIALIZED VIEW timed AS SELECT a.id, a.ts FROM steps a JOIN steps b WITHIN 1 SECOND USING (id);
+INSERT INTO steps SELECT id, TIMESTAMP '2026-01-01 00:00:00' + id * INTERVAL 1 SECOND FROM UNNEST([6, 2, 3, 1, 5, 4]) AS id;
+SELECT STRING_AGG(id, '') FROM ids;
+-- expect:
+-- 123456
+
+-- LIMIT and INSERT take such rows in their order, and not as they are stored.
+SELECT id FROM timed LIMIT 2;
+-- expect:
+-- 1
+-- 2
+
+CREATE STREAM strict (id INT, ts TIMESTAMP, WATERMARK FOR ts LAG 0 SECONDS);
+INSERT INTO strict SELECT * FROM timed;
+SELECT * FROM BEHIND(strict);
+-- expect nothing
+
+-- The rows of a replaced query come before those of the new one.
+CREATE STREAM a (v INT);
+CREATE STREAM b (v INT);
+CREATE MATERIALIZED VIEW changed AS SELECT v FROM a UNION ALL SELECT v FROM b;
+INSERT INTO a VALUES (1), (2);
+CREATE OR REPLACE MATERIALIZED VIEW changed AS SELECT v FROM b;
+INSERT INTO b VALUES (3), (4);
+SELECT STRING_AGG(v, '') FROM changed;
+-- expect:
+-- 1234

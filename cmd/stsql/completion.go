@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stsql/internal/engine"
 	"stsql/internal/format/output"
 )
 
@@ -22,9 +23,17 @@ func addCompletions(cmd *cobra.Command) {
 	}
 	// These fail only for a command that lacks the flag.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(output.Names(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("set", completeSetting)
 	_ = cmd.MarkFlagDirname("data")
 	_ = cmd.MarkFlagDirname("from-data")
 	for _, sub := range cmd.Commands() {
 		addCompletions(sub)
 	}
+}
+
+func completeSetting(*cobra.Command, []string, string) (starts []string, _ cobra.ShellCompDirective) {
+	for _, name := range engine.SettingNames() {
+		starts = append(starts, name+"=")
+	}
+	return starts, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
 }

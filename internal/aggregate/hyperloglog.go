@@ -55,7 +55,7 @@ func (r *registers) estimate() int64 {
 	sigma := empty
 	for factor := 1.0; empty > 0 && empty < 1; factor *= 2 {
 		empty *= empty
-		sigma += empty * factor
+		sigma += float64(empty * factor) // converted, as in interpolate
 	}
-	return max(int64(math.Round(m*m/(2*math.Ln2)/(sum+m*sigma))), maxTokens+1)
+	return max(int64(math.Round(m*m/(2*math.Ln2)/(sum+float64(m*sigma)))), maxTokens+1)
 }

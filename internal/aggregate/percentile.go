@@ -97,7 +97,7 @@ func (p *percentile) recount(id int32) {
 // rank returns how many of a group's sorted values come before the last one that is not past the
 // fraction, and the part of the way from that one to the next.
 func (p *percentile) rank(c *cut) (int64, float64) {
-	whole, part := math.Modf(p.fraction * float64(c.total-1))
+	whole, part := math.Modf(float64(p.fraction * float64(c.total-1))) // converted, as in interpolate
 	return int64(whole), part
 }
 

@@ -25,6 +25,11 @@ FROM t GROUP BY k;
 -- one | -3 | -3 | -3 | -3 | -3 | -3 | -3 | 1 | 0
 -- none | NULL | NULL | NULL | NULL | NULL | NULL | NULL | 0 | 0
 
+-- A rank that is whole once rounded takes nothing from the next value, on any processor.
+SELECT PERCENTILE_CONT(n, 0.7) FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7), (1000000), (1000001), (1000002)) AS v (n);
+-- expect:
+-- 7
+
 SELECT MEDIAN(x), MEDIAN(NULL), VARIANCE(NULL), APPROX_PERCENTILE(x + 1234, 0), APPROX_PERCENTILE(x / -3, 0) FROM (VALUES (0.10), (0.20)) AS v (x);
 -- expect:
 -- 0.15 | NULL | NULL | 1230 | -0.0667

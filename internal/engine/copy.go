@@ -131,7 +131,7 @@ func replaceFile(path string, write func(*os.File) error) error {
 	if err := cmp.Or(write(f), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, path); err != nil {
+	if err := vfs.OS.Rename(draft, path); err != nil {
 		return err
 	}
 	return vfs.OS.SyncDir(filepath.Dir(path))

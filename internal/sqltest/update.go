@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"stsql/internal/vfs"
 )
 
 // edit replaces a span of the script.
@@ -86,5 +88,5 @@ func replaceFile(path, text string) error {
 	if err := errors.Join(err, temporary.Chmod(info.Mode().Perm()), temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), path)
+	return vfs.OS.Rename(temporary.Name(), path)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -27,7 +28,18 @@ func (system) OpenFile(name string, flag int, perm fs.FileMode) (File, error) {
 	return file, nil
 }
 
-func (system) Rename(from, to string) error               { return os.Rename(from, to) }
+// Rename has some patience on Windows, which replaces no file while a job or a virus scanner is reading it.
+func (system) Rename(from, to string) error {
+	const sharingViolation = syscall.Errno(32)
+	for pause := time.Millisecond; ; pause *= 2 {
+		err := os.Rename(from, to)
+		if runtime.GOOS != "windows" || pause > time.Second || !errors.Is(err, fs.ErrPermission) && !errors.Is(err, sharingViolation) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
 func (system) Remove(name string) error                   { return os.Remove(name) }
 func (system) Chmod(name string, perm fs.FileMode) error  { return os.Chmod(name, perm) }
 func (system) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"stsql/internal/vfs"
 )
 
 const (
@@ -123,5 +125,5 @@ func (f File) replace(text string) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return vfs.OS.Rename(file.Name(), path)
 }

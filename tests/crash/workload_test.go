@@ -119,7 +119,7 @@ func (s *session) written() (all []string) {
 	for path, text := range filesUnder(s.t, s.disk, outputFolder) {
 		if !isHidden(path) {
 			for line := range strings.Lines(text) {
-				all = append(all, filepath.Dir(path)+": "+strings.TrimSpace(line))
+				all = append(all, filepath.ToSlash(filepath.Dir(path))+": "+strings.TrimSpace(line))
 			}
 		}
 	}

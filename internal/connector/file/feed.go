@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/diag"
 )
 
@@ -158,7 +159,7 @@ func (f *fixedFile) read(into []byte, offset int64) error {
 }
 
 func (f *fixedFile) open() error {
-	file, err := os.Open(f.path)
+	file, err := shared.Open(f.path)
 	if err != nil {
 		return readError(f.name, err)
 	}

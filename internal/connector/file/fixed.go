@@ -3,9 +3,9 @@ package file
 import (
 	"errors"
 	"io/fs"
-	"os"
 
 	"stsql/internal/connector"
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/diag"
 )
 
@@ -31,7 +31,7 @@ func newFixedListing(shared *scan, entries []entry) connector.Listing {
 
 // digestOf returns that of the first size bytes of a file. After an error it has only the size.
 func digestOf(path string, size int64) (digest, error) {
-	file, err := os.Open(path)
+	file, err := shared.Open(path)
 	if err != nil {
 		return digest{Size: size}, err
 	}
@@ -88,7 +88,7 @@ func findUnchanged(dir string, file savedFile) (e entry, err error) {
 		return diag.Errorf("cannot go on reading '%s' at line %d: %s", e.name, max(file.Line, 1), what).
 			Hintf("put the file back as it was; or, %s", startOver)
 	}
-	switch e.info, err = os.Stat(e.path); {
+	switch e.info, err = shared.Stat(e.path); {
 	case errors.Is(err, fs.ErrNotExist):
 		return e, refuse("the file is gone")
 	case err != nil:

@@ -107,7 +107,7 @@ func (f *follower) replaceWatches(stops []func()) {
 // newTail takes a file's fingerprint, and its handle in case it is moved before it is read.
 func (f *follower) newTail(e entry) (*tail, error) {
 	t := &tail{
-		tracked:  tracked{follower: f, entry: e, at: e.name, inode: inodeOf(e.info), changedAt: f.clock.Now()},
+		tracked:  tracked{follower: f, entry: e, at: e.name, inode: e.inodeNumber(), changedAt: f.clock.Now()},
 		unproven: !write.IsPublished(e.path), origin: e.name, listedSize: e.info.Size(),
 	}
 	// An empty file may not have been given its permissions yet. For any other, the failure comes again.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/diag"
 )
 
@@ -20,6 +21,8 @@ type entry struct {
 }
 
 func (e entry) isLive() bool { return e.info == nil || !e.info.Mode().IsRegular() }
+
+func (e entry) inodeNumber() uint64 { return shared.Inode(e.path, e.info) }
 
 // lister finds the files of a path, which is relative to dir.
 type lister struct {
@@ -48,10 +51,10 @@ func (l *lister) find(name string) error {
 		return err
 	}
 	// A file may have a name that looks like a glob.
-	info, err := os.Stat(l.resolve(name))
+	info, err := shared.Stat(l.resolve(name))
 	if l.watch != nil && (err != nil || !info.IsDir()) {
 		l.visit(filepath.Dir(filepath.Clean(name)))
-		info, err = os.Stat(l.resolve(name))
+		info, err = shared.Stat(l.resolve(name))
 	}
 	switch {
 	case err == nil:
@@ -74,10 +77,10 @@ func (l *lister) visit(folder string) {
 	if l.watch == nil {
 		return
 	}
-	info, err := os.Stat(l.resolve(folder))
+	info, err := shared.Stat(l.resolve(folder))
 	if parent := filepath.Dir(folder); err != nil && parent != folder {
 		l.visit(parent)
-		info, err = os.Stat(l.resolve(folder))
+		info, err = shared.Stat(l.resolve(folder))
 	}
 	if err == nil && info.IsDir() {
 		l.watch(l.resolve(folder))
@@ -133,7 +136,7 @@ func (l *lister) add(name string, info fs.FileInfo, parents []fs.FileInfo) error
 
 // addIfPresent passes over dangling links and files that have gone since they were listed.
 func (l *lister) addIfPresent(name string, parents []fs.FileInfo) error {
-	info, err := os.Stat(l.resolve(name))
+	info, err := shared.Stat(l.resolve(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -199,7 +202,7 @@ func (l *lister) missing(name string) error {
 
 // nearest corrects the misspelled parts of a path. It returns "" if it cannot.
 func (l *lister) nearest(name string) string {
-	if _, err := os.Stat(l.resolve(name)); err == nil {
+	if _, err := shared.Stat(l.resolve(name)); err == nil {
 		return name
 	}
 	folder := filepath.Dir(name)

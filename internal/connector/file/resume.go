@@ -111,13 +111,13 @@ func (r *resumption) findAll() error {
 }
 
 func (r *resumption) index(e entry) {
-	if inode := inodeOf(e.info); inode != 0 {
+	if inode := e.inodeNumber(); inode != 0 {
 		r.byInode[inode] = append(r.byInode[inode], e)
 	}
 }
 
 func (r *resumption) unmoved(t *tail) []entry {
-	if e, listed := r.listed[t.path]; listed && inodeOf(e.info) == t.inode {
+	if e, listed := r.listed[t.path]; listed && e.inodeNumber() == t.inode {
 		return []entry{e}
 	}
 	return nil
@@ -169,7 +169,7 @@ func (r *resumption) find(t *tail, candidates []entry) error {
 		if e.path != t.path {
 			r.rotate(t)
 		}
-		t.path, t.at, t.info, t.inode, t.content, t.listedSize = e.path, e.name, e.info, inodeOf(e.info), content, e.info.Size()
+		t.path, t.at, t.info, t.inode, t.content, t.listedSize = e.path, e.name, e.info, e.inodeNumber(), content, e.info.Size()
 		if t.rewatch(); !t.isOver() {
 			_ = t.open() // as for a new tail
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/connector/file/watch"
 )
 
@@ -169,8 +170,9 @@ func (s *survey) neighbours(t *tail) []entry {
 	if !known {
 		children, _ := os.ReadDir(folder)
 		for _, child := range children {
-			if info, err := child.Info(); err == nil && info.Mode().IsRegular() {
-				entries = append(entries, entry{filepath.Join(filepath.Dir(t.at), child.Name()), filepath.Join(folder, child.Name()), info})
+			path := filepath.Join(folder, child.Name())
+			if info, err := shared.Stat(path); err == nil && child.Type().IsRegular() {
+				entries = append(entries, entry{filepath.Join(filepath.Dir(t.at), child.Name()), path, info})
 			}
 		}
 		s.folders[folder] = entries

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"stsql/internal/connector"
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/connector/file/watch"
 )
 
@@ -68,7 +69,7 @@ func (t *tail) Size() (int64, string) {
 	t.follower.mutex.Lock()
 	defer t.follower.mutex.Unlock()
 	if t.wake != nil && t.phase == current && !t.overwritten {
-		if info, err := os.Stat(t.path); err == nil && os.SameFile(info, t.info) {
+		if info, err := shared.Stat(t.path); err == nil && os.SameFile(info, t.info) {
 			return info.Size(), "byte"
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"stsql/internal/connector/file/shared"
 	"stsql/internal/connector/file/watch"
 )
 
@@ -40,7 +41,7 @@ func (t *tracked) look() error {
 		}
 		return t.update(info)
 	}
-	info, err := os.Stat(t.path)
+	info, err := shared.Stat(t.path)
 	if err != nil || !os.SameFile(info, t.info) {
 		return errChanged
 	}
@@ -119,7 +120,7 @@ func (t *tracked) open() error {
 	if t.file != nil {
 		return nil
 	}
-	file, err := os.Open(t.path)
+	file, err := shared.Open(t.path)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stsql/internal/clock"
+	"stsql/internal/connector/file/shared"
 )
 
 const (
@@ -57,7 +58,7 @@ func (p *poller) poll(c clock.Clock, r *round) {
 	p.ifCurrent(c, r, func() { due = slices.Collect(maps.Keys(p.byClock[c])) })
 	changed := slices.DeleteFunc(due, func(s *subscription) bool {
 		before := s.seen
-		s.seen, _ = os.Stat(s.path)
+		s.seen, _ = shared.Stat(s.path)
 		return Unchanged(before, s.seen)
 	})
 	p.ifCurrent(c, r, func() { p.schedule(c) })

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"stsql/internal/clock"
+	"stsql/internal/connector/file/shared"
 )
 
 // File calls wake, which must not block, when what is at path is written, moved or replaced.
@@ -34,7 +35,7 @@ type subscription struct {
 }
 
 func start(s *subscription, c clock.Clock) (stop func()) {
-	s.seen, _ = os.Stat(s.path)
+	s.seen, _ = shared.Stat(s.path)
 	events.add(s)
 	polls.add(s, c)
 	return sync.OnceFunc(func() {

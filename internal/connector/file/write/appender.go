@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"stsql/internal/diag"
 	"stsql/internal/vfs"
@@ -47,8 +48,11 @@ func (a *appender) lockPath() string {
 }
 
 func (a *appender) close() {
-	_ = a.stage.FS.Remove(a.lockPath())
-	a.lock.Close()
+	// Once the lock is released, the file may be another writer's. Only Windows, which removes no file that is open, can be asked then.
+	err := a.stage.FS.Remove(a.lockPath())
+	if a.lock.Close(); err != nil && runtime.GOOS == "windows" {
+		_ = a.stage.FS.Remove(a.lockPath())
+	}
 }
 
 func (a *appender) recover() error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -29,6 +30,19 @@ type stage struct {
 
 func newStage(s *Sink, folder, id string) *stage {
 	return &stage{s, folder, fmt.Sprintf("-%016x.", xxh3.HashString(id))}
+}
+
+// latestNow is the latest time that this process has put in a name.
+var latestNow atomic.Int64
+
+// stampAfter returns the time for a writer's next name. Files sort in the order that they were begun, even where the clock is coarse.
+func stampAfter(previous int64) int64 {
+	for {
+		before := latestNow.Load()
+		if now := max(before+1, time.Now().UnixMicro()); latestNow.CompareAndSwap(before, now) {
+			return max(previous+1, now)
+		}
+	}
 }
 
 // newName returns the name for a file of a time in microseconds.

@@ -133,7 +133,7 @@ func (w *writer) Write(b *column.Batch) error {
 
 // start names a draft by the real time, so that the files of successive writers sort in their order too.
 func (w *writer) start(folder string) *draft {
-	w.stamp = max(w.stamp+1, time.Now().UnixMicro())
+	w.stamp = stampAfter(w.stamp)
 	d := &draft{entry: entry{Name: w.stage.newName(w.stamp), Folder: folder, Started: w.clock.Now()}, buffer: slices.Clone(w.header)}
 	w.drafts, w.buffered = append(w.drafts, d), w.buffered+cap(d.buffer)
 	return d

@@ -104,7 +104,7 @@ func TestApproxPercentileIsWithinHalfAPercent(t *testing.T) {
 
 func naivePercentile(values []float64, fraction float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
-	rank, part := math.Modf(fraction * float64(len(sorted)-1))
+	rank, part := math.Modf(float64(fraction * float64(len(sorted)-1)))
 	low, high := sorted[int(rank)], sorted[int(rank+math.Ceil(part))]
 	return low + float64((high-low)*part)
 }

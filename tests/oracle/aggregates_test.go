@@ -125,7 +125,7 @@ func hundredths(v any) float64 { return math.Round(toFloat(v) * 100) }
 
 func percentile(values []float64, fraction float64) float64 {
 	slices.Sort(values)
-	at, part := math.Modf(fraction * float64(len(values)-1))
+	at, part := math.Modf(float64(fraction * float64(len(values)-1)))
 	low, high := values[int(at)], values[int(at+math.Ceil(part))]
 	return low + float64((high-low)*part)
 }

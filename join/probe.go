@@ -15,6 +15,8 @@ type probe struct {
 	head, next int32
 	// hits counts the rows that have been seen to have the tag; partner is one of them.
 	hits, partner int32
+	// time is that of partner, if it is the only hit.
+	time int64
 }
 
 // probesAtOnce is few enough for the rows that they fetch to stay in the processor's cache.
@@ -112,7 +114,12 @@ func (j *join) glance(other *side, probes []probe) []probe {
 		probes[count] = probes[i]
 		count += oneIf(probes[count].hits|probes[count].next != 0)
 	}
-	return probes[:count]
+	probes = probes[:count]
+	for i := range probes {
+		p := &probes[i]
+		p.time = other.time(int(p.partner) * oneIf(p.hits == 1))
+	}
+	return probes
 }
 
 func oneIf(condition bool) int {
@@ -130,7 +137,7 @@ func (j *join) collectSingles(own *side, probes []probe) []probe {
 	for ; len(probes) > 0 && probes[0].next == 0 && probes[0].hits == 1 && len(rows) < j.BatchRows; probes = probes[1:] {
 		p := &probes[0]
 		low, high := own.reachOf(p.row)
-		if t := other.time(int(p.partner)); low <= t && t <= high && (!other.hasBehind || other.arrival(int(p.partner)) <= high) {
+		if low <= p.time && p.time <= high && (!other.hasBehind || other.arrival(int(p.partner)) <= high) {
 			rows, partners = append(rows, p.row), append(partners, p.partner)
 		}
 	}

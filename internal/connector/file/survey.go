@@ -170,8 +170,11 @@ func (s *survey) neighbours(t *tail) []entry {
 	if !known {
 		children, _ := os.ReadDir(folder)
 		for _, child := range children {
+			if !child.Type().IsRegular() {
+				continue
+			}
 			path := filepath.Join(folder, child.Name())
-			if info, err := shared.Stat(path); err == nil && child.Type().IsRegular() {
+			if info, err := shared.Stat(path); err == nil && info.Mode().IsRegular() {
 				entries = append(entries, entry{filepath.Join(filepath.Dir(t.at), child.Name()), path, info})
 			}
 		}

@@ -12,10 +12,10 @@ import (
 // fixedListing is the regular files of a scan that does not follow, as they were when it started.
 type fixedListing struct{ connector.Fixed }
 
-func newFixedListing(shared *scan, entries []entry) connector.Listing {
+func newFixedListing(common *scan, entries []entry) connector.Listing {
 	splits, resumable := make(connector.Fixed, len(entries)), true
 	for i, e := range entries {
-		s := &split{scan: shared, entry: e}
+		s := &split{scan: common, entry: e}
 		if splits[i] = s; e.isLive() {
 			resumable = false
 			continue
@@ -65,18 +65,18 @@ func positionOf(place connector.Place) (at position) {
 	return at
 }
 
-func resumeFixedListing(shared *scan, resume []byte) (connector.Listing, error) {
-	saved, err := decodeScan(resume, shared.source.options.path, false)
+func resumeFixedListing(common *scan, resume []byte) (connector.Listing, error) {
+	saved, err := decodeScan(resume, common.source.options.path, false)
 	if err != nil {
 		return nil, err
 	}
 	splits := make(connector.Fixed, len(saved.Files))
 	for i, file := range saved.Files {
-		e, err := findUnchanged(shared.source.dir, file)
+		e, err := findUnchanged(common.source.dir, file)
 		if err != nil {
 			return nil, err
 		}
-		splits[i] = &split{scan: shared, entry: e, content: file.digest, start: file.position}
+		splits[i] = &split{scan: common, entry: e, content: file.digest, start: file.position}
 	}
 	return fixedListing{splits}, nil
 }

@@ -77,10 +77,10 @@ func (l *lister) visit(folder string) {
 	if l.watch == nil {
 		return
 	}
-	info, err := shared.Stat(l.resolve(folder))
+	info, err := os.Stat(l.resolve(folder))
 	if parent := filepath.Dir(folder); err != nil && parent != folder {
 		l.visit(parent)
-		info, err = shared.Stat(l.resolve(folder))
+		info, err = os.Stat(l.resolve(folder))
 	}
 	if err == nil && info.IsDir() {
 		l.watch(l.resolve(folder))
@@ -202,7 +202,7 @@ func (l *lister) missing(name string) error {
 
 // nearest corrects the misspelled parts of a path. It returns "" if it cannot.
 func (l *lister) nearest(name string) string {
-	if _, err := shared.Stat(l.resolve(name)); err == nil {
+	if _, err := os.Stat(l.resolve(name)); err == nil {
 		return name
 	}
 	folder := filepath.Dir(name)
